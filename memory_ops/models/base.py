@@ -40,6 +40,15 @@ Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Text = Annotated[str, AfterValidator(_not_blank)]
 Name = Annotated[str, Field(min_length=1, max_length=256), BeforeValidator(_number_as_text)]
 """An id or a name that the caller chose. Many frameworks number theirs."""
+Age = Annotated[
+    float,
+    Field(
+        ge=0,
+        le=1e9,
+        description="How long ago it began, if it was held back. What began before its user was"
+        " erased is not stored. It is an age, so that the two clocks need not agree.",
+    ),
+]
 
 
 class Page(Answer, Generic[Item]):

@@ -14,6 +14,7 @@ Verdict = Literal["helps", "hurts", "undecided"]
 class NewOutcome(Request):
     run_id: Name | None = None
     retrieval_id: Name | None = Field(None, description="Stands for the run that it was part of.")
+    user: Name | None = Field(None, description="Whose run it is, if users share a `run_id`.")
     score: float = Field(ge=0, le=1, description="How the run went; 1 is a success.")
 
     @model_validator(mode="after")

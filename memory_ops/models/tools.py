@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from memory_ops.models.base import Answer, Name, Request, Text, Time
+from memory_ops.models.base import Age, Answer, Name, Request, Text, Time
 from memory_ops.models.guides import Guide
 
 Interval = tuple[float, float]
@@ -26,6 +26,7 @@ class NewToolCall(Request):
     seconds: float | None = Field(None, ge=0, le=1e9)
     tokens: int | None = Field(None, ge=0, le=10**12)
     time: Time | None = Field(None, description="When it was made. The default is now.")
+    age_seconds: Age | None = None
     version: Name | None = Field(None, description="The tool's version.")
 
 
