@@ -10,10 +10,18 @@ from remq._client.paths import in_workspace
 
 
 def report_outcome(
-    workspace: str, score: float, *, run_id: str | None = None, retrieval_id: str | None = None
+    workspace: str,
+    score: float,
+    *,
+    run_id: str | None = None,
+    retrieval_id: str | None = None,
+    user: str | None = None,
 ) -> Steps[Outcome]:
-    """Say how a run went, from 0 to 1. A second score for it replaces the first."""
-    body = {"score": score, "run_id": run_id, "retrieval_id": retrieval_id}
+    """Say how a run went, from 0 to 1. A second score for it replaces the first.
+
+    Give `user` if several users have a run with this `run_id`.
+    """
+    body = {"score": score, "run_id": run_id, "retrieval_id": retrieval_id, "user": user}
     return exchange(Outcome, "POST", in_workspace(workspace, "outcomes"), body=body)
 
 
