@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-FOR_PROGRAMS = ("metadata", "time", "seconds", "explain", "preview")
+FOR_PROGRAMS = ("metadata", "time", "seconds", "explain", "preview", "generated_run_id")
 """Fields that a model has no use for. They aren't listed, and are accepted all the same."""
 
 _NOISE = ("title", "$defs")

@@ -28,6 +28,9 @@ class NewOutcome(Request):
 class Outcome(Answer):
     score: float
     replaced: float | None = Field(description="The run's earlier score, if it had one.")
+    job_id: str | None = Field(
+        None, description="The job that learns from the new score, if a stored run is affected."
+    )
 
 
 class WorkspaceEdit(Request):

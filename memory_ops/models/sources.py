@@ -23,7 +23,12 @@ class Trajectory(Request):
     score: float | None = Field(None, ge=0, le=1, description="How it went; 1 is a success.")
     task_id: Name | None = Field(None, description="Attempts at one task are compared.")
     run_id: Name | None = Field(
-        None, description="Its identity: a changed run with the same id replaces the old one."
+        None, description="A changed run with the same id and `user` replaces the old one."
+    )
+    generated_run_id: bool = Field(
+        False,
+        description="The `run_id` was made up for this turn, so the messages may continue a stored"
+        " run that has another.",
     )
     user: Name | None = None
     time: Time | None = None
