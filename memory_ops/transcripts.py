@@ -5,6 +5,7 @@ from typing import Any
 
 from memory_ops.errors import CallerError
 from memory_ops.models.messages import Message, ToolCall
+from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.settings import Settings
 
@@ -19,7 +20,23 @@ def check_length(settings: Settings, messages: Sequence[Message], field: str) ->
 
 
 def redacted_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
-    return [_without_empty(_message(message)) for message in messages]
+    """Without their secrets, and without the recalled memory that they quote."""
+    return [_without_empty(_message(_unquoted(message))) for message in messages]
+
+
+def stored_without_recalled(messages: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Messages that were stored with their blocks, as they would be stored now."""
+    return [_without_empty(without_recalled_in(message)) for message in messages]
+
+
+def _unquoted(message: Message) -> Message:
+    calls = [
+        call.model_copy(update={"arguments": without_recalled_in(call.arguments)})
+        for call in message.tool_calls
+    ]
+    return message.model_copy(
+        update={"content": without_recalled(message.content), "tool_calls": calls}
+    )
 
 
 def _message(message: Message) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Memories, their history, and the ways to write them directly."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from memory_ops.models.base import Answer, Name, Request, Text
+from memory_ops.recalled import without_recalled_in
 
 MemoryKind = Literal["task", "personal", "tool"]
 MemoryStatus = Literal["active", "superseded", "retired"]
@@ -82,7 +83,17 @@ class MemoryVersion(Answer):
     metadata: dict[str, JsonValue]
 
 
-class NewMemory(Request):
+class _Written(Request):
+    @field_validator("when_to_use", "content", "metadata", "reason", check_fields=False)
+    @classmethod
+    def _without_recalled(cls, value: Any) -> Any:
+        kept = without_recalled_in(value)
+        if value and not kept:
+            raise ValueError("holds nothing but recalled memory, which is never stored again")
+        return kept
+
+
+class NewMemory(_Written):
     kind: MemoryKind = "task"
     when_to_use: Text = Field(max_length=MAX_WHEN_CHARS)
     content: Text = Field(max_length=MAX_CONTENT_CHARS)
@@ -100,7 +111,7 @@ class MemoryBatch(Request):
     memories: list[NewMemory] = Field(min_length=1)
 
 
-class MemoryEdit(Request):
+class MemoryEdit(_Written):
     """What to change. A field that is left out stays as it is."""
 
     when_to_use: Text | None = Field(None, max_length=MAX_WHEN_CHARS)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from memory_ops.models.base import Answer, Name, Request, Time
+from memory_ops.models.base import Age, Answer, Name, Request, Time
 from memory_ops.models.messages import Message
 
 
@@ -16,6 +16,7 @@ class Conversation(Request):
     messages: list[Message] = Field(min_length=1)
     conversation_id: Name | None = Field(None, description="Its identity, among this user's.")
     time: Time | None = Field(None, description="For messages that have no `time` of their own.")
+    age_seconds: Age | None = None
 
 
 class ProfileLine(Answer):

@@ -8,8 +8,8 @@ from memory_ops.ids import digest
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import Conversation
 from memory_ops.personal.small_talk import is_small_talk
+from memory_ops.recalled import without_recalled
 from memory_ops.redaction import redact_name
-from memory_ops.retrieval.block import without_recalled
 from memory_ops.tokens import estimate_tokens
 from memory_ops.transcripts import redacted_messages
 

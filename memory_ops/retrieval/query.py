@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from memory_ops.models.messages import Message
+from memory_ops.recalled import without_recalled
 from memory_ops.redaction import redact
-from memory_ops.retrieval.block import without_recalled
 from memory_ops.task.failures import error_in
 
 _MESSAGE_CHARS = 1_000

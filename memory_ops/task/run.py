@@ -10,7 +10,7 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from memory_ops.memories.draft import Evidence
-from memory_ops.retrieval.block import without_recalled
+from memory_ops.recalled import without_recalled
 from memory_ops.task.attempt import Attempt
 from memory_ops.task.commands import Command, command_in
 from memory_ops.task.goal import Goal, goal_of

@@ -18,6 +18,7 @@ from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
 from memory_ops.outcomes.identity import run_key
 from memory_ops.outcomes.scores import credit_trajectories
+from memory_ops.recalled import without_recalled_in
 from memory_ops.redaction import redact_json, redact_name
 from memory_ops.transcripts import check_length, redacted_messages
 
@@ -59,7 +60,10 @@ def _source(trajectory: Trajectory) -> NewSource:
         {k: v for k, v in message.items() if k not in ("time", "seconds")} for message in messages
     ]
     taught_from = digest([timeless, trajectory.score, task_id, user])
-    content: dict[str, Any] = {"messages": messages, "metadata": redact_json(trajectory.metadata)}
+    content: dict[str, Any] = {
+        "messages": messages,
+        "metadata": redact_json(without_recalled_in(trajectory.metadata)),
+    }
     return NewSource(
         kind="trajectory",
         identity=run_key(trajectory.run_id) if run_id else taught_from,

@@ -15,6 +15,7 @@ from memory_ops.ledger.tool_calls import Call
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.models.messages import ToolCall
 from memory_ops.models.tools import NewToolCall, ToolCallBatch
+from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.excerpts import as_text, class_of_failure, kept_input, kept_output, kept_task
 from memory_ops.tool.record import record, tasks_of
@@ -45,9 +46,11 @@ def _redacted(call: NewToolCall) -> dict[str, Any]:
         **{field: name and redact_name(name) for field, name in names.items()},
         **call.model_dump(include={"success", "seconds", "tokens", "time"}),
         # Read as a message's arguments are, so that JSON text becomes an object.
-        "input": redact_json(ToolCall(name=call.tool, arguments=call.input).arguments),
-        "output": as_text(redact_json(call.output)),
-        "task": redact(call.task or ""),
+        "input": redact_json(
+            without_recalled_in(ToolCall(name=call.tool, arguments=call.input).arguments)
+        ),
+        "output": as_text(redact_json(without_recalled_in(call.output))),
+        "task": redact(without_recalled(call.task or "")),
     }
 
 

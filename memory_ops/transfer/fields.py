@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue, ValidationInfo
 
 from memory_ops.ids import digest
 from memory_ops.models.base import Name
+from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.guides.edition import memory_id_of
 
@@ -68,9 +69,11 @@ Hex = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
-Words = Annotated[str, on_arrival(lambda _, text: redact(text))]
+Words = Annotated[str, on_arrival(lambda _, text: redact(without_recalled(text)))]
 Label = Annotated[Name, on_arrival(lambda _, name: redact_name(name))]
-Data = Annotated[dict[str, JsonValue], on_arrival(lambda _, value: redact_json(value))]
+Data = Annotated[
+    dict[str, JsonValue], on_arrival(lambda _, value: redact_json(without_recalled_in(value)))
+]
 
 SourceId = Annotated[Hex, on_arrival(Arrival.source_id)]
 OriginId = Annotated[Hex, on_arrival(Arrival.origin_id)]

@@ -10,6 +10,7 @@ from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import ProfileEdit
 from memory_ops.models.sources import SourceKind
+from memory_ops.recalled import without_recalled_in
 from memory_ops.redaction import redact_json
 from memory_ops.tool.guides.edition import Edition
 from memory_ops.transcripts import redacted_messages
@@ -90,6 +91,7 @@ class SourceRecord(Record):
     def _arriving(cls, content: dict[str, Any], info: ValidationInfo) -> Any:
         if not info.context:
             return content
+        content = without_recalled_in(content)
         if "messages" not in content:
             return redact_json(content)
         kept = redact_json({**content, "messages": None})

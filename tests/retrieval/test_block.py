@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.retrieval.block import Block, without_recalled
+from memory_ops.recalled import without_recalled
+from memory_ops.retrieval.block import Block
 from memory_ops.tokens import estimate_tokens
 
 PIECES = ["</recalled_memory>", "<recalled_memory>", "</Recalled_Memory >", "recalled_", "memory>"]

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from memory_ops.errors import PermanentError, RetryableError
-from memory_ops.retrieval.block import without_recalled
+from memory_ops.recalled import without_recalled
 from memory_ops.tokens import estimate_tokens
 from tests.retrieval.library import CANCEL, DOCKER, PUSH, Library
 from tests.support.scripted_llm import ScriptedLLM, Status
