@@ -1,5 +1,6 @@
 """Reading a request within the limits, into text that any ledger can store."""
 
+import io
 import json
 from collections.abc import Callable, Coroutine, Iterator
 from functools import partial
@@ -15,8 +16,9 @@ from starlette.requests import ClientDisconnect
 from memory_ops.engine import Engine
 from memory_ops.errors import CallerError, TooLarge
 from memory_ops.jobs.intake import check_items
-from memory_ops.plain_json import TooDeep, plain_json
-from memory_ops.transcripts import check_length
+from memory_ops.models.base import ITEM_LISTS
+from memory_ops.plain_json import TooDeep, count_values, plain_json
+from memory_ops.traces.lengths import check_lengths
 
 from .permissions import authorize
 from .problems import MalformedBody, NotJson
@@ -24,7 +26,9 @@ from .problems import MalformedBody, NotJson
 JSON_LINES = "application/x-ndjson"
 
 _PARSED_ON_THE_LOOP_BYTES = 64 * 1024
-_ITEM_LISTS = ("trajectories", "calls", "memories")
+_ITEM_LISTS = (*ITEM_LISTS, "tool_call_results", "tool_names", "memory_dicts", "memory_ids")
+_SLACK_FOR_REME = 10  # its flows say in their own answer that a list is too long
+_COMPRESSED = ("gzip", "deflate", "br", "zstd")
 _CUT_OFF = "the connection closed before the body's end"
 _FILE_TYPES = (JSON_LINES, "application/jsonl", "application/json", "application/octet-stream")
 
@@ -55,8 +59,10 @@ class GuardedRoute(APIRoute):
     def _validated(self, engine: Engine, body: bytes) -> Any:
         """Left to FastAPI, a large body is validated on the event loop, and stops every request."""
         assert self.body_field is not None
-        count = partial(_check_counts, engine) if self.path.startswith("/v1/") else None
-        value = _parse(body, engine.settings.limits.json_depth, count)
+        slack = 1 if self.path.startswith("/v1/") else _SLACK_FOR_REME
+        value = _parse(
+            body, engine.settings.limits.json_depth, partial(_check_counts, engine, slack)
+        )
         model, faults = self.body_field.validate(value, loc=("body",))
         if faults:
             raise RequestValidationError(faults)
@@ -102,32 +108,43 @@ def _has_body(request: Request) -> bool:
 
 
 async def read_body(request: Request, limit: int) -> bytes:
+    """A body of JSON, if it is small enough to hold and holds few enough values to parse."""
     too_large = TooLarge(f"a request body holds at most {limit:,} bytes (limits.body_bytes)")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    body = bytearray()
+    body = io.BytesIO()
     try:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
+            if body.tell() + len(chunk) > limit:
                 raise too_large
+            body.write(chunk)
     except ClientDisconnect:
         raise MalformedBody(_CUT_OFF) from None
-    return bytes(body)
+    if request.headers.get("content-encoding", "").lower() in _COMPRESSED:
+        raise NotJson("send the body uncompressed", field="Content-Encoding")
+    most: int = request.app.state.engine.settings.limits.json_values
+    if body.tell() > most:
+        await run_in_threadpool(_check_values, body.getvalue(), most)
+    return body.getvalue()
 
 
-def _check_counts(engine: Engine, body: Any) -> None:
+def _check_values(body: bytes, most: int) -> None:
+    if count_values(body.decode(json.detect_encoding(body), "ignore")) > most:
+        raise CallerError(
+            f"a request holds at most {most:,} JSON values (limits.json_values)",
+            code="too_many_items",
+        )
+
+
+def _check_counts(engine: Engine, slack: int, body: Any) -> None:
     """The engine checks these too, but only after millions of items have been validated."""
+    if not isinstance(body, dict):
+        return
+    limits = engine.settings.limits
     for field in _ITEM_LISTS:
-        check_items(engine, _list_in(body, field), field)
-    check_length(engine.settings, _list_in(body, "messages"), "messages")
-    for number, run in enumerate(_list_in(body, "trajectories")):
-        check_length(engine.settings, _list_in(run, "messages"), f"trajectories[{number}].messages")
-
-
-def _list_in(value: Any, field: str) -> list[Any]:
-    found = value.get(field) if isinstance(value, dict) else None
-    return found if isinstance(found, list) else []
+        if isinstance(items := body.get(field), list) and len(items) > slack * limits.items:
+            check_items(engine, items, field)
+    check_lengths(body, limits.messages, slack)
 
 
 def _parse(body: bytes, max_depth: int, check_first: Callable[[Any], None] | None = None) -> Any:

@@ -176,6 +176,7 @@ limits:  # a request past one is refused, and nothing is stored
   body_bytes: 33554432  # 32 MB
   items: 1000  # in one request
   messages: 10000  # in one trajectory
+  json_values: 2000000  # in one request; 32 MB of real traces hold fewer
   json_depth: 64
   top_k: 100
   query_chars: 32000

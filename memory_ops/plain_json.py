@@ -1,11 +1,14 @@
-"""Making parsed JSON safe to store anywhere."""
+"""Making JSON safe to parse, and safe to store anywhere."""
 
+import json
 import math
 import re
 from typing import Any
 
 # PostgreSQL refuses NUL, and UTF-8 cannot hold half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_BLOCK_CHARS = 1024 * 1024
+_EMBEDDED_DEPTH, _EMBEDDED_VALUES = 32, 1_000_000
 
 
 class TooDeep(ValueError):
@@ -29,3 +32,29 @@ def plain_json(value: Any, max_depth: int) -> Any:
     if isinstance(value, dict):
         return {plain_text(str(key)): plain_json(v, max_depth - 1) for key, v in value.items()}
     return [plain_json(item, max_depth - 1) for item in value]
+
+
+def count_values(text: str) -> int:
+    """About how many values parsing would build, found without building any.
+
+    Parsed, `{},` takes 24 times its size. Brackets count inside strings too, since a string may
+    hold JSON that is parsed in its turn.
+    """
+    count, in_string, escape = text.count("{") + text.count("["), 0, ""
+    for start in range(0, len(text), _BLOCK_CHARS):
+        block = (escape + text[start : start + _BLOCK_CHARS]).replace("\\\\", "")
+        escape = "\\" if block.endswith("\\") else ""
+        stretches = block.replace('\\"', "").split('"')
+        count += "".join(stretches[in_string::2]).count(",")
+        in_string = (in_string + len(stretches) - 1) % 2
+    return count
+
+
+def embedded_json(text: str, *, strict: bool = True) -> Any:
+    """The value that a string spells. Raises `ValueError` if it is none, or too costly a one."""
+    if len(text) > _EMBEDDED_VALUES and count_values(text) > _EMBEDDED_VALUES:
+        raise ValueError(f"JSON in a string holds at most {_EMBEDDED_VALUES:,} values")
+    try:
+        return plain_json(json.loads(text, strict=strict), _EMBEDDED_DEPTH)
+    except (TooDeep, RecursionError):
+        raise TooDeep(f"JSON in a string nests at most {_EMBEDDED_DEPTH} deep") from None

@@ -38,6 +38,7 @@ class LimitSettings(Section):
     body_bytes: int = Field(32 * 1024 * 1024, ge=1)
     items: int = Field(1_000, ge=1)
     messages: int = Field(10_000, ge=1)
+    json_values: int = Field(2_000_000, ge=1)
     json_depth: int = Field(64, ge=8, le=200)
     top_k: int = Field(100, ge=1)
     query_chars: int = Field(32_000, ge=1)

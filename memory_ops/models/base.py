@@ -1,17 +1,62 @@
 """What all requests and answers have in common."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Generic, TypeVar
+from itertools import islice
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    model_validator,
+)
+from pydantic_core import CoreSchema
 
 Item = TypeVar("Item")
 
 
-class Request(BaseModel):
+ITEM_LISTS = ("trajectories", "calls", "memories")
+"""These are counted before they are validated, so each of their items may report its faults."""
+
+_UNKNOWN_KEYS_NAMED = 20
+
+
+def _fail_fast(schema: Any) -> None:
+    if isinstance(schema, dict):
+        if "items_schema" in schema or "values_schema" in schema:
+            schema["fail_fast"] = True
+        schema = [part for key, part in schema.items() if key not in ITEM_LISTS]
+    for part in schema if isinstance(schema, list) else ():
+        _fail_fast(part)
+
+
+class Input(BaseModel):
+    """What comes from outside. An error takes a kilobyte, so a list stops at its first bad item."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _fail_fast(schema)
+        return schema
+
+
+class Request(Input):
     """An unknown key is refused: a misspelt `score` must not pass for a missing one."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_few_unknown_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or len(data) <= _UNKNOWN_KEYS_NAMED:
+            return data
+        known = cls.model_fields
+        unknown = islice((key for key in data if key not in known), _UNKNOWN_KEYS_NAMED)
+        return {key: data[key] for key in (*known, *unknown) if key in data}
 
 
 class Answer(BaseModel):

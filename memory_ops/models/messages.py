@@ -6,10 +6,10 @@ import re
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 
-from memory_ops.models.base import Name, Time
-from memory_ops.plain_json import plain_json
+from memory_ops.models.base import Input, Name, Time
+from memory_ops.plain_json import embedded_json
 
 _ROLE_ALIASES = {
     "developer": "system",
@@ -19,7 +19,6 @@ _ROLE_ALIASES = {
     "model": "assistant",
 }
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[ -]")
-_MAX_ARGUMENT_DEPTH = 32
 _MAX_PYTHON_LITERAL_CHARS = 20_000
 
 
@@ -38,7 +37,7 @@ def snake_case_keys(data: dict[str, Any]) -> dict[str, Any]:
     return renamed
 
 
-class _Lenient(BaseModel):
+class _Lenient(Input):
     """Providers add keys of their own to messages, so unknown ones are dropped."""
 
     model_config = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
@@ -209,10 +208,8 @@ def object_in(text: str) -> dict[str, Any] | None:
     parsed = None
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         try:
-            parsed = json.loads(text)
+            parsed = embedded_json(text)
         except ValueError:
             if text.startswith("{") and len(text) <= _MAX_PYTHON_LITERAL_CHARS:
-                parsed = json.loads(json.dumps(ast.literal_eval(text)))
-        if isinstance(parsed, dict):
-            return dict(plain_json(parsed, _MAX_ARGUMENT_DEPTH))
-    return None
+                parsed = embedded_json(json.dumps(ast.literal_eval(text)))
+    return parsed if isinstance(parsed, dict) else None

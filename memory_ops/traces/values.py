@@ -10,12 +10,11 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from memory_ops.models.messages import snake_case_keys
-from memory_ops.plain_json import plain_json
+from memory_ops.plain_json import embedded_json
 
 Fields = dict[str, Any]
 Location = tuple[str | int, ...]
 
-_MAX_EMBEDDED_DEPTH = 32
 _ANY_TIME = TypeAdapter(datetime)
 
 
@@ -74,8 +73,8 @@ def decoded(value: Any) -> Any:
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
         return value
     try:
-        return plain_json(json.loads(value, strict=False), _MAX_EMBEDDED_DEPTH)
-    except (ValueError, RecursionError):
+        return embedded_json(value, strict=False)
+    except ValueError:
         return value
 
 

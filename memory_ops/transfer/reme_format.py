@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ledger import export_rows, guides, memories, tool_calls
 from memory_ops.ledger.tool_calls import StoredCall
-from memory_ops.models.base import Name
+from memory_ops.models.base import Input, Name
 from memory_ops.models.memories import MAX_CONTENT_CHARS, MAX_WHEN_CHARS, Memory, MemoryKind
+from memory_ops.plain_json import embedded_json
 from memory_ops.tool.guides.edition import memory_id_of
 
 ReMeObject = dict[str, Any]
@@ -129,13 +130,13 @@ def _zoned(time: datetime) -> datetime:
 
 def _from_json_text(value: object) -> object:
     """ReMe's stores keep nested values as JSON text."""
-    return json.loads(value) if isinstance(value, str) else value
+    return embedded_json(value) if isinstance(value, str) else value
 
 
 _Time = Annotated[datetime, AfterValidator(_zoned)]
 
 
-class _Lenient(BaseModel, allow_inf_nan=False, hide_input_in_errors=True):
+class _Lenient(Input, allow_inf_nan=False, hide_input_in_errors=True):
     @model_validator(mode="before")
     @classmethod
     def _empty_is_absent(cls, fields: Any) -> Any:
@@ -151,7 +152,7 @@ class ReMeCall(_Lenient):
     token_cost: int = Field(-1, le=10**12)
     success: bool = True
     time_cost: float = Field(0, ge=0, le=1e9)
-    metadata: dict[str, JsonValue] = {}
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
 
     @property
     def remq_id(self) -> str | None:
@@ -169,12 +170,14 @@ class ReMeMemory(_Lenient):
     time_created: _Time | None = None
     time_modified: _Time | None = None
     author: Name | None = None
-    metadata: Annotated[dict[str, JsonValue], BeforeValidator(_from_json_text)] = {}
+    metadata: Annotated[dict[str, JsonValue], BeforeValidator(_from_json_text)] = Field(
+        default_factory=dict
+    )
     target: Name = "user"
     tool_call_results: Annotated[
         list[Annotated[ReMeCall, BeforeValidator(_from_json_text)]],
         BeforeValidator(_from_json_text),
-    ] = []
+    ] = Field(default_factory=list)
 
     @property
     def is_called_tool(self) -> bool:
