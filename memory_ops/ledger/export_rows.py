@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, select
+from sqlalchemy import Connection, Select, Table, case, select
 
 from memory_ops.ledger.database import Ledger
 from memory_ops.ledger.guide_tables import guide_verdicts
 from memory_ops.ledger.memories import load
 from memory_ops.ledger.personal_tables import personal_claims, personal_messages
 from memory_ops.ledger.tables import contribution_sources, contributions, memories
-from memory_ops.ledger.tool_tables import tool_calls, tool_tallies
+from memory_ops.ledger.tool_tables import paired_calls, tool_calls, tool_tallies
 from memory_ops.models.memories import Memory
 
 Row = dict[str, Any]
@@ -57,6 +57,24 @@ def contributions_whole(db: Connection, workspace: str, names: Iterable[str]) ->
         for claim in _all(db, claims.where(personal_claims.c.contribution.in_(by_seq))):
             by_seq[claim.pop("contribution")]["claim"] = claim
         yield from batch
+
+
+def call_reports(db: Connection, workspace: str, names: Iterable[str]) -> Iterator[Row]:
+    """A call that arrived both ways gives its two reports, which an import pairs again."""
+    columns = [name for name in names if name in paired_calls.c]
+    its_reports = (paired_calls.c.workspace == tool_calls.c.workspace) & (
+        paired_calls.c.call_id == tool_calls.c.id
+    )
+    is_single = paired_calls.c.id.is_(None)
+    query = (
+        select(
+            *(case((is_single, tool_calls.c[n]), else_=paired_calls.c[n]).label(n) for n in columns)
+        )
+        .outerjoin_from(tool_calls, paired_calls, its_reports)
+        .where(tool_calls.c.workspace == workspace)
+        .order_by(tool_calls.c.seq, paired_calls.c.id != tool_calls.c.id)
+    )
+    return (row for batch in _batches(db, query) for row in batch)
 
 
 def verdicts(db: Connection, workspace: str) -> Iterator[Row]:

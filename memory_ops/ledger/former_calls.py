@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, union
 
 from memory_ops.ledger.database import batches
-from memory_ops.ledger.tool_tables import tool_calls
+from memory_ops.ledger.tool_tables import paired_calls, tool_calls
 from memory_ops.ledger.undo_tables import former_calls
 
 
 def note(db: Connection, workspace: str, column: str, values: Sequence[str]) -> None:
     """Call it before the calls with one of `values` in `column` are withdrawn."""
     names = former_calls.c.keys()
-    calls = select(*tool_calls.c[tuple(names)]).where(tool_calls.c.workspace == workspace)
     for batch in batches(values):
-        these = calls.where(tool_calls.c[column].in_(batch)).distinct()
-        db.execute(former_calls.insert().from_select(names, these))
+        these = (
+            select(*table.c[tuple(names)]).where(
+                table.c.workspace == workspace, table.c[column].in_(batch)
+            )
+            for table in (tool_calls, paired_calls)
+        )
+        db.execute(former_calls.insert().from_select(names, union(*these)))
 
 
 def take(db: Connection, workspace: str, column: str, values: Sequence[str]) -> set[str]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, cast, exists, select
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.tables import contributions, jobs, memory_versions, parts, sources
-from memory_ops.ledger.tool_tables import tool_calls
+from memory_ops.ledger.tool_tables import paired_calls, tool_calls
 from memory_ops.ledger.undo_tables import reverts
 from memory_ops.models.jobs import Job
 
@@ -39,7 +39,8 @@ def sent_again(db: Connection, job: Job, source_ids: Collection[str]) -> dict[st
 def hand_over(db: Connection, workspace: str, job_id: str, heirs: Mapping[str, str]) -> None:
     """Make each source, and what the job learned from it, another job's."""
     for source_id, heir in heirs.items():
-        for column in (sources.c.id, contributions.c.origin_id, tool_calls.c.source_id):
+        calls = (tool_calls.c.source_id, paired_calls.c.source_id)
+        for column in (sources.c.id, contributions.c.origin_id, *calls):
             its = column.table.update().filter_by(workspace=workspace, job_id=job_id)
             db.execute(its.where(column == source_id).values(job_id=heir))
 

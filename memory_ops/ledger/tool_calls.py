@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
 from memory_ops.ids import digest, new_id
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import sources
-from memory_ops.ledger.tool_tables import tool_calls
+from memory_ops.ledger.tool_keys import search_keys
+from memory_ops.ledger.tool_tables import paired_calls, tool_calls
+
+Way = Literal["direct", "run"]
 
 _REMOVED_AT_ONCE = 1_000
 
@@ -35,20 +38,34 @@ class Call:
     version: str | None = None
     source_id: str | None = None
     given_id: str | None = None
+    time_margin: float | None = None
+    """How many seconds `time` may be out by. None if it is only when the call arrived."""
+    repeat_key: str | None = None
+    """Equal when the call arrives the same way again: resent, or in a history that has grown."""
     id: str = field(default_factory=new_id)
 
     @property
     def task_key(self) -> str | None:
         return self.task and digest(self.task)
 
+    @property
+    def way(self) -> Way:
+        return "run" if self.source_id else "direct"
+
 
 @dataclass(frozen=True, kw_only=True)
-class StoredCall(Call):
-    seq: int
+class Report(Call):
+    """A call as one job brought it."""
+
     job_id: str
 
 
-_COLUMNS = [tool_calls.c[its.name] for its in fields(StoredCall)]
+@dataclass(frozen=True, kw_only=True)
+class StoredCall(Report):
+    seq: int
+
+
+COLUMNS = [tool_calls.c[its.name] for its in fields(StoredCall)]
 _HAS_SOURCE = select(
     exists().where(
         tool_calls.c.workspace == bindparam("workspace"),
@@ -58,10 +75,13 @@ _HAS_SOURCE = select(
 _LATEST_FIRST = (tool_calls.c.time.desc(), tool_calls.c.seq.desc())
 
 
-def insert(db: Connection, workspace: str, job_id: str, calls: Sequence[Call]) -> None:
-    common = {"workspace": workspace, "job_id": job_id}
-    rows = [{**vars(call), **common, "task_key": call.task_key} for call in calls]
-    db.execute(tool_calls.insert(), rows)
+def insert(db: Connection, workspace: str, reports: Sequence[Report]) -> None:
+    rows = [
+        {**vars(its), **search_keys(vars(its)), "workspace": workspace, "task_key": its.task_key}
+        for its in reports
+    ]
+    if rows:
+        db.execute(tool_calls.insert(), rows)
 
 
 def recent(
@@ -78,12 +98,17 @@ def with_error(
     return _latest(db, workspace, tool, limit, tool_calls.c.error_class == error_class)
 
 
-def known_ids(db: Connection, workspace: str, tool: str, given_ids: Sequence[str]) -> set[str]:
-    query = select(tool_calls.c.given_id).where(*_of_tool(workspace, tool))
+def known(db: Connection, workspace: str, column: str, values: Sequence[str]) -> set[str]:
+    """Those of `values` that some report has in `column`."""
     return {
-        given_id
-        for batch in batches(given_ids)
-        for given_id in db.scalars(query.where(tool_calls.c.given_id.in_(batch)))
+        value
+        for table in (tool_calls, paired_calls)
+        for batch in batches(values)
+        for value in db.scalars(
+            select(table.c[column]).where(
+                table.c.workspace == workspace, table.c[column].in_(batch)
+            )
+        )
     }
 
 
@@ -91,13 +116,32 @@ def has_source(db: Connection, workspace: str, source_id: str) -> bool:
     return bool(db.scalar(_HAS_SOURCE, {"workspace": workspace, "source": source_id}))
 
 
-def source_times(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, datetime]:
-    """When each run took place, or failing that when it arrived."""
-    time = func.coalesce(sources.c.time, sources.c.created_at).label("time")
-    rows = db.execute(
-        select(sources.c.id, time).where(sources.c.workspace == workspace, sources.c.id.in_(ids))
-    )
-    return {row.id: row.time for row in rows}
+def of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[str, str | None]:
+    """The `repeat_key` of each report from these trajectories, by its id."""
+    found: dict[str, str | None] = {}
+    for table, unpaired in ((tool_calls, [tool_calls.c.way.is_not(None)]), (paired_calls, [])):
+        query = select(*table.c["id", "repeat_key"]).where(table.c.workspace == workspace)
+        for batch in batches(source_ids):
+            rows = db.execute(query.where(table.c.source_id.in_(batch), *unpaired))
+            found.update((row.id, row.repeat_key) for row in rows)
+    return found
+
+
+def move(db: Connection, workspace: str, source_ids: Sequence[str], to: str, job_id: str) -> None:
+    """Make the calls of these trajectories those of another, which that job brought."""
+    for table in (tool_calls, paired_calls):
+        update = table.update().filter_by(workspace=workspace).values(source_id=to, job_id=job_id)
+        for batch in batches(source_ids):
+            db.execute(update.where(table.c.source_id.in_(batch)))
+
+
+def source_times(
+    db: Connection, workspace: str, ids: Sequence[str]
+) -> dict[str, tuple[datetime | None, datetime]]:
+    """When each run took place, if that was said, and when it arrived."""
+    query = select(*sources.c["id", "time", "created_at"]).filter_by(workspace=workspace)
+    rows = db.execute(query.where(sources.c.id.in_(ids)))
+    return {row.id: (row.time, row.created_at) for row in rows}
 
 
 def remove(
@@ -110,7 +154,7 @@ def remove(
             .where(tool_calls.c.workspace == workspace, tool_calls.c[column].in_(batch))
             .limit(_REMOVED_AT_ONCE)
         )
-        delete = tool_calls.delete().where(tool_calls.c.seq.in_(some)).returning(*_COLUMNS)
+        delete = tool_calls.delete().where(tool_calls.c.seq.in_(some)).returning(*COLUMNS)
         while removed := [StoredCall(**row) for row in db.execute(delete).mappings()]:
             yield removed
 
@@ -118,7 +162,7 @@ def remove(
 def _latest(
     db: Connection, workspace: str, tool: str, limit: int, *conditions: ColumnElement[bool]
 ) -> list[StoredCall]:
-    query = select(*_COLUMNS).where(*_of_tool(workspace, tool), *conditions)
+    query = select(*COLUMNS).where(*_of_tool(workspace, tool), *conditions)
     rows = db.execute(query.order_by(*_LATEST_FIRST).limit(limit)).mappings()
     return [StoredCall(**row) for row in rows]
 

@@ -20,7 +20,7 @@ class NewToolCall(Request):
     input: JsonValue = Field(None, description="Its arguments: an object, or text.")
     output: JsonValue = Field(None, description="What it returned, or its error.")
     success: bool
-    id: Name | None = Field(None, description="A tool's call with a known id is a repeat.")
+    id: Name | None = Field(None, description="With it, a call that is sent again counts once.")
     task: str | None = Field(None, description="What it was called for; `recommend` uses this.")
     user: Name | None = None
     seconds: float | None = Field(None, ge=0, le=1e9)

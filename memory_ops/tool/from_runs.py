@@ -1,10 +1,11 @@
 """Recording the tool calls inside trajectories, in the commit that stores their lessons."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 
 from sqlalchemy import Connection
 
+from memory_ops.ids import digest
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.ledger import sources, tool_calls, tool_tasks
 from memory_ops.ledger.parts import Part
@@ -15,85 +16,129 @@ from memory_ops.models.sources import Trajectory
 from memory_ops.task.attempt import Attempt
 from memory_ops.task.learn import learn_attempts
 from memory_ops.task.run import Run
+from memory_ops.task.steps import Step
 from memory_ops.tool.excerpts import class_of_failure, kept_input, kept_output, kept_task
 from memory_ops.tool.record import record, tasks_of, withdraw
 from memory_ops.tool.vectors import vectors_of
+
+_LONGEST_RUN_SECONDS = 86_400
+_ID_CHARS = 256
 
 
 def learn_attempts_and_calls(work: Work) -> Commit:
     flow = work.engine.settings.flows.trajectories
     # The calls come first, so that an embedder that fails does so before the LLM is paid.
-    calls = _read_calls(work) if flow.record_calls.enabled else []
-    vectors = vectors_of(work.engine.embedder, tasks_of(calls))
+    found, new = _read_calls(work) if flow.record_calls.enabled else ({}, [])
+    vectors = vectors_of(work.engine.embedder, tasks_of(new))
     commit_lessons = learn_attempts(work)
 
     def commit(db: Connection) -> JobResult:
         result = commit_lessons(db)
-        _store(db, work.part, calls)
+        _store(db, work.part, found)
         tool_tasks.save_vectors(db, work.part.workspace, vectors)
         return result
 
     return commit
 
 
-def _read_calls(work: Work) -> list[Call]:
+class _RunCalls:
+    """The agent's own calls. One that was never answered has no outcome to count."""
+
+    def __init__(self, run: Run, took_place: datetime | None, arrived: datetime) -> None:
+        self._run, self._took_place, self._arrived = run, took_place, arrived
+        self._made: dict[str, Call] = {}
+        self.steps = dict(_keyed_steps(run))
+
+    def other_than(self, stored: Collection[str | None]) -> list[Call]:
+        new = [key for key in self.steps if key not in stored]
+        self._made.update({key: self._call(key) for key in new if key not in self._made})
+        return [self._made[key] for key in new]
+
+    def _call(self, key: str) -> Call:
+        run, step = self._run, self.steps[key]
+        asked, answer = (run.messages[at] for at in step.positions)
+        took = (answer.time - asked.time).total_seconds() if asked.time and answer.time else 0
+        if time := asked.time or answer.time:
+            margin: float | None = min(max(took, answer.seconds or 0), _LONGEST_RUN_SECONDS)
+        else:
+            time, margin = self._took_place, _LONGEST_RUN_SECONDS if self._took_place else None
+        # Equal times mean a coarse clock, or one stamp for the whole run.
+        seconds = took if answer.seconds is None and took > 0 else answer.seconds
+        arguments = kept_input(step.arguments)
+        error = None if step.worked else class_of_failure(step.result, arguments, run.known)
+        return Call(
+            tool=step.tool,
+            input=arguments,
+            output=kept_output(step.result),
+            success=step.worked,
+            error_class=error,
+            time=time or self._arrived,
+            time_margin=margin,
+            task=kept_task(run.goal.text),
+            user=run.attempt.trajectory.user,
+            seconds=seconds,
+            source_id=run.attempt.source_id,
+            given_id=(answer.tool_call_id or "")[:_ID_CHARS] or None,
+            repeat_key=key,
+        )
+
+
+def _keyed_steps(run: Run) -> Iterator[tuple[str, Step]]:
+    """A key covers all that was asked and done so far, so it lasts while the history only grows."""
+    key, read = digest(run.attempt.trajectory.user), 0
+    for step in run.steps:
+        if step.by_user or step.answered_at is None:
+            continue
+        asked = [m.content for m in run.messages[read : step.called_at] if m.role == "user"]
+        key = digest([key, asked, step.tool, step.arguments, step.result, step.worked])
+        read = step.called_at
+        yield key, step
+
+
+def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
+    """Each run's calls, and those of them that no earlier form of the run has brought."""
     workspace = work.part.workspace
     with work.engine.ledger.read() as db:
         runs = _not_recorded(db, work.part)
         ids = [run.id for run in runs]
         contents = sources.contents(db, workspace, ids)
         times = tool_calls.source_times(db, workspace, ids)
-    calls = []
+        stored = {
+            run.id: tool_calls.of_runs(db, workspace, _older(db, workspace, run)) for run in runs
+        }
+    found, new = {}, []
     for run in runs:
         if run.id in contents and run.id in times:  # else it has just been erased
             trajectory = Trajectory(**contents[run.id], user=run.user)
-            calls += _calls(Run(Attempt(run.id, trajectory, run.score)), times[run.id])
-    return calls
+            found[run.id] = _RunCalls(Run(Attempt(run.id, trajectory, run.score)), *times[run.id])
+            new += found[run.id].other_than(set(stored[run.id].values()))
+    return found, new
 
 
-def _store(db: Connection, part: Part, calls: Sequence[Call]) -> None:
-    """Record each run's calls unless they are there by now, in place of its older forms'."""
-    workspace, runs = part.workspace, _not_recorded(db, part)
-    forms = sources.with_identities(db, workspace, [run.identity for run in runs])
-    if replaced := [form.id for form in forms if form.replaced_by]:
-        withdraw(db, workspace, source_ids=replaced)
-    ids = {run.id for run in runs}
-    record(db, workspace, part.job_id, [call for call in calls if call.source_id in ids])
+def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
+    """Record each run's calls unless they are there by now, keeping what older forms shared."""
+    workspace, new = part.workspace, []
+    for run in _not_recorded(db, part):
+        calls, older = found.get(run.id), _older(db, workspace, run)
+        stored = tool_calls.of_runs(db, workspace, older)
+        if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.steps]:
+            withdraw(db, workspace, ids=gone)
+        if len(gone) < len(stored):
+            tool_calls.move(db, workspace, older, run.id, part.job_id)
+        if calls:
+            new += calls.other_than(set(stored.values()))
+    record(db, workspace, part.job_id, new)
+
+
+def _older(db: Connection, workspace: str, run: SourceState) -> list[str]:
+    forms = sources.with_identities(db, workspace, [run.identity])
+    return [form.id for form in forms if form.replaced_by]
 
 
 def _not_recorded(db: Connection, part: Part) -> list[SourceState]:
+    runs = sources.states(db, part.workspace, part.input["sources"])
     return [
         run
-        for run in sources.states(db, part.workspace, part.input["sources"])
+        for run in runs
         if not run.replaced_by and not tool_calls.has_source(db, part.workspace, run.id)
     ]
-
-
-def _calls(run: Run, time_of_run: datetime) -> list[Call]:
-    """The agent's own calls. One that was never answered has no outcome to count."""
-    calls = []
-    for step in run.steps:
-        if step.by_user or step.answered_at is None:
-            continue
-        started, ended = run.messages[step.called_at].time, run.messages[step.answered_at].time
-        seconds = run.messages[step.answered_at].seconds
-        # Equal times mean a coarse clock, or one stamp for the whole run.
-        if seconds is None and started and ended and ended > started:
-            seconds = (ended - started).total_seconds()
-        arguments = kept_input(step.arguments)
-        error = None if step.worked else class_of_failure(step.result, arguments, run.known)
-        calls.append(
-            Call(
-                tool=step.tool,
-                input=arguments,
-                output=kept_output(step.result),
-                success=step.worked,
-                error_class=error,
-                time=started or ended or time_of_run,
-                task=kept_task(run.goal.text),
-                user=run.attempt.trajectory.user,
-                seconds=seconds,
-                source_id=run.attempt.source_id,
-            )
-        )
-    return calls

@@ -2,23 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import tool_calls, tool_stats, tool_tasks
+from memory_ops.ledger import tool_calls, tool_pairs, tool_stats, tool_tasks
 from memory_ops.ledger.guide_schedule import calls_changed
-from memory_ops.ledger.tool_calls import Call
+from memory_ops.ledger.tool_calls import Call, Report
 from memory_ops.tool.likeness import packed_terms
+from memory_ops.tool.pairing import combined, other_report
 
 
 def record(db: Connection, workspace: str, job_id: str, calls: Sequence[Call]) -> None:
-    if not calls:
-        return
-    tool_calls.insert(db, workspace, job_id, calls)
-    tool_stats.count(db, workspace, calls, +1)
-    terms = {key: packed_terms(task) for key, task in tasks_of(calls).items()}
-    tool_tasks.add(db, workspace, terms)
-    calls_changed(db, workspace, Counter(call.tool for call in calls))
+    """A call that has already arrived the other way is completed, and not counted again."""
+    _add(db, workspace, [Report(**vars(call), job_id=job_id) for call in calls])
 
 
 def withdraw(
@@ -29,27 +26,73 @@ def withdraw(
     source_ids: Sequence[str] = (),
     user: str | None = None,
     tools: Sequence[str] = (),
+    ids: Sequence[str] = (),
 ) -> dict[str, int]:
     """Delete the calls of that job, those sources, that user and those tools, as if never sent.
 
-    Returns how many each tool lost.
+    A call that also arrived another way stays as that told it, unless it is the user's.
+    Returns how many calls each tool lost, which is 0 if its calls only changed.
     """
-    lost: Counter[str] = Counter()
-    named: dict[str, Sequence[str | None]] = {
-        "job_id": [job_id],
-        "source_id": source_ids,
-        "user": [user],
-        "tool": tools,
+    named = {
+        "job_id": {job_id} if job_id else set(),
+        "source_id": set(source_ids),
+        "user": {user} if user else set(),
+        "tool": set(tools),
+        "id": set(ids),
     }
+    parted = [
+        pair
+        for column, values in named.items()
+        for pair in tool_pairs.part(db, workspace, column, sorted(values))
+    ]
+    staying = [
+        report
+        for pair in parted
+        if not any(its.user in named["user"] for its in pair)
+        for report in pair
+        if not any(getattr(report, column) in values for column, values in named.items())
+    ]
+    named["id"].update(report.id for pair in parted for report in pair)
+
+    lost: Counter[str] = Counter()
+    tasks: set[str] = set()
     for column, values in named.items():
-        given = [value for value in values if value is not None]
-        for calls in tool_calls.remove(db, workspace, column, given):
+        for calls in tool_calls.remove(db, workspace, column, sorted(values)):
             tool_stats.count(db, workspace, calls, -1)
-            tool_tasks.drop_unused(db, workspace, list(tasks_of(calls)))
+            tasks.update(tasks_of(calls))
             lost.update(call.tool for call in calls)
     if lost:
         calls_changed(db, workspace, lost)
+    lost.subtract(call.tool for call in _add(db, workspace, staying))
+    tool_tasks.drop_unused(db, workspace, sorted(tasks))
     return dict(lost)
+
+
+def _add(db: Connection, workspace: str, reports: Sequence[Report]) -> list[Report]:
+    """Returns those that were new calls."""
+    new = []
+    # In the order given, and so that the two reports of one call meet even within an import.
+    for _, same_way in groupby(reports, lambda report: report.way):
+        batch = list(same_way)
+        waiting = tool_pairs.tools_waiting_for(db, workspace, batch)
+        single, before, after = [], [], []
+        for report in batch:
+            if report.tool in waiting and (first := other_report(db, workspace, report)):
+                before.append(first)
+                after.append(combined(first, report))
+                tool_pairs.join(db, workspace, first, report, after[-1])
+            else:
+                single.append(report)
+        tool_calls.insert(db, workspace, single)
+        counted = [*single, *after]
+        tool_stats.count(db, workspace, counted, +1)
+        tool_stats.count(db, workspace, before, -1)
+        terms = {key: packed_terms(task) for key, task in tasks_of(counted).items()}
+        tool_tasks.add(db, workspace, terms)
+        tool_tasks.drop_unused(db, workspace, list(tasks_of(before)))
+        calls_changed(db, workspace, Counter(call.tool for call in counted))
+        new += single
+    return new
 
 
 def tasks_of(calls: Sequence[Call]) -> dict[str, str]:

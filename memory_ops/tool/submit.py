@@ -1,6 +1,5 @@
 """Accepting tool calls. They count as the job is stored; its parts only embed their tasks."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -10,7 +9,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.ids import now
 from memory_ops.jobs.intake import Plan, accept, check_items
-from memory_ops.ledger import tool_calls, tool_tasks
+from memory_ops.ledger import tool_tasks
 from memory_ops.ledger.tool_calls import Call
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.models.messages import ToolCall
@@ -19,6 +18,7 @@ from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.excerpts import as_text, class_of_failure, kept_input, kept_output, kept_task
 from memory_ops.tool.record import record, tasks_of
+from memory_ops.tool.resends import resent, with_resend_key
 from memory_ops.tool.vectors import embedding_parts
 
 
@@ -61,26 +61,18 @@ def _kept(sent: dict[str, Any], arrived_at: datetime) -> Call:
         "output": kept_output(sent["output"]),
         "task": kept_task(sent["task"]),
         "time": sent["time"] or arrived_at,
+        "time_margin": sent["time"] and (sent["seconds"] or 0),
         "error_class": None if sent["success"] else class_of_failure(sent["output"], arguments),
     }
-    return Call(**sent | kept)
+    return with_resend_key(Call(**sent | kept))
 
 
 def _without_repeats(
     db: Connection, workspace: str, calls: Sequence[Call]
 ) -> tuple[list[Call], list[Skip]]:
-    given: defaultdict[str, list[str]] = defaultdict(list)
-    for call in calls:
-        if call.given_id is not None:
-            given[call.tool].append(call.given_id)
-    seen = {tool: tool_calls.known_ids(db, workspace, tool, ids) for tool, ids in given.items()}
-    new, skipped = [], []
-    for position, call in enumerate(calls):
-        if call.given_id is not None:
-            if call.given_id in seen[call.tool]:
-                detail = f"calls[{position}] has the id of an earlier call of its tool."
-                skipped.append(Skip(reason="duplicate", detail=detail))
-                continue
-            seen[call.tool].add(call.given_id)
-        new.append(call)
-    return new, skipped
+    repeats = resent(db, workspace, calls)
+    skipped = [
+        Skip(reason="duplicate", detail=f"calls[{at}] has the id and contents of an earlier call.")
+        for at in sorted(repeats)
+    ]
+    return [call for at, call in enumerate(calls) if at not in repeats], skipped

@@ -86,6 +86,8 @@ def _rows(db: Connection, workspace: str, kind: str) -> Iterator[Row]:
     match kind:
         case "contribution":
             return export_rows.contributions_whole(db, workspace, names)
+        case "tool_call":
+            return export_rows.call_reports(db, workspace, names)
         case "guide_verdict":
             return export_rows.verdicts(db, workspace)
         case "guide":

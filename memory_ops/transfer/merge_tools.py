@@ -1,12 +1,12 @@
 """Storing tool calls and what their guides rest on. A guide that the workspace has stays."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from memory_ops.ledger import guide_tables, tool_calls, tool_tables
 from memory_ops.ledger.tool_calls import Call
 from memory_ops.ledger.undo_tables import former_calls
 from memory_ops.tool.record import record
+from memory_ops.tool.resends import resent, with_resend_key
 from memory_ops.transfer.merge import Merge
 from memory_ops.transfer.records import (
     AdviceRecord,
@@ -17,30 +17,18 @@ from memory_ops.transfer.records import (
 )
 
 
-def add_calls(merge: Merge, calls: Sequence[CallRecord]) -> None:
-    stored = _seqs(merge, (call.id for call in calls))
-    given = defaultdict(list)
-    for call in calls:
-        if call.given_id:
-            given[call.tool].append(call.given_id)
-    seen = {
-        (tool, given_id)
-        for tool, ids in given.items()
-        for given_id in tool_calls.known_ids(merge.db, merge.workspace, tool, ids)
-    }
-    new = {}
-    for call in calls:
+def add_calls(merge: Merge, records: Sequence[CallRecord]) -> None:
+    db, workspace = merge.db, merge.workspace
+    stored = tool_calls.known(db, workspace, "id", [its.id for its in records])
+    by_id = {
+        its.id: with_resend_key(Call(**its.model_dump(exclude={"line"})))
+        for its in records
         # A run that the workspace has under another id has brought its own calls.
-        if (
-            call.id in stored
-            or (call.tool, call.given_id) in seen
-            or call.source_id in merge.same_as
-        ):
-            continue
-        if call.given_id:
-            seen.add((call.tool, call.given_id))
-        new[call.id] = Call(**call.model_dump(exclude={"line"}))
-    record(merge.db, merge.workspace, merge.job_id, list(new.values()))
+        if its.id not in stored and its.source_id not in merge.same_as
+    }
+    calls = list(by_id.values())
+    repeats = resent(db, workspace, calls)
+    record(db, workspace, merge.job_id, [c for at, c in enumerate(calls) if at not in repeats])
 
 
 def add_guides(merge: Merge, guides: Sequence[GuideRecord]) -> None:

@@ -137,6 +137,8 @@ class CallRecord(Record):
     seconds: float | None = Field(None, ge=0, le=1e9)
     tokens: int | None = Field(None, ge=0, le=10**12)
     time: Time
+    time_margin: float | None = Field(None, ge=0, le=1e9)
+    repeat_key: Hex | None = None
     version: Label | None = None
     task: Words | None = None
     input: Data | Words
