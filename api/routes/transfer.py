@@ -6,8 +6,9 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from memory_ops.models.jobs import Job
+from memory_ops.traces.files.budget import check_size
 from memory_ops.transfer.export import export
-from memory_ops.transfer.submit import check_size, submit_import
+from memory_ops.transfer.submit import submit_import
 
 from ..bodies import JSON_LINES, streamed
 from ..job_answers import Answers

@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from memory_ops.errors import CallerError
 from memory_ops.ids import digest, now
 from memory_ops.models.messages import ToolCall
+from memory_ops.plain_json import TooDeep, plain_json
 from memory_ops.redaction import redact, redact_json, redact_name
-from memory_ops.settings import LimitSettings
 from memory_ops.tool.excerpts import class_of_failure, kept_input, kept_output
 from memory_ops.tool.guides.edition import memory_id_of
+from memory_ops.traces.files import json_records
+from memory_ops.traces.files.budget import Budget
+from memory_ops.traces.files.json_records import BadRecord, File, Layout
 from memory_ops.transfer.fields import Arrival
-from memory_ops.transfer.lines import Found, broken, objects_in
 from memory_ops.transfer.records import RECORDS, VERSION, CallRecord, Header, Lesson, Record
 from memory_ops.transfer.reme_format import ReMeCall, ReMeMemory, call_hash, from_reme
 
@@ -22,17 +26,50 @@ Typed = tuple[str, Record]
 _ORDER = {kind: rank for rank, kind in enumerate(RECORDS)}
 _UNSCORED = 0.5  # ReMe writes 0 for a memory that it never scored
 _SITUATION_CHARS = 200
+_RECORD_DEPTH = 8  # what a record puts around that which a request held
 
 
-def read_records(blocks: Iterable[bytes], workspace: str, limits: LimitSettings) -> Iterator[Typed]:
+class Found(NamedTuple):
+    place: str
+    line: int
+    fields: dict[str, Any]
+
+
+def broken(place: str, why: str) -> CallerError:
+    return CallerError(f"{place}: {why}. Nothing was imported", code="invalid_import")
+
+
+def read_records(blocks: Iterable[bytes], workspace: str, budget: Budget) -> Iterator[Typed]:
     """Raises `CallerError` at the first fault, which may be that the end is missing."""
-    objects = objects_in(blocks, limits)
+    objects = _objects(blocks, budget)
     first = next(objects, None)
     if first is None:
         raise broken("line 1", "the file holds no memories")
     if first.fields.get("record") == "header":
         return _remq(first, objects, workspace)
     return _reme(chain([first], objects), workspace)
+
+
+def _objects(blocks: Iterable[bytes], budget: Budget) -> Iterator[Found]:
+    """JSON Lines, a list, or an answer of ReMe's that holds a list."""
+    for record in json_records.read_records(File("", blocks), budget, Layout()):
+        if isinstance(record, BadRecord):
+            raise broken(record.place, record.problem)
+        try:
+            value = plain_json(record.value, budget.limits.json_depth + _RECORD_DEPTH)
+        except TooDeep:
+            raise broken(record.place, "nested too deeply (limits.json_depth)") from None
+        if (
+            isinstance(value, dict)
+            and "answer" in value
+            and isinstance(value.get("metadata"), dict)
+        ):
+            value = value["metadata"].get("memory_list", value["metadata"].get("action_result"))
+        for item, fields in enumerate(value, 1) if isinstance(value, list) else [(0, value)]:
+            place = f"item {item} of the list" if item else record.place
+            if not isinstance(fields, dict):
+                raise broken(place, "this is not a JSON object")
+            yield Found(place, record.line, fields)
 
 
 def _remq(first: Found, objects: Iterator[Found], workspace: str) -> Iterator[Typed]:
@@ -46,7 +83,9 @@ def _remq(first: Found, objects: Iterator[Found], workspace: str) -> Iterator[Ty
     for count, found in enumerate(objects):
         kind = str(found.fields.pop("record", None))
         if kind == "end":
-            if found.fields.get("records") != count:
+            if type(found.fields.get("records")) is not int:
+                raise broken(found.place, "`records`: must be a whole number, with no quotes")
+            if found.fields["records"] != count:
                 why = f"the export's count differs from the {count:,} records before it"
                 raise broken(found.place, f"{why}, so lines were lost or added")
             if extra := next(objects, None):

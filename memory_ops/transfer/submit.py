@@ -9,13 +9,14 @@ from typing import Any
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Conflict, TooLarge
+from memory_ops.errors import Conflict
 from memory_ops.ids import new_id, now
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.ledger import import_chunks
 from memory_ops.ledger.import_turns import IMPORT
 from memory_ops.ledger.parts import NewPart
 from memory_ops.models.jobs import Job
+from memory_ops.traces.files.budget import Budget, check_size
 from memory_ops.transfer.read import Typed, read_records
 
 PREPARE, APPLY = "import_vectors", "import"
@@ -37,6 +38,7 @@ def submit_import(
     upload_id, count = new_id(), 0
     parts: list[NewPart] = []
     body = _Body(blocks, None if copy_of else engine.settings.transfer.import_bytes)
+    budget = Budget(engine.settings.limits, body.limit)
     with engine.ledger.write(workspace) as db:
         import_chunks.begin(db, workspace, upload_id)
 
@@ -46,7 +48,7 @@ def submit_import(
         return Plan([*parts, last])
 
     try:
-        for chunk in _chunks(read_records(body, workspace, engine.settings.limits), body):
+        for chunk in _chunks(read_records(body, workspace, budget), budget):
             engine.ledger.require_room()
             with engine.ledger.write(workspace) as db:
                 _keep_alive(db, upload_id)
@@ -60,11 +62,6 @@ def submit_import(
         with engine.ledger.write(workspace) as db:
             if not import_chunks.is_claimed(db, upload_id):
                 import_chunks.drop(db, upload_id)
-
-
-def check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLarge(f"an import holds at most {limit:,} bytes (transfer.import_bytes)")
 
 
 def drop_abandoned(engine: Engine) -> None:
@@ -93,13 +90,13 @@ class _Body:
         self.digest = seen.hexdigest()
 
 
-def _chunks(records: Iterable[Typed], body: _Body) -> Iterator[list[dict[str, Any]]]:
+def _chunks(records: Iterable[Typed], budget: Budget) -> Iterator[list[dict[str, Any]]]:
     chunk, start = [], 0
     for kind, record in records:
         chunk.append({"record": kind, **record.model_dump(mode="json")})
-        if len(chunk) == _CHUNK_RECORDS or body.size - start >= _CHUNK_BYTES:
+        if len(chunk) == _CHUNK_RECORDS or budget.spent - start >= _CHUNK_BYTES:
             yield chunk
-            chunk, start = [], body.size
+            chunk, start = [], budget.spent
     if chunk:
         yield chunk
 

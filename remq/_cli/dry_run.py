@@ -7,9 +7,9 @@ from memory_ops.errors import CallerError
 from memory_ops.settings import Settings
 from memory_ops.task.estimate import Estimate
 from memory_ops.task.steps import steps_of
+from memory_ops.traces.files.runs import BadRecord, Record
 from memory_ops.transcripts import check_length
 from remq._cli.output import count
-from remq._readers.files import BadRecord, Record
 
 _TOOLS_SHOWN = 8
 

@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memory_ops.errors import CallerError
+from memory_ops.errors import CallerError, QueueFull
 from remq._cli.connect import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain, count, describe_job, say, say_json
 from remq._cli.progress import follow
 
 if TYPE_CHECKING:
-    from remq._readers.files import BadRecord, Record
+    from memory_ops.models.jobs import Job
+    from memory_ops.models.sources import Trajectory
+    from memory_ops.settings import Settings
+    from memory_ops.traces.files.batches import Batches
+    from memory_ops.traces.files.runs import BadRecord, Record
+    from remq._client.clients import Client
 
 
 def ingest(
@@ -44,48 +49,77 @@ def ingest(
     interrupted, run it again: what has been learned is skipped.
     """
     from memory_ops.workspaces import check_name
-    from remq._client.upload import Upload
+    from remq._config import load_settings
 
     check_name(workspace, "--workspace")
     if score is not None and not 0 <= score <= 1:
         raise CallerError("--score must be from 0 to 1", field="--score")
+    settings = load_settings(config)
+    records = _records(files, score, settings)
     if dry_run:
-        _only_read(_records(files, score), config, as_json)
+        _only_read(records, settings, as_json)
         return
     with connect(config, data_dir, url) as client:
-        upload = Upload(client, workspace, _report)
-        upload.send(_records(files, score))
+        upload, refused = _send(client, workspace, records)
         jobs = follow(client, upload.jobs) if wait else upload.jobs
 
     if as_json:
-        say_json({"sent": upload.sent, "refused": upload.refused, "jobs": jobs})
+        say_json({"sent": upload.sent, "refused": refused, "jobs": jobs})
     else:
         sent = count(upload.sent, "trajectory", "trajectories")
-        say(f"Sent {sent} to {workspace}{_and_refused(upload.refused)}.")
+        say(f"Sent {sent} to {workspace}{_and_refused(refused)}.")
         for job in jobs:
             say(describe_job(job))
-    if upload.refused or any(job.status in ("failed", "cancelled") for job in jobs):
+    if refused or any(job.status in ("failed", "cancelled") for job in jobs):
         raise typer.Exit(1)
 
 
-def _records(files: list[Path], score: float | None) -> Iterator["Record | BadRecord"]:
-    from remq._readers.files import OtherFile, Record, read_trajectories
+def _records(
+    files: list[Path], score: float | None, settings: "Settings"
+) -> Iterator["Record | BadRecord"]:
+    from memory_ops.traces.files.budget import Budget
+    from memory_ops.traces.files.runs import OtherFile, read_trajectories
 
-    for record in read_trajectories(*files):
+    for record in read_trajectories(*files, budget=Budget(settings.limits), score=score):
         if isinstance(record, OtherFile):
             complain(f"{record.place}: left out, since it holds no traces")
-            continue
-        if isinstance(record, Record) and record.trajectory.score is None:
-            record.trajectory.score = score
-        yield record
+        else:
+            yield record
 
 
-def _only_read(records: Iterable["Record | BadRecord"], config: str | None, as_json: bool) -> None:
+def _send(
+    client: "Client", workspace: str, records: Iterable["Record | BadRecord"]
+) -> tuple["Batches", list["BadRecord"]]:
+    from memory_ops.traces.files.batches import Batches
+
+    def submit(trajectories: list["Trajectory"]) -> "Job":
+        runs = [run.model_dump(mode="json", exclude_defaults=True) for run in trajectories]
+        while True:
+            try:
+                return client.add_trajectories(workspace, runs)
+            except QueueFull:  # wait for our own work, if that is what fills the queue
+                at = next((at for at, job in enumerate(upload.jobs) if not job.finished), None)
+                if at is None:
+                    raise
+                upload.jobs[at] = client.get_job(upload.jobs[at].id, wait=20)
+
+    def refuse(bad: "BadRecord") -> None:
+        refused.append(bad)
+        _report(bad)
+
+    refused: list[BadRecord] = []
+    upload = Batches(submit, refuse)
+    upload.send(records)
+    return upload, refused
+
+
+def _only_read(
+    records: Iterable["Record | BadRecord"], settings: "Settings", as_json: bool
+) -> None:
+    from memory_ops.traces.files.runs import BadRecord
     from remq._cli.dry_run import DryRun
-    from remq._config import load_settings
-    from remq._readers.files import BadRecord
 
-    found = DryRun(load_settings(config))
+    found = DryRun(settings)
     refused = []
     for record in records:
         if bad := record if isinstance(record, BadRecord) else found.add(record):

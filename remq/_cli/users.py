@@ -15,8 +15,8 @@ from remq._cli.progress import follow
 if TYPE_CHECKING:
     from memory_ops.models.jobs import Job
     from memory_ops.models.personal import User, UserSummary
+    from memory_ops.traces.files.json_records import BadRecord, JsonRecord
     from remq._client.clients import Client
-    from remq._readers.records import BadRecord, JsonRecord
 
 
 def remember(
@@ -41,8 +41,8 @@ def remember(
     `conversation_id` and `time`; --user and --time fill in for those that have none. A bad one is
     reported with its line, the rest go in, and the exit status is 1.
     """
+    from memory_ops.traces.files.json_records import BadRecord
     from memory_ops.workspaces import check_name
-    from remq._readers.records import BadRecord
 
     check_name(workspace, "--workspace")
     if bool(text) == (file is not None):
@@ -54,7 +54,7 @@ def remember(
     with connect(config, data_dir, url) as client:
         if file is None:
             jobs.append(_send(client, workspace, [{"role": "user", "content": text}], defaults))
-        for record in _records(file) if file else ():
+        for record in _records(file, config) if file else ():
             try:
                 if isinstance(record, BadRecord):
                     raise CallerError(record.problem)
@@ -96,10 +96,13 @@ def user(
     return say(f"{len(page.items)} of {count(page.total, 'user')}")
 
 
-def _records(file: Path) -> Iterator["JsonRecord | BadRecord"]:
-    from remq._readers.records import read_records
+def _records(file: Path, config: str | None) -> Iterator["JsonRecord | BadRecord"]:
+    from memory_ops.traces.files.budget import Budget
+    from memory_ops.traces.files.json_records import File, Layout, read_records
+    from remq._config import load_settings
 
-    return read_records(file, lambda value: isinstance(value, dict) and "role" in value)
+    layout = Layout(lambda value: isinstance(value, dict) and "role" in value)
+    return read_records(File.at(file), Budget(load_settings(config).limits), layout)
 
 
 def _send(client: "Client", workspace: str, value: Any, defaults: dict[str, Any]) -> "Job":

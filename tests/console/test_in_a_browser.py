@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from playwright.sync_api import expect
 
-from remq._readers.files import read_trajectories
+from memory_ops.traces.files.runs import read_trajectories
 from tests.outcomes.shop import Shop
 from tests.readers import traces
 from tests.support import runs, scripted_everything

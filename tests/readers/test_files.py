@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from remq._readers.files import BadRecord, OtherFile, Record, read_trajectories
-from remq._readers.records import JsonRecord, read_records
+from memory_ops.traces.files.budget import Budget
+from memory_ops.traces.files.json_records import File, JsonRecord, Layout, read_records
+from memory_ops.traces.files.runs import BadRecord, OtherFile, Record, read_trajectories
 from tests.readers import traces
 
 MESSAGES = [{"role": "user", "content": "订票\u2028é"}, {"role": "assistant", "content": "Done"}]
@@ -212,14 +213,14 @@ def test_tau2_links_results_to_calls_and_takes_its_times_as_utc():
 
 def test_the_generic_layer_reads_records_of_any_shape():
     Path("calls.json").write_text('[\n{"tool": "a"},\n3]')
-    assert list(read_records(Path("calls.json"))) == [
+    assert list(read_records(File.at(Path("calls.json")), Budget(), Layout())) == [
         JsonRecord("calls.json:2", {"tool": "a"}),
         JsonRecord("calls.json:3", 3),
     ]
 
 
 def test_reading_files_imports_nothing_heavy():
-    code = "import sys, remq._readers.files; print(*sys.modules)"
+    code = "import sys, memory_ops.traces.files.runs; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"celery", "fastapi", "numpy", "openai", "qdrant_client", "sqlalchemy"} & set(loaded)
 
@@ -228,8 +229,8 @@ def test_reading_files_imports_nothing_heavy():
 def test_where_the_text_is_cut_into_pieces_changes_nothing(monkeypatch, size):
     texts = [*LAYOUTS.values(), *(text.replace("0.5", "0.5x") for text in LAYOUTS.values())]
     whole = [read(text) for text in texts]
-    monkeypatch.setattr("remq._readers.json_text.PIECE_CHARS", size)
-    monkeypatch.setattr("remq._readers.records.PIECE_CHARS", size)
+    monkeypatch.setattr("memory_ops.traces.files.json_text.PIECE_CHARS", size)
+    monkeypatch.setattr("memory_ops.traces.files.json_records.PIECE_CHARS", size)
     assert [read(text) for text in texts] == whole
 
 
@@ -251,7 +252,7 @@ def test_a_large_file_is_never_held_whole(layout):
 def test_a_message_on_each_line_makes_a_run_for_each_session():
     lines = [dumps(message | {"session_id": run}) for run in "ab" for message in MESSAGES]
     lines.insert(1, "{broken")
-    first, broken, second = read("\n".join(lines))
+    broken, first, second = read("\n".join(lines))
     assert [len(run.trajectory.messages) for run in (first, second)] == [2, 2]
     assert (broken.place, second.place) == ("runs.jsonl:2", "runs.jsonl:4")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from remq._readers.files import read_trajectories
+from memory_ops.traces.files.runs import read_trajectories
 from tests.readers import traces
 from tests.readers.traces import EVERY_FORMAT, USER
 from tests.support import runs
@@ -63,20 +63,21 @@ def test_a_fault_names_its_item_and_field_in_the_traces_own_terms(make_rig):
 
 
 def test_an_interrupted_ingest_resumes_and_doubles_nothing(make_rig, monkeypatch, capsys):
-    rig = make_rig()
+    rig = make_rig(limits={"items": 2})
     remq = Command(rig, monkeypatch, capsys)
     file = write(NATIVE | {"task_id": number} for number in range(6))
-    monkeypatch.setattr("remq._client.upload._MOST_ITEMS", 2)
+    send = rig.client.add_trajectories
 
-    def interrupted(*paths):
-        yield from list(read_trajectories(*paths))[:5]
-        rig.step()
-        raise KeyboardInterrupt
+    def interrupted(workspace, trajectories):
+        if rig.client.list_jobs().total == 2:
+            rig.step()
+            raise KeyboardInterrupt
+        return send(workspace, trajectories)
 
     with monkeypatch.context() as patch:
-        patch.setattr("remq._readers.files.read_trajectories", interrupted)
+        patch.setattr(rig.client, "add_trajectories", interrupted)
         assert remq("ingest", file, "-w", "w").status != 0
-    assert (rig.client.list_sources("w").total, calls_in(rig)) == (4, 2)
+    assert (rig.client.list_sources("w").total, calls_in(rig)) == (3, 2)
 
     assert remq("ingest", file, "-w", "w").status == 0
     assert (rig.client.list_sources("w").total, calls_in(rig)) == (6, 12)

@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import text
 
 from memory_ops.errors import CallerError, Forbidden, NotFound, PermanentError
+from memory_ops.traces.files.budget import Budget
 from memory_ops.transfer import folders, submit
 from memory_ops.transfer.read import read_records
 from tests.support.faults import Failing, Interrupted
@@ -82,7 +83,7 @@ def in_the_older_layout(memory):
 )
 def test_each_layout_gives_the_same_memory(make_rig, write):
     limits, content = make_rig().engine.settings.limits, write(lesson("pump"))
-    [(_, read)] = read_records([bytes([byte]) for byte in content], "w", limits)
+    [(_, read)] = read_records([bytes([byte]) for byte in content], "w", Budget(limits))
     assert (read.id, read.when_to_use, read.content, read.author, read.created_at.day) == (
         "pump",
         "When the pump breaks",
@@ -121,14 +122,14 @@ def test_reverting_a_library_leaves_what_was_there_and_it_loads_again(make_rig):
 @pytest.mark.parametrize(
     ("line", "says"),
     [
-        (b'{"content": "cut sho', "not JSON"),
+        (b'{"content": "cut sho', "not valid JSON"),
         (b"42", "not a JSON object"),
         (b'{"when_to_use": "caf\xe9", "content": "x"}', "not UTF-8"),
         (b'{"messages": [], "score": 1}', "not a memory"),
         (b'{"when_to_use": "x"}', "no `content`"),
         (as_file(lesson("x", memory_type="dream")), "`memory_type`"),
         (as_file(lesson("x", time_created="last week")), "`time_created`"),
-        (b"[" * 100_000, "nests too deep"),
+        (b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -189,7 +190,7 @@ def test_the_route_keeps_its_limit_its_keys_and_its_role(make_rig):
     )
     for too_large in (file * 9, iter([file] * 9)):
         assert "transfer.import_bytes" in send(rig, too_large).json()["detail"]
-    assert "no memories" in send(rig, b"\n").json()["detail"]
+    assert "no records" in send(rig, b"\n").json()["detail"]
     assert send(rig, file, headers={"Content-Type": "text/plain"}).status_code == 415
     assert send(rig, file, headers=once).json()["id"] == send(rig, file, headers=once).json()["id"]
     assert send(rig, file * 2, headers=once).status_code == 409

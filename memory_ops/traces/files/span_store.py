@@ -13,17 +13,19 @@ class SpanStore:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._runs = Runs[int]()
+        self._runs = Runs[tuple[int, int]]()
 
     def add(self, place: str, span: Span) -> None:
-        self._runs.add(span, self._file.tell())
+        offset = self._file.tell()
         pickle.dump((place, span), self._file)
+        self._runs.add(span, (offset, self._file.tell() - offset))
 
-    def runs(self) -> Iterator[tuple[str, list[Span]]]:
-        """Each run's spans, and the place of the first."""
-        for offsets in self._runs.all():
-            placed = [self._load(offset) for offset in offsets]
-            yield placed[0][0], [span for _, span in placed]
+    def runs(self, most_bytes: int) -> Iterator[tuple[str, list[Span] | None]]:
+        """The place of each run's first span, and its spans unless they take too much room."""
+        for stored in self._runs.all():
+            fits = sum(size for _, size in stored) <= most_bytes
+            place, _ = self._load(stored[0][0])
+            yield place, [self._load(offset)[1] for offset, _ in stored] if fits else None
 
     def _load(self, offset: int) -> tuple[str, Span]:
         self._file.seek(offset)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from remq._readers.records import BadRecord
+from memory_ops.traces.files.json_records import BadRecord
 
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
 

@@ -1,19 +1,19 @@
 """Logs in which one run takes several lines."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.dialects import is_message
+from memory_ops.traces.files.budget import Budget
+from memory_ops.traces.files.json_records import BadRecord, JsonRecord
 from memory_ops.traces.trace import Exchange
 from memory_ops.traces.values import fields_of, first
-from remq._readers.records import BadRecord, JsonRecord
 
 _RUN_KEYS = ("run_id", "session_id", "conversation_id", "thread_id")
 _ABOUT_THE_RUN = ("score", "reward", "task_id")
-_OPEN_RUNS = 64
+_OPEN_RUNS, _OPEN_ROOMS = 64, 4
 
 
 @dataclass(frozen=True)
@@ -22,44 +22,46 @@ class Record:
     format: str
     trajectory: Trajectory
     exchange: Exchange | None
+    share: float = field(default=0, compare=False)
 
 
 def with_messages_joined(
-    records: Iterable[JsonRecord | BadRecord],
+    records: Iterable[JsonRecord | BadRecord], budget: Budget
 ) -> Iterator[JsonRecord | BadRecord]:
     """A log with a message on each line is one run, or one for each session that it names."""
-    faults: list[BadRecord] = []
-
-    def readable() -> Iterator[JsonRecord | BadRecord]:
-        in_a_run = False
-        for record in records:
-            if isinstance(record, BadRecord) and in_a_run:
-                faults.append(record)  # a broken line doesn't end the run
-            else:
-                in_a_run = _run_of(record) is not None
-                yield record
-
-    for run, group in groupby(readable(), _run_of):
-        if run is None:
-            yield from group
+    lines: list[JsonRecord] = []
+    run, share = None, 0.0
+    for record in records:
+        if isinstance(record, BadRecord):
+            yield record  # a broken line doesn't end the run
             continue
-        lines = [record for record in group if isinstance(record, JsonRecord)]
-        yield lines[0] if len(lines) == 1 else _joined(lines)
-        yield from faults
-        faults.clear()
+        if (own := _run_of(record)) != run and lines:
+            yield _joined(lines, share)
+            lines, share = [], 0
+        if (run := own) is None:
+            yield record
+            continue
+        lines.append(record)
+        if (share := share + record.share) > 1 or len(lines) > budget.parts:
+            yield BadRecord(lines[0].place, f"{budget.too_large}; what follows it was not read")
+            return
+    if lines:
+        yield _joined(lines, share)
 
 
-def _run_of(record: JsonRecord | BadRecord) -> str | None:
-    if isinstance(record, BadRecord) or not is_message(record.value):
-        return None
-    return str(first(fields_of(record.value), *_RUN_KEYS))
+def _run_of(record: JsonRecord) -> str | None:
+    return str(first(fields_of(record.value), *_RUN_KEYS)) if is_message(record.value) else None
 
 
-def _joined(lines: list[JsonRecord]) -> JsonRecord:
+def _joined(lines: list[JsonRecord], share: float) -> JsonRecord:
     """A score or a task on the last line is the run's."""
+    if len(lines) == 1:
+        return lines[0]
     messages = [line.value for line in lines]
     about = {key: value for key, value in fields_of(messages[-1]).items() if key in _ABOUT_THE_RUN}
-    return JsonRecord(lines[0].place, about | {"messages": messages} if about else messages)
+    return replace(
+        lines[0], value=about | {"messages": messages} if about else messages, share=share
+    )
 
 
 def longest_exchanges(records: Iterable[Record | BadRecord]) -> Iterator[Record | BadRecord]:
@@ -87,7 +89,7 @@ def longest_exchanges(records: Iterable[Record | BadRecord]) -> Iterator[Record 
             held.append((record, outline))
         else:
             yield record
-        if len(held) > _OPEN_RUNS:
+        while len(held) > _OPEN_RUNS or sum(each.share for each, _ in held) > _OPEN_ROOMS:
             yield held.pop(0)[0]
     yield from (record for record, _ in held)
 
@@ -103,7 +105,9 @@ def _appended(record: Record, earlier: Record) -> Record:
     new = [m for m in record.trajectory.messages if m.role != "system" or m not in before]
     whole = {"messages": before + new, "time": earlier.trajectory.time}
     trajectory = record.trajectory.model_copy(update=whole)
-    return replace(record, place=earlier.place, trajectory=trajectory)
+    return replace(
+        record, place=earlier.place, trajectory=trajectory, share=earlier.share + record.share
+    )
 
 
 def _outline(record: Record) -> list[Any]:

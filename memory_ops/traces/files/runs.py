@@ -1,0 +1,174 @@
+"""Reading trajectories from the files that people have."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from pydantic import ValidationError
+
+from memory_ops.errors import CallerError
+from memory_ops.models.sources import Trajectory
+from memory_ops.plain_json import TooDeep, plain_json
+from memory_ops.traces import atif, otel
+from memory_ops.traces.dialects import is_message
+from memory_ops.traces.files.budget import Budget
+from memory_ops.traces.files.folders import files_in
+from memory_ops.traces.files.harbor import outcome_beside
+from memory_ops.traces.files.json_records import BadRecord, File, JsonRecord, Layout, read_records
+from memory_ops.traces.files.logs import Record, longest_exchanges, with_messages_joined
+from memory_ops.traces.files.span_store import SpanStore
+from memory_ops.traces.lengths import check_lengths
+from memory_ops.traces.otel_spans import spans_in
+from memory_ops.traces.read import (
+    COLLECTIONS,
+    UNKNOWN_FORMAT,
+    Reading,
+    read_trace,
+    reader_of,
+    reading_of,
+)
+from memory_ops.traces.scores import SCORE_KEYS
+from memory_ops.traces.values import fields_of
+
+__all__ = ["BadRecord", "OtherFile", "Record", "read_trajectories"]
+
+_REQUEST_DEPTH = 2  # {"trajectories": [...]} counts towards the gateway's limit
+_MAX_PROBLEMS = 3
+_RECORDS_TO_JUDGE_BY = 100
+_MOST_BAD_IN_A_ROW = 5_000
+_ROOMS_FOR_SPANS = 4  # each span repeats the conversation so far
+_ABOUT_A_RUN = SCORE_KEYS | Trajectory.model_fields.keys()
+_OF_A_SPAN = {"span_id", "span_context", "context"}
+
+
+@dataclass(frozen=True)
+class OtherFile:
+    """A file in a folder that holds JSON, but no traces."""
+
+    place: str
+
+
+class _Unknown(BadRecord):
+    """It is in no format at all, as opposed to a trace with a fault."""
+
+
+def read_trajectories(
+    *sources: Path | File, budget: Budget | None = None, score: float | None = None
+) -> Iterator[Record | BadRecord | OtherFile]:
+    """Each run in these files and folders, and a `BadRecord` for whatever isn't one.
+
+    They come in order, except that runs made of OpenTelemetry spans come last. `score` goes to
+    those that have none.
+    """
+    with TemporaryFile() as file:
+        reader = _Reader(budget or Budget(), SpanStore(file))
+        for record in chain(*map(reader.source, sources), reader.from_spans()):
+            if isinstance(record, Record) and record.trajectory.score is None:
+                record.trajectory.score = score
+            yield record
+
+
+@dataclass(frozen=True)
+class _Reader:
+    budget: Budget
+    spans: SpanStore
+
+    def source(self, source: Path | File) -> Iterator[Record | BadRecord | OtherFile]:
+        if isinstance(source, File):
+            return self._file(source)
+        return self._folder(source) if source.is_dir() else self._file(File.at(source))
+
+    def _folder(self, folder: Path) -> Iterator[Record | BadRecord | OtherFile]:
+        found = False
+        for path in files_in(folder):
+            if isinstance(path, BadRecord):
+                yield path
+                continue
+            records = self._file(File.at(path, str(path)))
+            head: list[Record | BadRecord] = []
+            for record in records:
+                head.append(record)
+                if not isinstance(record, _Unknown) or len(head) == _RECORDS_TO_JUDGE_BY:
+                    break
+            if head and isinstance(head[-1], _Unknown):
+                yield OtherFile(str(path))
+            else:
+                found = True
+                yield from chain(head, records)
+        if not found:
+            yield BadRecord(
+                str(folder), "no .json, .jsonl, .ndjson or .traj file in it holds a trace"
+            )
+
+    def _file(self, file: File) -> Iterator[Record | BadRecord]:
+        records = read_records(file, self.budget, Layout(is_message, COLLECTIONS))
+        return longest_exchanges(self._runs(with_messages_joined(records, self.budget), file))
+
+    def _runs(
+        self, records: Iterable[JsonRecord | BadRecord], file: File
+    ) -> Iterator[Record | BadRecord]:
+        bad = 0
+        for record in records:
+            read = record if isinstance(record, BadRecord) else self._read(record, file)
+            bad = bad + 1 if isinstance(read, BadRecord) else 0
+            yield from [read] if isinstance(read, BadRecord) else read
+            if bad == _MOST_BAD_IN_A_ROW:
+                yield BadRecord(file.name, f"{bad:,} bad records in a row; the rest was not read")
+                return
+
+    def _read(self, record: JsonRecord, file: File) -> list[Record] | BadRecord:
+        limits = self.budget.limits
+        try:
+            check_lengths(record.value, limits.messages)
+            value = plain_json(record.value, limits.json_depth - _REQUEST_DEPTH)
+            fields = fields_of(value)
+            reader = reader_of(fields)
+            if reader is otel and (fields.keys() & _OF_A_SPAN or not fields.keys() & _ABOUT_A_RUN):
+                for span in spans_in(fields):
+                    self.spans.add(record.place, span)
+                return []
+            if reader is atif and file.path:
+                value = outcome_beside(file.path, self.budget) | fields
+            return [_record(record.place, reading, record.share) for reading in read_trace(value)]
+        except TooDeep:
+            problem = f"nested too deeply: a request may have {limits.json_depth} levels"
+            return BadRecord(record.place, problem)
+        except CallerError as error:
+            return BadRecord(record.place, f"{error.field}: {error}")
+        except ValidationError as error:
+            return _bad(record.place, error)
+
+    def from_spans(self) -> Iterator[Record | BadRecord]:
+        place, told, most = None, False, _ROOMS_FOR_SPANS * self.budget.chars
+        for place, run in self.spans.runs(most):
+            try:
+                if run is None:
+                    why = f"too large: a run's spans hold at most {most:,} bytes"
+                    yield BadRecord(place, f"{why} (eight times limits.body_bytes)")
+                elif trace := otel.trace_of(run):
+                    yield _record(place, reading_of(trace, {}))
+                else:
+                    continue
+            except ValidationError as error:
+                yield _bad(place, error)
+            told = True
+        if place and not told:
+            yield BadRecord(place, otel.NO_CONTENT)
+
+
+def _record(place: str, reading: Reading, share: float = 0) -> Record:
+    return Record(place, reading.trace.format, reading.trajectory, reading.trace.exchange, share)
+
+
+def _bad(place: str, error: ValidationError) -> BadRecord:
+    problems = []
+    for problem in error.errors()[:_MAX_PROBLEMS]:
+        field = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in problem["loc"])
+        detail = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{field.removeprefix('.')}: {detail}" if field else detail)
+    if error.error_count() > _MAX_PROBLEMS:
+        problems.append(f"and {error.error_count() - _MAX_PROBLEMS} more")
+    kind = _Unknown if error.errors()[0]["type"] == UNKNOWN_FORMAT else BadRecord
+    return kind(place, "; ".join(problems))

@@ -1,1 +1,0 @@
-"""Reading trajectories from files."""
