@@ -148,8 +148,6 @@ class JsonText:
                 value, end = DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 may_go_on = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
-                if may_go_on:
-                    self._check_room(unparsed=self._text[self._at :])
                 if not (may_go_on and self._read_more()):
                     raise
             else:
@@ -176,6 +174,7 @@ class JsonText:
 
         The next retry parses whatever is added, so that is kept near to a record's room.
         """
+        self._check_room(unparsed=self._text[self._at :])
         held, more = len(self._text) - self._at, []
         wanted = max(PIECE_CHARS, min(held, self._budget.chars - held))
         values = self._budget.values // 4
