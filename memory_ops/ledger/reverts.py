@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Text, cast, exists, select
 
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.guide_tables import guide_edits, guide_verdicts, guides
 from memory_ops.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.tables import contributions, jobs, memory_versions, parts, sources
 from memory_ops.ledger.tool_tables import paired_calls, tool_calls
@@ -21,6 +22,21 @@ def state_at(db: Connection, workspace: str, memory_id: str, version: int) -> di
     this = {"workspace": workspace, "memory_id": memory_id, "version": version}
     state: dict[str, Any] | None = db.scalar(select(memory_versions.c.state).filter_by(**this))
     return state
+
+
+def guide_written_by(db: Connection, workspace: str, job_id: str) -> str | None:
+    """The tool whose guide this job was the last to write."""
+    query = select(guides.c.tool).filter_by(workspace=workspace, job_id=job_id)
+    tool: str | None = db.scalar(query)
+    return tool
+
+
+def has_advised(db: Connection, workspace: str, job_id: str) -> bool:
+    """Whether any guide holds an edit or a verdict that this job's LLM made."""
+    return any(
+        db.scalar(select(select(table).filter_by(workspace=workspace, job_id=job_id).exists()))
+        for table in (guide_edits, guide_verdicts)
+    )
 
 
 def brought_by(db: Connection, workspace: str, job_id: str) -> list[str]:

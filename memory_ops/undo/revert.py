@@ -19,9 +19,13 @@ from memory_ops.outcomes.forget import take_back_scores
 from memory_ops.personal import profile_jobs
 from memory_ops.personal.validity import derive_with_dependants
 from memory_ops.redaction import redact
-from memory_ops.tool.guides.take_back import take_back
+from memory_ops.tool import vectors
+from memory_ops.tool.guides import submit as guide_jobs
+from memory_ops.tool.guides.edition import memory_id_of
+from memory_ops.tool.guides.take_back import take_back, take_back_update
 from memory_ops.tool.record import withdraw
 from memory_ops.transfer.take_back import drop_imported_edits
+from memory_ops.undo.kept import kept_by_edits, sent_before
 from memory_ops.undo.restore import restore
 
 KIND = "revert"
@@ -29,6 +33,7 @@ _REFUSALS = {
     ERASURE: "an erasure can't be undone",
     KIND: "a revert can't be reverted: send the first job's input again",
     profile_jobs.KIND: "a profile follows from its facts: retire a fact, or revert its job",
+    vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls",
 }
 
 
@@ -60,6 +65,11 @@ def revert_job(engine: Engine, job_id: str, reason: str | None = None) -> Job:
 
 
 def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str) -> list[NewPart]:
+    if job.kind == guide_jobs.KIND:
+        result = take_back_update(db, workspace, job, by)
+        result.skipped += kept_by_edits(db, workspace, [*job.result.created, *job.result.updated])
+        return [NewPart(KIND, "direct", {}, result=result)]
+
     brought = reverts.brought_by(db, workspace, job.id)
     heirs = reverts.sent_again(db, job, set(brought))
     reverts.hand_over(db, workspace, job.id, heirs)
@@ -81,6 +91,9 @@ def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str
         updated=list(dict.fromkeys([*derived.updated, *unedited, *guides])),
         skipped=[_sent_again(source_id, heir) for source_id, heir in heirs.items()],
     )
+    result.skipped += sent_before(db, workspace, job, brought)
+    of_tools = (memory_id_of(workspace, tool) for tool in tools)
+    result.skipped += kept_by_edits(db, workspace, [*touched, *of_tools])
     aside = sources.states(db, workspace, ids)
     return [
         NewPart(KIND, "direct", {}, result=result),

@@ -18,14 +18,16 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
     if not found:
         return None
     memory, edition = found[tool], edition_of(db, workspace, tool)
+    # After an edit or a rollback, the text no longer says all that was last worked out.
+    bullets = [bullet for bullet in edition.bullets.values() if bullet.text in memory.content]
     return Guide(
         tool=tool,
         memory_id=memory.id,
         version=memory.version,
         author=memory.author,
         text=memory.content,
-        bullets=list(edition.bullets.values()),
-        findings=edition.findings,
+        bullets=bullets,
+        findings=edition.findings if len(bullets) == len(edition.bullets) else [],
         verdicts=edition.verdicts,
         judged_successes=edition.judged_successes,
         useless_outputs=edition.useless_outputs,

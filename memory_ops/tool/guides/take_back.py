@@ -4,10 +4,37 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import guides, memories
-from memory_ops.tool.guides.edition import edition_of, memory_id_of
+from memory_ops.errors import Conflict
+from memory_ops.ledger import guides, memories, reverts
+from memory_ops.memories.derive import derive_again
+from memory_ops.models.jobs import Job, JobResult, Skip
+from memory_ops.tool.guides.edition import Edition, edition_of, memory_id_of
 from memory_ops.tool.guides.measure import measure, record_of
 from memory_ops.tool.guides.publish import publish
+
+_FOLLOWS_FROM_CALLS = (
+    "this job only brought a guide in line with its tool's calls: revert the jobs that sent them,"
+    " or roll the guide back, or retire it"
+)
+_COUNTS_STAY = Skip(
+    reason="follows_from_calls",
+    detail="The LLM's advice and verdicts are taken back. The rest of the guide follows from the"
+    " tool's calls, and stays until the jobs that sent them are reverted.",
+)
+
+
+def take_back_update(db: Connection, workspace: str, job: Job, by: str) -> JobResult:
+    """Revert a job that updated a guide, or refuse if all that it wrote would still be served."""
+    tool = reverts.guide_written_by(db, workspace, job.id)
+    if tool is not None and job.result.created:
+        guides.revert(db, workspace, job.id, by)
+        return JobResult(updated=_unpublish(db, workspace, tool, by))
+    if reverts.has_advised(db, workspace, job.id):
+        changed = take_back(db, workspace, [], by, erase=False, reverted_job=job.id)
+        return JobResult(updated=changed, skipped=[_COUNTS_STAY])
+    if job.status == "succeeded" or tool is not None:
+        raise Conflict(_FOLLOWS_FROM_CALLS, code="not_revertible")
+    return JobResult()
 
 
 def take_back(
@@ -40,3 +67,12 @@ def take_back(
             version = memories.versions(db, workspace, [memory_id])[memory_id]
             guides.erase_history(db, workspace, memory_id, before_version=version)
     return changed
+
+
+def _unpublish(db: Connection, workspace: str, tool: str, job_id: str) -> list[str]:
+    """The tool has no guide again, until its next update."""
+    memory_id, ids_used = memory_id_of(workspace, tool), edition_of(db, workspace, tool).ids_used
+    guides.save(db, workspace, tool, job_id, Edition(ids_used=ids_used).model_dump(mode="json"))
+    guides.put_contribution(db, workspace, memory_id, job_id, None)
+    stored = memories.load(db, workspace, [memory_id])
+    return [its.memory.id for its in stored if derive_again(db, its, job_id=job_id)]
