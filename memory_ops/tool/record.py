@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sqlalchemy import Connection
@@ -46,7 +47,8 @@ def withdraw(
         for pair in tool_pairs.part(db, workspace, column, sorted(values))
     ]
     staying = [
-        report
+        # It is still known whose call it was, or erasing them would miss it.
+        replace(report, user=pair[0].user or pair[1].user)
         for pair in parted
         if not any(its.user in named["user"] for its in pair)
         for report in pair

@@ -11,7 +11,7 @@ from memory_ops.ledger.tool_keys import resend_key
 
 
 def with_resend_key(call: Call) -> Call:
-    if call.source_id or call.given_id is None:
+    if call.source_id or call.repeat_key or call.given_id is None:
         return call
     return replace(call, repeat_key=resend_key(vars(call), timed=call.time_margin is not None))
 

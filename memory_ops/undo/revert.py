@@ -11,6 +11,7 @@ from memory_ops.jobs.control import stop, workspace_of
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.jobs.sources import sources_part
 from memory_ops.ledger import audit, contributions, former_calls, jobs, reverts, sources
+from memory_ops.ledger.database import batches
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import SourceState
 from memory_ops.ledger.wipe import ERASURE
@@ -19,6 +20,7 @@ from memory_ops.outcomes.forget import take_back_scores
 from memory_ops.personal import profile_jobs
 from memory_ops.personal.validity import derive_with_dependants
 from memory_ops.redaction import redact
+from memory_ops.task.submit import ATTEMPTS_IN_A_PART
 from memory_ops.tool import vectors
 from memory_ops.tool.guides import submit as guide_jobs
 from memory_ops.tool.guides.edition import memory_id_of
@@ -73,6 +75,7 @@ def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str
     brought = reverts.brought_by(db, workspace, job.id)
     heirs = reverts.sent_again(db, job, set(brought))
     reverts.hand_over(db, workspace, job.id, heirs)
+    handed_over = sources.states(db, workspace, list(heirs))
     ids = [id_ for id_ in brought if id_ not in heirs]
     take_back_scores(db, workspace, ids)
     current_again = sources.states(db, workspace, reverts.set_aside(db, workspace, ids, by))
@@ -97,7 +100,7 @@ def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str
     aside = sources.states(db, workspace, ids)
     return [
         NewPart(KIND, "direct", {}, result=result),
-        *_learning_parts(engine, db, workspace, aside, current_again),
+        *_learning_parts(engine, db, workspace, aside, current_again, handed_over),
     ]
 
 
@@ -128,17 +131,21 @@ def _learning_parts(
     workspace: str,
     aside: Sequence[SourceState],
     current_again: Sequence[SourceState],
+    handed_over: Sequence[SourceState],
 ) -> list[NewPart]:
     """Record the calls of runs that are current again, and redo the later comparisons."""
     lane = engine.lane_for(engine.settings.flows.trajectories.write_lessons)
-    later = [] if lane == "llm" else _compared_since(db, workspace, aside, current_again)
+    moved = [*aside, *handed_over]
+    later = [] if lane == "llm" else _compared_since(db, workspace, moved, current_again)
     runs = [r for r in current_again if r.kind == "trajectory" and not r.sealed and r not in later]
     together = defaultdict(list)
     for run in sorted([*runs, *later], key=lambda run: run.seq):
-        together[run.part_id or run.id, run in later].append(run)
+        # By job and not by part: a run that was handed over belongs beside its new job's.
+        together[run.job_id, run.task_id or run.id, run in later].append(run)
     return [
-        sources_part("attempts", lane, its_runs, again=again)
-        for (_, again), its_runs in together.items()
+        sources_part("attempts", lane, batch, again=again)
+        for (*_, again), its_runs in together.items()
+        for batch in batches(its_runs, ATTEMPTS_IN_A_PART)
     ]
 
 
@@ -155,7 +162,7 @@ def _compared_since(
     tasks = sorted({run.task_id for run in (*aside, *current_again) if run.task_id})
     if not tasks:
         return []
-    later = sources.attempts_after(db, workspace, tasks, min(run.seq for run in aside))
+    later = sources.attempts_after(db, workspace, tasks, min(run.seq for run in aside) - 1)
     lessons = contributions.drawing_on(db, [run.id for run in later])
     by_llm = {stored.origin_id for stored in lessons if stored.draft.author != "extractive"}
     return [run for run in later if run.learned_at and run.id not in by_llm]

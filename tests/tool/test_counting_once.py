@@ -153,6 +153,13 @@ def test_erasing_a_user_takes_both_reports(rig, named):
     assert (counts(rig), places_of(rig, "Zanzibar")) == ((1, 1), [])
 
 
+def test_a_call_stays_its_users_when_the_run_that_named_them_is_reverted(rig):
+    send(rig, direct("sent to Zanzibar"))
+    revert(rig, send(rig, run("sent to Zanzibar", user="ann")))
+    rig.finish(rig.client.erase_user("w", "ann"))
+    assert places_of(rig, "Zanzibar") == []
+
+
 def test_a_pair_outlasts_its_runs_text_and_its_jobs(make_rig):
     rig = make_rig(retention={"source_days": 1e-9, "job_days": 1e-9})
     send(rig, run())
