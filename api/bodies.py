@@ -2,11 +2,10 @@
 
 import io
 import json
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
 
-import anyio.from_thread
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
@@ -23,14 +22,11 @@ from memory_ops.traces.lengths import check_lengths
 from .permissions import authorize
 from .problems import MalformedBody, NotJson
 
-JSON_LINES = "application/x-ndjson"
-
 _PARSED_ON_THE_LOOP_BYTES = 64 * 1024
 _ITEM_LISTS = (*ITEM_LISTS, "tool_call_results", "tool_names", "memory_dicts", "memory_ids")
 _SLACK_FOR_REME = 10  # its flows say in their own answer that a list is too long
 _COMPRESSED = ("gzip", "deflate", "br", "zstd")
-_CUT_OFF = "the connection closed before the body's end"
-_FILE_TYPES = (JSON_LINES, "application/jsonl", "application/json", "application/octet-stream")
+CUT_OFF = "the connection closed before the body's end"
 
 
 class GuardedRoute(APIRoute):
@@ -46,7 +42,7 @@ class GuardedRoute(APIRoute):
             if not (self.body_field.field_info.is_required() or _has_body(request)):
                 return await handle(request)
             engine: Engine = request.app.state.engine
-            _check_type(request, "application/json")
+            check_type(request, "application/json")
             body = await read_body(request, engine.settings.limits.body_bytes)
             if len(body) <= _PARSED_ON_THE_LOOP_BYTES:
                 value = _parse(body, engine.settings.limits.json_depth)
@@ -81,21 +77,7 @@ class _Parsed(Request):
         return self._value
 
 
-def streamed(request: Request) -> Iterator[bytes]:
-    """A body too large to hold, for a thread of the pool to read as it arrives."""
-    _check_type(request, *_FILE_TYPES)
-    blocks = request.stream()
-
-    async def next_block() -> bytes | None:
-        try:
-            return await anext(blocks, None)
-        except ClientDisconnect:
-            raise MalformedBody(_CUT_OFF) from None
-
-    return iter(lambda: anyio.from_thread.run(next_block), None)
-
-
-def _check_type(request: Request, *accepted: str) -> None:
+def check_type(request: Request, *accepted: str) -> None:
     # A web page can make a browser send other types to any address without asking first.
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in accepted:
@@ -119,7 +101,7 @@ async def read_body(request: Request, limit: int) -> bytes:
                 raise too_large
             body.write(chunk)
     except ClientDisconnect:
-        raise MalformedBody(_CUT_OFF) from None
+        raise MalformedBody(CUT_OFF) from None
     if request.headers.get("content-encoding", "").lower() in _COMPRESSED:
         raise NotJson("send the body uncompressed", field="Content-Encoding")
     most: int = request.app.state.engine.settings.limits.json_values

@@ -12,6 +12,7 @@ from memory_ops import errors
 from memory_ops.memories.generations import IndexMismatch
 from memory_ops.models.service import Fault, Problem
 from memory_ops.redaction import redact
+from memory_ops.task.ingest import NothingIngested
 
 from .mcp.sdk_version import McpUnavailable
 from .observation import id_header
@@ -60,7 +61,11 @@ def problem_of(error: errors.RemqError) -> Response:
     if status in (429, 503):
         seconds = getattr(error, "retry_after", None) or 2
         headers["Retry-After"] = str(math.ceil(min(seconds, _LONGEST_WAIT_SECONDS)))
-    return _problem(status, error.code, str(error), field=error.field, headers=headers)
+    refused = error.refused[:_MOST_FAULTS] if isinstance(error, NothingIngested) else []
+    faults = [Fault(field=each.place, detail=each.problem) for each in refused] or None
+    return _problem(
+        status, error.code, str(error), field=error.field, faults=faults, headers=headers
+    )
 
 
 async def _from_remq_error(request: Request, error: errors.RemqError) -> Response:

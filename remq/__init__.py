@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from memory_ops.models.outcomes import Impact, Outcome
     from memory_ops.models.personal import Profile, User, UserSummary
     from memory_ops.models.retrieval import Retrieval
-    from memory_ops.models.sources import Source, Trajectory
+    from memory_ops.models.sources import Ingested, Source, Trajectory
     from memory_ops.models.tools import NewToolCall, Recommendation, Tool, ToolSeries, ToolSummary
     from remq._agent.run import Run
     from remq._client.clients import AsyncClient, Client
@@ -43,6 +43,7 @@ __all__ = [
     "CreatedKey",
     "Guide",
     "Impact",
+    "Ingested",
     "Job",
     "JobFailed",
     "Key",

@@ -6,18 +6,17 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from memory_ops.models.jobs import Job
-from memory_ops.traces.files.budget import check_size
 from memory_ops.transfer.export import export
 from memory_ops.transfer.submit import submit_import
 
-from ..bodies import JSON_LINES, streamed
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, IdempotencyKey, TheEngine, WorkspaceName, make_router
 from ..permissions import needs
+from ..uploads import BINARY, JSON_LINES, streamed
 
 router = make_router("transfer", WORKSPACE)
 
-_FILE = {"content": {JSON_LINES: {"schema": {"type": "string", "format": "binary"}}}}
+_FILE = {"content": {JSON_LINES: {"schema": BINARY}}}
 
 
 class _Export(StreamingResponse):
@@ -52,7 +51,6 @@ async def import_workspace(
     key: IdempotencyKey = None,
 ) -> Job:
     """Merge in an export, or a file of ReMe's. If any line is broken, nothing changes."""
-    check_size(int(request.headers.get("content-length", 0)), engine.settings.transfer.import_bytes)
     blocks = streamed(request)
     return await answers.submitted(
         lambda: submit_import(engine, workspace, blocks, replace=replace, idempotency_key=key)

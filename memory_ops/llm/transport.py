@@ -5,6 +5,7 @@ thread for ever. Requests therefore run on a private event loop, where they can 
 """
 
 import asyncio
+import json
 import threading
 from concurrent.futures import CancelledError
 from urllib.parse import parse_qsl
@@ -57,7 +58,7 @@ class Transport:
             return Failure(CLOSED.cause, text=CLOSED.text, model_ran=True)
         if isinstance(response, Failure):
             return response
-        text = response.content.decode("utf-8-sig", errors="replace")
+        text = response.content.decode(json.detect_encoding(response.content), "replace")
         return read_response(response.status_code, response.headers, text)
 
     def close(self) -> None:

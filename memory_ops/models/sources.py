@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, field_validator
 
 from memory_ops.models.base import Age, Answer, Name, Request, Time
+from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.messages import Message
 from memory_ops.traces.dialects import read_chat
 
@@ -43,6 +44,23 @@ class Trajectory(Request):
 
 class TrajectoryBatch(Request):
     trajectories: list[Trajectory] = Field(min_length=1)
+
+
+class Refusal(Answer):
+    place: str = Field(description="The file and the line.")
+    problem: str
+
+
+class Ingested(Answer):
+    """What came of files of traces. A bad record costs only itself."""
+
+    sent: int = Field(description="How many runs the jobs were given.")
+    refused: list[Refusal] = Field(description="The first 1,000.")
+    refused_total: int
+    jobs: list[Job]
+    stopped: JobError | None = Field(
+        default=None, description="Why the rest was not read, such as a full queue. Send it again."
+    )
 
 
 class Source(Answer):

@@ -16,7 +16,7 @@ from memory_ops.ledger import import_chunks
 from memory_ops.ledger.import_turns import IMPORT
 from memory_ops.ledger.parts import NewPart
 from memory_ops.models.jobs import Job
-from memory_ops.traces.files.budget import Budget, check_size
+from memory_ops.traces.files.budget import Budget
 from memory_ops.transfer.read import Typed, read_records
 
 PREPARE, APPLY = "import_vectors", "import"
@@ -37,8 +37,10 @@ def submit_import(
     """`copy_of` is the workspace that `blocks` are an export of. Its vectors are used again."""
     upload_id, count = new_id(), 0
     parts: list[NewPart] = []
-    body = _Body(blocks, None if copy_of else engine.settings.transfer.import_bytes)
-    budget = Budget(engine.settings.limits, body.limit)
+    body = _Body(blocks)
+    budget = Budget(
+        engine.settings.limits, None if copy_of else engine.settings.transfer.import_bytes
+    )
     with engine.ledger.write(workspace) as db:
         import_chunks.begin(db, workspace, upload_id)
 
@@ -75,16 +77,11 @@ def drop_abandoned(engine: Engine) -> None:
 @dataclass
 class _Body:
     blocks: Iterable[bytes]
-    limit: int | None
-    size: int = 0
     digest: str = ""
 
     def __iter__(self) -> Iterator[bytes]:
         seen = hashlib.sha256()
         for block in self.blocks:
-            self.size += len(block)
-            if self.limit:
-                check_size(self.size, self.limit)
             seen.update(block)
             yield block
         self.digest = seen.hexdigest()

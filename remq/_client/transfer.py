@@ -1,4 +1,4 @@
-"""Operations that move a workspace in and out as a file."""
+"""Operations that send or fetch a file."""
 
 import tempfile
 from pathlib import Path
@@ -7,6 +7,8 @@ from typing import Literal
 from memory_ops.errors import CallerError
 from memory_ops.ids import new_id
 from memory_ops.models.jobs import Job
+from memory_ops.models.sources import Ingested
+from memory_ops.plain_json import plain_text
 from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Send, Steps, deliver, not_remq, parsed
 from remq._client.jobs import wait_for_job
@@ -43,20 +45,46 @@ def import_workspace(
 
     If any line is broken, nothing changes, and the `CallerError` names the line.
     """
-    url, file = in_workspace(workspace, "import"), Path(path)
-    if not file.is_file():
-        raise CallerError(f"{path} is not a file")
-    headers = {"Content-Type": _JSON_LINES, "Idempotency-Key": idempotency_key or new_id()}
-    send = Send("POST", url, {"replace": replace}, headers=headers, upload=file)
+    send = _upload(in_workspace(workspace, "import"), path, idempotency_key, replace=replace)
     job = parsed(Job, (yield from deliver(send)))
     return (yield from wait_for_job(job.id)) if wait else job
+
+
+def ingest(
+    workspace: str,
+    path: str | Path,
+    *,
+    score: float | None = None,
+    wait: bool = False,
+    idempotency_key: str | None = None,
+) -> Steps[Ingested]:
+    """Submit a file of traces, read as `remq ingest` reads it. `score` is for runs with none.
+
+    Bad records are listed in `refused`, and the rest go in. If none does, it raises `CallerError`.
+    """
+    url = in_workspace(workspace, "ingest")
+    send = _upload(url, path, idempotency_key, name=plain_text(Path(path).name), score=score)
+    ingested = parsed(Ingested, (yield from deliver(send)))
+    for position, job in enumerate(ingested.jobs if wait else ()):
+        ingested.jobs[position] = yield from wait_for_job(job.id)
+    return ingested
+
+
+def _upload(url: str, path: str | Path, key: str | None, **params: object) -> Send:
+    if not Path(path).is_file():
+        raise CallerError(f"{path} is not a file")
+    headers = {"Content-Type": _JSON_LINES, "Idempotency-Key": key or new_id()}
+    given = {name: value for name, value in params.items() if value is not None}
+    return Send("POST", url, given, headers=headers, upload=Path(path))
 
 
 class Blocking(BlockingDriver):
     export_workspace = blocking(export_workspace)
     import_workspace = blocking(import_workspace)
+    ingest = blocking(ingest)
 
 
 class Async(AsyncDriver):
     export_workspace = awaitable(export_workspace)
     import_workspace = awaitable(import_workspace)
+    ingest = awaitable(ingest)

@@ -1,5 +1,6 @@
 """Reading what a ReMe caller gives: `key=value` strings, YAML files and FLOW_* variables."""
 
+import io
 import json
 import os
 import warnings
@@ -93,8 +94,9 @@ def flow_variables() -> dict[str, str]:
     # Path.is_file raises in a folder that we can't enter.
     if path := next(filter(os.path.isfile, (folder / ".env" for folder in folders)), None):
         try:
-            with path.open(encoding="utf-8-sig", errors="replace") as stream:
-                from_file = _flow_only(dotenv_values(stream=stream))
+            data = path.read_bytes()
+            stream = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace")
+            from_file = _flow_only(dotenv_values(stream=stream))
         except OSError as error:
             raise SettingsError(f"cannot read {path}: {error.strerror}") from None
     if clashes := [name for name, value in from_file.items() if real.get(name, value) != value]:

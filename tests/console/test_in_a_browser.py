@@ -1,6 +1,5 @@
 """The console in real Chromium. These share a file so that they share a browser and a server."""
 
-import gzip
 import json
 import re
 import shlex
@@ -9,9 +8,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from playwright.sync_api import expect
 
-from memory_ops.traces.files.runs import read_trajectories
 from tests.outcomes.shop import Shop
-from tests.readers import traces
 from tests.support import runs, scripted_everything
 from tests.support.scripted_llm import Status
 
@@ -210,78 +207,6 @@ def test_an_empty_workspaces_curl_command_teaches_the_first_lesson(visit):
     visit.sees_after_a_poll("Something has arrived")
     visit.press("Show the overview")
     expect(visit.card("Latest lessons")).to_contain_text("get_order")
-
-
-def test_a_dropped_files_bad_lines_are_named_and_the_rest_are_learned(visit, tmp_path):
-    rig, file = visit.serve(limits={"items": 3}), tmp_path / "runs.jsonl.gz"
-    big_id = runs.run(runs.user("Find it."), score=None, run_id=2**63 - 1)
-    text = lines(runs.refund(score=None), {"messages": [{"role": "elf"}]}) + "{oops\r\n\n"
-    file.write_bytes(gzip.compress((text + lines(big_id)).encode("utf-16")))
-    visit.open("overview")
-    visit.field("Scores").select_option("Count every run as a success")
-
-    visit.drop(file)
-
-    visit.sees("Sent 2 records", "gz, line 2: messages[0].role", "gz, line 3: not valid JSON")
-    [job] = rig.client.list_jobs().items
-    rig.finish(job)
-    sent = rig.client.list_sources("w").items
-    assert [(run.run_id, run.score) for run in sent] == [(str(2**63 - 1), 1), (None, 1)]
-    (tmp_path / "notes.txt").write_text("Dear diary")
-    visit.choose(tmp_path / "notes.txt")
-    visit.sees("neither JSON nor JSON Lines")
-    (tmp_path / "many.jsonl").write_text(lines(*map(runs.distinct, range(4))))
-    visit.choose(tmp_path / "many.jsonl")
-    visit.sees("Sent 4 records")  # though a request may hold only three
-    visit.follow("See the memories")
-    visit.sees("refund_order")
-
-
-def assert_stored_as_by_ingest(visit, files):
-    rig = visit.serve()
-
-    def stored(workspace):
-        found = rig.client.list_sources(workspace, limit=1_000).items
-        whole = (rig.client.get_source(workspace, source.id) for source in found)
-        return sorted(repr((run.task_id, run.score, run.content)) for run in whole)
-
-    rig.client.add_trajectories("cli", [read.trajectory for read in read_trajectories(*files)])
-    visit.open("send")
-    visit.choose(*files)
-
-    assert visit.page.get_by_role("alert").all_text_contents() == []
-    assert stored("w") == stored("cli")
-
-
-def test_every_format_and_layout_is_stored_as_ingest_stores_it(visit, tmp_path):
-    # A repeat would be skipped, and so prove nothing: each file gets a task and a trace of its own.
-    chat, spans = traces.CHAT, traces.spans()
-    texts = [
-        *(json.dumps(trace, indent=1) for _, _, trace in traces.EVERY_FORMAT.values()),
-        "\ufeff" + json.dumps([runs.refund(answer="GOLD"), runs.rejected_push()], indent=1),
-        lines(*(said | {"session_id": str(end)} for end in (3, None) for said in chat[:end])),
-        lines(*spans),
-        lines(traces.otlp(spans[:2]), traces.otlp(spans[2:])),
-        lines(
-            *(
-                {"request": {"messages": chat[:at]}, "response": {"choices": [{"message": said}]}}
-                for at, said in enumerate(chat)
-                if said["role"] == "assistant"
-            )
-        ),
-    ]
-    files = [tmp_path / f"{number}.json" for number in range(len(texts))]
-    for number, (file, text) in enumerate(zip(files, texts, strict=True)):
-        own = text.replace(traces.TASK, f"Task {number}").replace("f" * 32, f"{number + 1:f>32}")
-        file.write_text(own, encoding="utf-8")
-
-    assert_stored_as_by_ingest(visit, files)
-
-
-def test_real_traces_are_stored_as_ingest_stores_them(visit, public_data):
-    samples = sorted(public_data.glob("formats/[a-z]*/*"))
-    assert len(samples) > 10
-    assert_stored_as_by_ingest(visit, samples)
 
 
 def test_stored_markup_stays_text_and_long_words_fit_a_phone_in_every_view(visit):

@@ -124,7 +124,7 @@ def test_a_fault_in_indented_json_keeps_what_came_before_and_says_what_was_lost(
         (dumps(RUNS[0], indent=2)[:-9], "cut off"),
         ('{"trajectories": 3}', "trajectories: must be a list"),
         (dumps(MESSAGES[0]), "a single message"),
-        ('{"steps": []}', "messages: missing"),
+        ('{"steps": []}', "no trace"),
     ],
     ids=range(10),
 )

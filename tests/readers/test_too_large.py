@@ -48,7 +48,7 @@ def test_an_endless_file_is_given_up_early(kind):
 
     with peak_megabytes() as peak:
         budget = Budget(LimitSettings(**LIMITS))
-        records = list(read_trajectories(File("f", members), budget=budget))
+        records = list(read_trajectories([File("f", members)], budget=budget))
 
     assert all(isinstance(record, BadRecord) for record in records)
     assert any(says in record.problem for record in records)
@@ -59,14 +59,14 @@ def test_an_endless_file_is_given_up_early(kind):
 def test_a_line_that_is_too_large_costs_only_itself():
     large = json.dumps(runs.run(runs.user("x" * 300_000))).encode()
     file = File("f", [GOOD, large, b"\n", GOOD])
-    first, bad, last = read_trajectories(file, budget=Budget(LimitSettings(**LIMITS)))
+    first, bad, last = read_trajectories([file], budget=Budget(LimitSettings(**LIMITS)))
     assert (type(first), bad.place, type(last)) == (Record, "f:2", Record)
     assert "limits.body_bytes" in bad.problem and "not read" not in bad.problem
 
 
 def test_a_trace_whose_spans_never_end_is_not_loaded():
     lines = [json.dumps(span).encode() + b"\n" for span in traces.spans()] * 100
-    [bad] = read_trajectories(File("f", lines), budget=Budget(LimitSettings(body_bytes=10_000)))
+    [bad] = read_trajectories([File("f", lines)], budget=Budget(LimitSettings(body_bytes=10_000)))
     assert "a run's spans hold at most" in bad.problem
 
 

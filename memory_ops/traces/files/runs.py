@@ -55,7 +55,7 @@ class _Unknown(BadRecord):
 
 
 def read_trajectories(
-    *sources: Path | File, budget: Budget | None = None, score: float | None = None
+    *sources: Path | Iterable[File], budget: Budget | None = None, score: float | None = None
 ) -> Iterator[Record | BadRecord | OtherFile]:
     """Each run in these files and folders, and a `BadRecord` for whatever isn't one.
 
@@ -75,9 +75,9 @@ class _Reader:
     budget: Budget
     spans: SpanStore
 
-    def source(self, source: Path | File) -> Iterator[Record | BadRecord | OtherFile]:
-        if isinstance(source, File):
-            return self._file(source)
+    def source(self, source: Path | Iterable[File]) -> Iterator[Record | BadRecord | OtherFile]:
+        if not isinstance(source, Path):
+            return chain.from_iterable(map(self._file, source))
         return self._folder(source) if source.is_dir() else self._file(File.at(source))
 
     def _folder(self, folder: Path) -> Iterator[Record | BadRecord | OtherFile]:
@@ -163,6 +163,8 @@ def _record(place: str, reading: Reading, share: float = 0) -> Record:
 
 
 def _bad(place: str, error: ValidationError) -> BadRecord:
+    if error.errors()[0]["type"] == UNKNOWN_FORMAT and len(error.errors()[0]["loc"]) < 2:
+        return _Unknown(place, "this is no trace in a format that Remq reads: it has no `messages`")
     problems = []
     for problem in error.errors()[:_MAX_PROBLEMS]:
         field = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in problem["loc"])
@@ -170,5 +172,4 @@ def _bad(place: str, error: ValidationError) -> BadRecord:
         problems.append(f"{field.removeprefix('.')}: {detail}" if field else detail)
     if error.error_count() > _MAX_PROBLEMS:
         problems.append(f"and {error.error_count() - _MAX_PROBLEMS} more")
-    kind = _Unknown if error.errors()[0]["type"] == UNKNOWN_FORMAT else BadRecord
-    return kind(place, "; ".join(problems))
+    return BadRecord(place, "; ".join(problems))

@@ -3,15 +3,15 @@
 import { storedKey } from "./key.js";
 
 export class ApiError extends Error {
-  constructor({ detail, status = 0, code = "", field = "" }) {
+  constructor({ detail, status = 0, code = "", field = "", errors = [] }) {
     super(detail);
-    Object.assign(this, { status, code, field });
+    Object.assign(this, { status, code, field, errors });
   }
 }
 
 export const api = {
   get: (url, query) => request("GET", url, { query }),
-  post: (url, body) => request("POST", url, { body }),
+  post: (url, body, query) => request("POST", url, { body, query }),
   patch: (url, body) => request("PATCH", url, { body }),
   delete: (url) => request("DELETE", url, {}),
 };
@@ -57,9 +57,10 @@ async function request(method, url, { query = {}, body }) {
   const given = Object.entries(query).filter(([, value]) => value);
   const headers = {};
   if (storedKey()) headers.Authorization = `Bearer ${storedKey()}`;
-  if (body) headers["Content-Type"] = "application/json";
+  const isForm = body instanceof FormData;
+  if (body && !isForm) headers["Content-Type"] = "application/json";
   const target = given.length ? `${url}?${new URLSearchParams(given)}` : url;
-  const options = { method, headers, body: JSON.stringify(body), cache: "no-store" };
+  const options = { method, headers, body: isForm ? body : JSON.stringify(body), cache: "no-store" };
 
   const response = await fetch(target, { ...options, redirect: "error" }).catch(() => {
     throw new ApiError({ detail: "Remq doesn't answer. Is it still running?" });

@@ -1,12 +1,9 @@
 // Taking trace files, and following the jobs that learn from them.
 
-import { api, path } from "../lib/api.js";
+import { api, path, within } from "../lib/api.js";
 import { h, setChildren } from "../lib/dom.js";
-import { capital, count } from "../lib/format.js";
+import { capital, count, number } from "../lib/format.js";
 import { link } from "../lib/route.js";
-import { readFile } from "../traces/read-file.js";
-import { runsIn } from "../traces/runs.js";
-import { upload } from "../traces/upload.js";
 import { select } from "./forms.js";
 import { isUnfinished, jobTable } from "./job-summary.js";
 import { live } from "./live.js";
@@ -15,14 +12,14 @@ import { muted, notice } from "./widgets.js";
 
 const FAULTS_SHOWN = 20;
 const SCORES = [
-  ["", "As the file says"],
-  ["1", "Count every run as a success"],
-  ["0", "Count every run as a failure"],
+  ["", "Leave them so"],
+  ["1", "Count them as successes"],
+  ["0", "Count them as failures"],
 ];
 
 export function dropZone({ workspace, signal }) {
   const reports = h("div.stack", { "aria-live": "polite" });
-  const scores = select("Scores", "score", "", SCORES);
+  const scores = select("Runs with no score", "score", "", SCORES);
 
   async function take(files) {
     if (!files.length) return;
@@ -30,10 +27,11 @@ export function dropZone({ workspace, signal }) {
     const title = files.length === 1 ? files[0].name : count(files.length, "file");
     const report = h("section.stack.tight", muted(`Sending ${title}…`));
     reports.prepend(report);
-    const contents = [];
-    for (const file of files) contents.push(await readFile(file));
-    const result = await upload(workspace, runsIn(contents), value ? Number(value) : null);
-    setChildren(report, h("h3", title), account(result), progress(result.jobs, signal));
+    const outcome = await upload(workspace, files, value).then(
+      (result) => [account(result), progress(result.jobs, signal)],
+      failure,
+    );
+    setChildren(report, h("h3", title), outcome);
   }
 
   const onchange = ({ target }) => {
@@ -63,32 +61,66 @@ export function dropZone({ workspace, signal }) {
   return h("div.stack", zone, h("div.row.scores", scores, muted(advice)), reports);
 }
 
-function account({ sent, refused, stoppedBy }) {
-  const fault = ({ place, problem }) => h("li", h("bdi", place), `: ${problem}`);
-  const unlisted = refused.length - FAULTS_SHOWN;
+async function upload(workspace, files, score) {
+  const form = new FormData();
+  for (const file of files) {
+    // A folder would fail the whole request, as if the server were down.
+    await file.slice(0, 1).arrayBuffer().catch(() => {
+      throw new Error(`“${file.name}” can't be read as a file. For a folder, use remq ingest.`);
+    });
+    form.append("file", file);
+  }
+  return api.post(within(workspace)`/ingest`, form, { score });
+}
+
+function account({ sent, refused, refused_total, stopped }) {
+  const unlisted = refused_total - FAULTS_SHOWN;
+  const shown = refused.slice(0, FAULTS_SHOWN);
   return [
-    sent > 0 && muted(`Sent ${count(sent, "record")}.`),
-    refused.length > 0 &&
+    muted(`Sent ${count(sent, "run")}.`),
+    refused_total > 0 &&
       notice(
         "bad",
-        h("strong", sent ? `${count(refused.length, "record")} refused` : "Nothing was sent"),
-        h("ul", refused.slice(0, FAULTS_SHOWN).map(fault)),
-        unlisted > 0 && `and ${unlisted} more`,
+        h("strong", `${count(refused_total, "record")} refused`),
+        h("ul", shown.map(({ place, problem }) => fault(place, problem))),
+        unlisted > 0 && `and ${number(unlisted)} more`,
       ),
-    stoppedBy && notice("bad", h("strong", "Sending stopped. "), capital(stoppedBy.message)),
+    stopped && notice("bad", h("strong", "Sending stopped. "), capital(stopped.message)),
   ];
 }
 
+function failure({ message, status, errors = [] }) {
+  // With no answer, some of the runs may have gone in.
+  const title = h("strong", status === 0 || status >= 500 ? "Sending stopped. " : "Nothing was sent. ");
+  const faults = errors.map(({ field, detail }) => fault(field, detail));
+  return notice("bad", title, faults.length ? h("ul", faults) : capital(message));
+}
+
+function fault(place, problem) {
+  return h("li", h("bdi", place), `: ${problem}`);
+}
+
 function progress(jobs, signal) {
-  if (!jobs.length) return null;
-  const load = async () => {
-    const current = (job) => (isUnfinished(job) ? api.get(path`v1/jobs/${job.id}`) : job);
-    return (jobs = await Promise.all(jobs.map(current)));
-  };
-  const isOver = () => !jobs.some(isUnfinished);
-  const draw = () => [
-    jobTable(jobs),
-    isOver() && h("div", h("a.button.primary", { href: link("memories") }, "See the memories")),
-  ];
-  return later(() => live(signal, load, draw, { isBusy: () => true, isOver }));
+  const region = h("div");
+  let watch;
+  // After Cancel or Retry only the jobs are drawn again, so that the report stays.
+  function follow() {
+    watch?.abort();
+    watch = new AbortController();
+    let known = [];
+    const load = async () => {
+      const current = ({ id }, at) =>
+        known[at] && !isUnfinished(known[at]) ? known[at] : api.get(path`v1/jobs/${id}`);
+      return (known = await Promise.all(jobs.map(current)));
+    };
+    const isOver = () => !known.some(isUnfinished);
+    const draw = () => [
+      jobTable(known, follow),
+      isOver() && h("div", h("a.button.primary", { href: link("memories") }, "See the memories")),
+    ];
+    const ends = AbortSignal.any([signal, watch.signal]);
+    setChildren(region, later(() => live(ends, load, draw, { isBusy: () => true, isOver })));
+  }
+  follow();
+  return region;
 }

@@ -14,7 +14,7 @@ const NOT_REVERTIBLE = ["erase", "revert", "profile"];
 
 export const isUnfinished = (job) => ["queued", "running"].includes(job.status);
 
-export function jobTable(jobs) {
+export function jobTable(jobs, onChange = reload) {
   const name = (job) => h("a.title.whole", { href: link("jobs", { id: job.id }) }, words(job.kind));
   return table(
     {
@@ -22,7 +22,7 @@ export function jobTable(jobs) {
       Status: jobBadges,
       Parts: jobProgress,
       Outcome: (job) => (job.error ? h("span.error", verbatim(job.error.message)) : outcome(job)),
-      Actions: (job) => h("div.row.whole", jobActions(job, "small")),
+      Actions: (job) => h("div.row.whole", jobActions(job, "small", onChange)),
     },
     jobs,
   );
@@ -41,30 +41,32 @@ export function jobProgress({ progress: { total, done, failed } }) {
   );
 }
 
-export function jobActions(job, kind) {
+export function jobActions(job, kind, onChange = reload) {
+  const control = (verb) => () => order(job, verb, onChange);
   const action = (label, onclick) =>
     h(`button.button.${kind}`, { type: "button", onclick, "data-key": label + job.id }, label);
   if (job.reverted_by) return [];
   const canRevert = job.workspace !== null && !NOT_REVERTIBLE.includes(job.kind);
   return [
-    ["failed", "cancelled"].includes(job.status) && action("Retry", () => control(job, "retry")),
-    isUnfinished(job) && job.kind !== "erase" && action("Cancel", () => control(job, "cancel")),
+    ["failed", "cancelled"].includes(job.status) && action("Retry", control("retry")),
+    isUnfinished(job) && job.kind !== "erase" && action("Cancel", control("cancel")),
     !isUnfinished(job) && canRevert && action("Revert", () => revert(job)),
   ];
 }
 
 function outcome({ result: { created, updated, skipped, removed } }) {
   if (removed) return `${count(removed.memories, "memory", "memories")} erased`;
-  const amounts = Object.entries({ new: created, changed: updated, skipped });
+  const reasons = Map.groupBy(skipped, ({ reason }) => `skipped (${words(reason).toLowerCase()})`);
+  const amounts = [["new", created], ["changed", updated], ...reasons];
   const told = amounts.filter(([, items]) => items.length);
   return told.map(([what, items]) => `${number(items.length)} ${what}`).join(", ") || NOTHING;
 }
 
-async function control(job, verb) {
+async function order(job, verb, onChange) {
   try {
     await api.post(path`v1/jobs/${job.id}/${verb}`);
     toast(verb === "retry" ? "Queued again." : "Cancelled. What it had learned stands.");
-    await reload();
+    await onChange();
   } catch (error) {
     toast(error.message, "bad");
   }
