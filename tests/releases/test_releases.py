@@ -82,6 +82,10 @@ def assert_goes_on_working(rig, expected):
     assert client.add_trajectories(TEAM, **expected["sent"]).id == expected["first_job"]
     again = client.add_trajectories(TEAM, expected["sent"]["trajectories"])
     assert [skip.reason for skip in again.result.skipped] == ["duplicate"]
+    call = {"tool": "搜索/web", "input": {"q": "tides"}, "output": "Error: 429", "success": False}
+    call |= {"task": "Find the tide times", "id": "c1"}
+    again = client.add_tool_calls("w", [call, call | {"input": {"q": "moons"}}])
+    assert [skip.detail[:8] for skip in again.result.skipped] == ["calls[0]"]
     assert client.report_outcome("w", 0.5, run_id="run-1").replaced == 1
 
 
