@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import Query
 
 from memory_ops.models.outcomes import Impact, NewOutcome, Outcome
-from memory_ops.outcomes import scores
 from memory_ops.outcomes.experiment import impact
+from memory_ops.task import rescore
 
 from ..parameters import WORKSPACE, TheEngine, WorkspaceName, make_router
 
@@ -13,8 +13,8 @@ router = make_router("outcomes", WORKSPACE)
 
 @router.post("/outcomes")
 def report_outcome(engine: TheEngine, workspace: WorkspaceName, outcome: NewOutcome) -> Outcome:
-    """Say how a run went. A second score for it replaces the first."""
-    return scores.report_outcome(engine, workspace, outcome)
+    """Say how a run went. A second score replaces the first, and its lessons follow."""
+    return rescore.report_outcome(engine, workspace, outcome)
 
 
 @router.get("/impact")

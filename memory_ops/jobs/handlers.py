@@ -6,6 +6,7 @@ from memory_ops.memories import check, reindex
 from memory_ops.memories.notes import learn_notes
 from memory_ops.outcomes import handlers as outcomes
 from memory_ops.personal import handlers as personal
+from memory_ops.task import handlers as task
 from memory_ops.tool import handlers as tool
 from memory_ops.transfer import handlers as transfer
 from memory_ops.undo import handlers as undo
@@ -15,6 +16,7 @@ HANDLERS = {
     check.CHECK: Handler(check.check),
     "reindex": Handler(reindex.build, reindex.catch_up),
     **personal.HANDLERS,
+    **task.HANDLERS,
     **tool.HANDLERS,
     **outcomes.HANDLERS,
     **undo.HANDLERS,
@@ -24,6 +26,7 @@ HANDLERS = {
 
 SCHEDULERS = [
     *personal.SCHEDULERS,
+    *task.SCHEDULERS,
     *tool.SCHEDULERS,
     *outcomes.SCHEDULERS,
     *erasure.SCHEDULERS,

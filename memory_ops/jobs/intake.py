@@ -10,7 +10,7 @@ from memory_ops.access.caller import current_caller
 from memory_ops.engine import Engine
 from memory_ops.errors import CallerError, QueueFull
 from memory_ops.ids import digest, new_id
-from memory_ops.jobs.sources import DUPLICATE, REPLACED, skip
+from memory_ops.jobs.sources import DUPLICATE, is_duplicate, part_ids, skip
 from memory_ops.ledger import audit, jobs, parts, sources, workspaces
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
@@ -55,8 +55,8 @@ def accept(
             return jobs.get(db, before)
         job_id = new_id()
         planned = plan(db, job_id)
-        job = _store(engine, db, workspace, kind, job_id, planned, key, request_digest)
-    _announce(engine, planned)
+        job = store_job(engine, db, workspace, kind, job_id, planned, key, request_digest)
+    announce(engine, planned)
     return job
 
 
@@ -65,8 +65,8 @@ def accept_once(engine: Engine, workspace: str, kind: str, plan: Plan) -> Job:
     with engine.ledger.write(workspace) as db:
         if under_way := jobs.unfinished_of_kind(db, workspace, kind):
             return jobs.get(db, under_way)
-        job = _store(engine, db, workspace, kind, new_id(), plan, None, None)
-    _announce(engine, plan)
+        job = store_job(engine, db, workspace, kind, new_id(), plan)
+    announce(engine, plan)
     return job
 
 
@@ -78,62 +78,39 @@ def accept_sources(
     split: Split,
     idempotency_key: str | None,
 ) -> Job:
-    """Store the sources that are new or changed, and queue all that are not yet learned."""
+    """For sources that are known by their content: store the new ones, and queue the unlearned."""
 
     def plan(db: Connection, job_id: str) -> Plan:
-        known = sources.with_identities(db, workspace, [source.identity for source in submitted])
-        sorting = _Sorting(known)
+        stored = sources.current_forms(db, workspace, [source.identity for source in submitted])
+        known: dict[str, NewSource | SourceState] = {source.identity: source for source in stored}
+        to_learn: dict[str, NewSource | SourceState] = {}
+        skipped = []
         for source in submitted:
-            sorting.add(source)
-        new_parts = split(list(sorting.to_learn.values()))
-        part_ids = {id_: part.id for part in new_parts for id_ in part.input["sources"]}
-        sources.insert(db, workspace, job_id, sorting.new, part_ids)
-        sources.mark_replaced(db, workspace, sorting.successors)
-        return Plan(new_parts, sorting.skipped)
+            current = known.setdefault(source.identity, source)
+            if is_duplicate(current, to_learn):
+                skipped.append(skip(DUPLICATE, current.id))
+            else:
+                to_learn[current.id] = current
+        new_parts = split(list(to_learn.values()))
+        new = [source for source in to_learn.values() if isinstance(source, NewSource)]
+        sources.insert(db, workspace, job_id, new, part_ids(new_parts))
+        return Plan(new_parts, skipped)
 
     request = [(source.identity, source.digest) for source in submitted]
     return accept(engine, workspace, kind, plan, idempotency_key, request)
 
 
-class _Sorting:
-    """Tells new sources from repeats and changes, within a request as well as between two."""
-
-    def __init__(self, known: Sequence[SourceState]) -> None:
-        self._current: dict[str, NewSource | SourceState] = {
-            source.identity: source for source in known if source.replaced_by is None
-        }
-        self.new: list[NewSource] = []
-        self.successors: dict[str, str] = {}
-        self.to_learn: dict[str, NewSource | SourceState] = {}
-        self.skipped: list[Skip] = []
-
-    def add(self, source: NewSource) -> None:
-        current = self._current.get(source.identity)
-        if current is None or current.digest != source.digest:
-            if current is not None:
-                self.successors[current.id] = source.id
-                if self.to_learn.pop(current.id, None):
-                    self.skipped.append(skip(REPLACED, current.id))
-            self.new.append(source)
-            self._current[source.identity] = self.to_learn[source.id] = source
-        elif isinstance(current, NewSource) or current.id in self.to_learn or current.learned:
-            self.skipped.append(skip(DUPLICATE, current.id))
-        else:
-            # Its first job failed, was cancelled or is still running. Calling it a duplicate
-            # would report success for lessons that nobody can retrieve.
-            self.to_learn[current.id] = current
-
-
-def _store(
+def store_job(
     engine: Engine,
     db: Connection,
     workspace: str,
     kind: str,
     job_id: str,
     plan: Plan,
-    key: str | None,
-    request_digest: str | None,
+    key: str | None = None,
+    request_digest: str | None = None,
 ) -> Job:
+    """Call `announce` once the transaction has been committed."""
     if not plan.takes_back:
         _check_room(engine, db, workspace, plan)
         workspaces.ensure(db, workspace)
@@ -164,6 +141,6 @@ def _check_room(engine: Engine, db: Connection, workspace: str, plan: Plan) -> N
         )
 
 
-def _announce(engine: Engine, plan: Plan) -> None:
+def announce(engine: Engine, plan: Plan) -> None:
     for lane, count in Counter(part.lane for part in plan.parts).items():
         engine.announce(lane, count)

@@ -1,6 +1,6 @@
 """Making sure that one part at a time learns a source, and that it is learned once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +39,17 @@ def sources_part(
     return NewPart(kind, lane, {"sources": [source.id for source in its_sources], "again": again})
 
 
+def part_ids(parts: Sequence[NewPart]) -> dict[str, str]:
+    """The part that learns each source."""
+    return {source_id: part.id for part in parts for source_id in part.input["sources"]}
+
+
+def is_duplicate(source: NewSource | SourceState, queued: Container[str]) -> bool:
+    """Not if its first job failed, was cancelled or is still running: calling it a duplicate
+    would report success for lessons that nobody can retrieve."""
+    return source.id in queued or (isinstance(source, SourceState) and source.learned)
+
+
 def take_sources(work: Work) -> Taken:
     """The part's sources that are still to be learned, which no other part will now touch."""
     part, ledger = work.part, work.engine.ledger
@@ -72,7 +83,8 @@ def _sort_out(db: Connection, part: Part) -> tuple[list[SourceState], list[Skip]
 
 
 def check_unchanged(db: Connection, part: Part, used: Sequence[SourceState]) -> None:
-    """Start over if a source was replaced or erased while the part worked with it."""
+    """Start over if a source was replaced, rescored or erased while the part worked with it."""
     found = sources.states(db, part.workspace, [source.id for source in used])
-    if len(found) != len(used) or any(source.replaced_by for source in found):
+    scores = {source.id: source.score for source in found if not source.replaced_by}
+    if scores != {source.id: source.score for source in used}:
         raise NotYet

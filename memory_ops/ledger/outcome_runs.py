@@ -26,6 +26,8 @@ class Serving(NamedTuple):
 
 @dataclass
 class Run:
+    name: str | None = None
+    seed: str | None = None
     user: str | None = None
     experiment: int | None = None
     withheld: bool | None = None
@@ -36,8 +38,15 @@ class Run:
     servings: dict[str, Serving] = field(default_factory=dict)
 
 
-class SourceRun(NamedTuple):
+class NamedRun(NamedTuple):
+    name: str
     key: str
+    user: str | None
+    seed: str | None
+
+
+class SourceRun(NamedTuple):
+    name: str
     source_id: str
     user: str | None
     score: float | None
@@ -45,8 +54,11 @@ class SourceRun(NamedTuple):
 
 
 _COLUMNS = [name for name in Run.__dataclass_fields__ if name in runs.c]
-_SOURCE_RUNS = select(*sources.c["identity", "id", "user", "score", "created_at"]).where(
-    sources.c.run_id.is_not(None)
+_SOURCE_RUNS = select(*sources.c["run_name", "id", "user", "sent_score", "created_at"]).where(
+    sources.c.run_name.is_not(None)
+)
+_NAMED = select(*runs.c["name", "key", "user", "seed"]).where(
+    runs.c.workspace == bindparam("workspace"), runs.c.name.in_(bindparam("names"))
 )
 _RUNS = select(runs.c.key, *runs.c[*_COLUMNS]).where(
     runs.c.workspace == bindparam("workspace"), runs.c.key.in_(bindparam("keys"))
@@ -66,6 +78,19 @@ def load(db: Connection, workspace: str, keys: Sequence[str]) -> dict[str, Run]:
         for its in db.execute(_SERVINGS, {"workspace": workspace, "keys": batch}):
             found[its.run].servings[its.memory_id] = Serving(its.shown, its.trial, its.withheld)
     return found
+
+
+def named(db: Connection, workspace: str, names: Sequence[str]) -> list[NamedRun]:
+    return [
+        NamedRun(*row)
+        for batch in batches(names)
+        for row in db.execute(_NAMED, {"workspace": workspace, "names": batch})
+    ]
+
+
+def rekey(db: Connection, workspace: str, old: str, new: str) -> None:
+    db.execute(runs.update().filter_by(workspace=workspace, key=old).values(key=new))
+    db.execute(servings.update().filter_by(workspace=workspace, run=old).values(run=new))
 
 
 def save(db: Connection, workspace: str, new: dict[str, Run], old: dict[str, Run]) -> None:
@@ -101,10 +126,10 @@ def recent_mean(db: Connection, workspace: str) -> float | None:
     return mean
 
 
-def of_user(db: Connection, workspace: str, user: str) -> list[str]:
-    named = select(runs.c.key).filter_by(workspace=workspace, user=user)
-    submitted = _SOURCE_RUNS.with_only_columns(sources.c.identity)
-    return list(db.scalars(named.union(submitted.filter_by(workspace=workspace, user=user))))
+def names_of_user(db: Connection, workspace: str, user: str) -> list[str]:
+    retrieved = select(runs.c.name).filter_by(workspace=workspace, user=user)
+    submitted = _SOURCE_RUNS.with_only_columns(sources.c.run_name)
+    return list(db.scalars(retrieved.union(submitted.filter_by(workspace=workspace, user=user))))
 
 
 def of_sources(db: Connection, workspace: str, source_ids: Sequence[str]) -> list[SourceRun]:
@@ -116,26 +141,18 @@ def of_sources(db: Connection, workspace: str, source_ids: Sequence[str]) -> lis
     ]
 
 
-def current_sources(db: Connection, workspace: str, keys: Sequence[str]) -> list[SourceRun]:
-    query = _SOURCE_RUNS.filter_by(workspace=workspace, replaced_by=None)
-    return [
-        SourceRun(*row)
-        for batch in batches(keys)
-        for row in db.execute(query.where(sources.c.identity.in_(batch)))
-    ]
-
-
-def scored_forms(db: Connection, workspace: str, keys: Sequence[str]) -> list[SourceRun]:
+def scored_forms(db: Connection, workspace: str, names: Sequence[str]) -> list[SourceRun]:
     """These runs' trajectories that have a score and weren't reverted, oldest first."""
     successor = sources.alias()
     stands = sources.c.replaced_by.is_(None) | exists().where(
         successor.c.workspace == workspace, successor.c.id == sources.c.replaced_by
     )
-    query = _SOURCE_RUNS.filter_by(workspace=workspace).where(stands, sources.c.score.is_not(None))
+    query = _SOURCE_RUNS.filter_by(workspace=workspace).order_by(sources.c.seq)
+    query = query.where(stands, sources.c.sent_score.is_not(None))
     return [
         SourceRun(*row)
-        for batch in batches(keys)
-        for row in db.execute(query.where(sources.c.identity.in_(batch)).order_by(sources.c.seq))
+        for batch in batches(names)
+        for row in db.execute(query.where(sources.c.run_name.in_(batch)))
     ]
 
 

@@ -19,7 +19,9 @@ runs = Table(
     schema,
     seq(),
     required("workspace", Text),
-    required("key", Text),
+    required("key", Text),  # this and the next are explained in outcomes/identity.py
+    Column("name", Text),
+    Column("seed", Text),  # of its draws; null until a retrieval is recorded
     Column("user", Text),
     Column("experiment", Integer),  # null until a retrieval is recorded; 0 if it belongs to none
     Column("withheld", Boolean),  # its arm; null until it asks for a kind that is under test
@@ -32,6 +34,7 @@ runs = Table(
     Index(None, "workspace", "experiment", "seq"),
     Index(None, "workspace", "updated_at"),
     Index(None, "workspace", "user"),
+    Index(None, "workspace", "name"),
     sqlite_autoincrement=True,
 )
 

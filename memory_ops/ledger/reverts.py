@@ -124,4 +124,5 @@ def _later_sendings(db: Connection, job: Job) -> Iterator[tuple[int, str, str]]:
     for row in db.execute(
         later.add_columns(parts.c.input).join(parts, parts.c.job_id == jobs.c.id)
     ):
-        yield from ((row.seq, row.id, id_) for id_ in row.input.get("sources", ()))
+        if not row.input.get("again"):  # those were only learned beside what it sent
+            yield from ((row.seq, row.id, id_) for id_ in row.input.get("sources", ()))

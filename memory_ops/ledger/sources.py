@@ -17,6 +17,7 @@ from sqlalchemy import (
 )
 
 from memory_ops.errors import NotFound
+from memory_ops.histories import first_messages
 from memory_ops.ids import new_id, now
 from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.jobs import UNFINISHED
@@ -39,6 +40,14 @@ class NewSource:
     user: str | None = None
     score: float | None = None
     time: datetime | None = None
+    sent_score: float | None = None
+    reported: float | None = None
+    reported_at: datetime | None = None
+    run_name: str | None = None
+    opening: str | None = None
+    history: str | None = None
+    length: int | None = None
+    due_at: datetime | None = None
     id: str = field(default_factory=new_id)
 
 
@@ -54,14 +63,28 @@ class SourceState:
     task_id: str | None
     user: str | None
     score: float | None
+    sent_score: float | None
+    reported: float | None
+    reported_at: datetime | None
     judged_score: float | None
+    run_name: str | None
+    opening: str | None
+    history: str | None
+    length: int | None
+    grew_into: str | None
+    due_at: datetime | None
     replaced_by: str | None
+    created_at: datetime
     learned_at: datetime | None
     part_id: str | None
     part_status: str | None
     job_id: str
     sealed: bool
     """It is never learned again: it has expired, or taught a memory that was erased."""
+
+    @property
+    def known_score(self) -> float | None:
+        return self.judged_score if self.score is None else self.score
 
     @property
     def being_learned(self) -> bool:
@@ -85,7 +108,8 @@ _OF_WORKSPACE = sources.c.workspace == bindparam("of")
 _NAMED = (_OF_WORKSPACE, sources.c.id.in_(bindparam("among")))
 _STATES_BY_ID = _STATE.where(*_NAMED)
 _STATES_BY_IDENTITY = _STATE.where(_OF_WORKSPACE, sources.c.identity.in_(bindparam("among")))
-_CONTENTS = select(sources.c.id, sources.c.content).where(*_NAMED)
+_CURRENT_BY_IDENTITY = _STATES_BY_IDENTITY.where(sources.c.replaced_by.is_(None))
+_CONTENTS = select(*sources.c["id", "content", "identity", "length", "grew_into"]).where(*_NAMED)
 _UPDATE = sources.update().where(*_NAMED)
 _WITHOUT_CONTENT = [column for column in sources.c if column.name != "content"]
 
@@ -110,7 +134,7 @@ def mark_replaced(db: Connection, workspace: str, successors: Mapping[str, str])
         db.execute(
             sources.update()
             .where(sources.c.workspace == workspace, sources.c.id == bindparam("old"))
-            .values(replaced_by=bindparam("new")),
+            .values(replaced_by=bindparam("new"), due_at=None),
             [{"old": old, "new": new} for old, new in successors.items()],
         )
 
@@ -122,7 +146,7 @@ def assign(db: Connection, workspace: str, ids: Sequence[str], part_id: str) -> 
 def mark_learned(
     db: Connection, workspace: str, ids: Sequence[str], judged_scores: Mapping[str, float]
 ) -> None:
-    _update(db, workspace, ids, learned_at=now())
+    _update(db, workspace, ids, learned_at=now(), due_at=None)
     for source_id, score in judged_scores.items():
         _update(db, workspace, [source_id], judged_score=score)
 
@@ -162,6 +186,18 @@ def with_identities(db: Connection, workspace: str, identities: Sequence[str]) -
     return _states_among(db, _STATES_BY_IDENTITY, workspace, identities)
 
 
+def current_forms(db: Connection, workspace: str, identities: Sequence[str]) -> list[SourceState]:
+    return _states_among(db, _CURRENT_BY_IDENTITY, workspace, identities)
+
+
+def learned_with(db: Connection, workspace: str, run: SourceState) -> list[SourceState]:
+    """The attempts of the run's part that can be learned again, itself included."""
+    if run.task_id is None or run.part_id is None:
+        return _states(db, *_current(workspace), sources.c.id == run.id)
+    together = (sources.c.task_id == run.task_id, sources.c.part_id == run.part_id)
+    return _states(db, *_current(workspace), *together)
+
+
 def current(db: Connection, workspace: str, kind: SourceKind) -> list[SourceState]:
     """Those that can be learned again."""
     return _states(db, *_current(workspace), sources.c.kind == kind)
@@ -192,7 +228,7 @@ def verdict_pending_before(db: Connection, workspace: str, task_id: str, seq: in
 
 def contents(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     return {
-        row.id: row.content
+        row.id: _whole(db, workspace, row._mapping)
         for batch in batches(ids)
         for row in db.execute(_CONTENTS, {"of": workspace, "among": batch})
     }
@@ -204,14 +240,16 @@ def get(db: Connection, workspace: str, source_id: str) -> Source:
     )
     if row is None:
         raise NotFound("there is no such source in this workspace")
-    return Source.model_validate(row)
+    return Source.model_validate({**row, "content": _whole(db, workspace, row)})
 
 
 def list_page(
     db: Connection, workspace: str, memory_id: str | None, paging: Paging
 ) -> Page[Source]:
     query = select(*_WITHOUT_CONTENT).where(sources.c.workspace == workspace)
-    if memory_id is not None:
+    if memory_id is None:
+        query = query.where(sources.c.grew_into.is_(None))
+    else:
         behind_it = (
             select(contribution_sources.c.source_id)
             .join(contributions)
@@ -223,6 +261,22 @@ def list_page(
         )
         query = query.where(sources.c.id.in_(behind_it))
     return page(db, query, sources.c.seq, paging, Source.model_validate)
+
+
+def _whole(db: Connection, workspace: str, row: RowMapping) -> dict[str, Any]:
+    """A form that grew finds its messages at the start of a later one."""
+    content: dict[str, Any] = row["content"]
+    if row["grew_into"] is None or content["messages"]:
+        return content
+    forms = select(*sources.c["id", "grew_into"]).filter_by(
+        workspace=workspace, identity=row["identity"]
+    )
+    longer = {form.id: form.grew_into for form in db.execute(forms)}
+    holder = row["id"]
+    while further := longer.pop(holder, None):
+        holder = further
+    held = db.scalar(select(sources.c.content).filter_by(workspace=workspace, id=holder)) or {}
+    return {**content, "messages": first_messages(held.get("messages", []), row["length"])}
 
 
 def _update(db: Connection, workspace: str, ids: Sequence[str], **values: object) -> None:

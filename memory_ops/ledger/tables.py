@@ -110,8 +110,17 @@ sources = Table(
     Column("task_id", Text),
     Column("run_id", Text),
     Column("user", Text),
-    Column("score", Double),
+    Column("score", Double),  # the run's latest, which it is learned with
+    Column("sent_score", Double),  # the one that came with this form
+    Column("reported", Double),  # the last one that came by itself
+    Column("reported_at", Instant),
     Column("judged_score", Double),
+    Column("run_name", Text),  # a hash of `run_id`
+    Column("opening", Text),  # this and the next two are explained in histories.py
+    Column("history", Text),
+    Column("length", Integer),
+    Column("grew_into", Text),  # the form that holds its messages, which it then doesn't
+    Column("due_at", Instant),  # set while its learning is put off
     Column("time", Instant),
     Column("replaced_by", Text),
     required("created_at", Instant),
@@ -120,6 +129,9 @@ sources = Table(
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "identity"),
     Index(None, "workspace", "task_id", "seq"),
+    Index(None, "workspace", "run_name"),
+    Index(None, "workspace", "opening", "history"),
+    Index(None, "due_at"),
     Index(None, "workspace", "seq"),
     sqlite_autoincrement=True,
 )

@@ -24,7 +24,7 @@ _WITH_COUNTS = select(
     .scalar_subquery()
     .label("memories"),
     select(func.count())
-    .where(sources.c.workspace == workspaces.c.name)
+    .where(sources.c.workspace == workspaces.c.name, sources.c.grew_into.is_(None))
     .scalar_subquery()
     .label("sources"),
     _TOKENS.label("tokens_used"),

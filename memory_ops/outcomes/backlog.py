@@ -26,7 +26,7 @@ class _Backlog:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[str, list[Record]] = {}
-        self._being_written: set[str] = set()
+        self._being_written: dict[str, list[Record]] = {}
         self._has_writer = False
 
     def add(self, engine: Engine, workspace: str, record: Record) -> None:
@@ -38,12 +38,17 @@ class _Backlog:
                     log.warning("retrieval_records_overflow")
             self._start_writer(engine)
 
+    def named(self, workspace: str, name: str) -> list[Record]:
+        with self._changed:
+            held = (*self._being_written.get(workspace, ()), *self._waiting.get(workspace, ()))
+        return [record for record in held if record.run.name == name]
+
     def write(self, engine: Engine, workspace: str) -> None:
         with self._changed:
             self._changed.wait_for(lambda: workspace not in self._being_written)
             if not (records := self._waiting.pop(workspace, None)):
                 return
-            self._being_written.add(workspace)
+            self._being_written[workspace] = records
         try:
             write_records(engine, workspace, records)
         except Outage:
@@ -51,7 +56,7 @@ class _Backlog:
             raise
         finally:
             with self._changed:
-                self._being_written.remove(workspace)
+                del self._being_written[workspace]
                 self._changed.notify_all()
 
     def write_all(self, engine: Engine) -> None:
@@ -103,6 +108,11 @@ _backlogs: WeakKeyDictionary[Ledger, _Backlog] = WeakKeyDictionary()
 
 def record_soon(engine: Engine, workspace: str, record: Record) -> None:
     _of(engine).add(engine, workspace, record)
+
+
+def unwritten(engine: Engine, workspace: str, name: str) -> list[Record]:
+    """The records of runs with this name that this process still holds."""
+    return _of(engine).named(workspace, name)
 
 
 def record_now(engine: Engine, workspace: str) -> None:

@@ -12,20 +12,21 @@ from sqlalchemy import Connection
 from memory_ops.ledger import outcome_counts, outcome_runs
 from memory_ops.ledger.outcome_counts import Counts
 from memory_ops.ledger.outcome_runs import Run
+from memory_ops.outcomes.identity import RunRef
 
 
 def amend(
-    db: Connection, workspace: str, keys: Sequence[str], change: Callable[[str, Run], None]
+    db: Connection, workspace: str, refs: Sequence[RunRef], change: Callable[[RunRef, Run], None]
 ) -> dict[str, Counts]:
     """Let `change` edit each run, new or known. Returns the counts that scored runs bore on."""
-    before = outcome_runs.load(db, workspace, keys)
+    before = outcome_runs.load(db, workspace, [ref.key for ref in refs])
     after = {}
-    for key in dict.fromkeys(keys):
-        old = before.get(key, Run())
+    for ref in dict.fromkeys(refs):
+        old = before.get(ref.key, Run(ref.name))
         run = replace(old, servings=dict(old.servings))
-        change(key, run)
+        change(ref, run)
         if run != old:
-            after[key] = run
+            after[ref.key] = run
     outcome_runs.save(db, workspace, after, before)
     counts = recount(db, workspace, [before[key] for key in after if key in before], after.values())
     scored = (run for run in after.values() if run.score is not None)

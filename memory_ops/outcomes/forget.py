@@ -23,9 +23,10 @@ from memory_ops.engine import Engine
 from memory_ops.ids import now
 from memory_ops.ledger import outcome_counts, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Arms, Tally
-from memory_ops.ledger.outcome_runs import Run
+from memory_ops.ledger.outcome_runs import Run, SourceRun
 from memory_ops.outcomes.credit import amend, recount
-from memory_ops.outcomes.identity import user_key
+from memory_ops.outcomes.identity import RunRef, user_key
+from memory_ops.outcomes.owners import Owners
 from memory_ops.outcomes.records import LONGEST_WAIT
 
 
@@ -37,32 +38,37 @@ def forget_memories(db: Connection, workspace: str, memory_ids: Sequence[str]) -
 def forget_user(db: Connection, workspace: str, user: str) -> int:
     """Remove the runs of a user, named as stored, with what they counted for. Returns how many."""
     outcome_runs.add_fences(db, workspace, [user_key(user)])
-    return _forget_runs(db, workspace, outcome_runs.of_user(db, workspace, user))
+    names = outcome_runs.names_of_user(db, workspace, user)
+    owners = Owners(db, workspace, names)
+    return _forget_runs(db, workspace, [owners.resolve(RunRef.of(name, user)) for name in names])
 
 
 def forget_sources(db: Connection, workspace: str, source_ids: Sequence[str]) -> int:
     """Remove the runs that these trajectories tell of, likewise. Returns how many."""
-    keys = {each.key for each in outcome_runs.of_sources(db, workspace, source_ids)}
-    return _forget_runs(db, workspace, list(keys))
+    forms = outcome_runs.of_sources(db, workspace, source_ids)
+    owners = Owners(db, workspace, (form.name for form in forms))
+    return _forget_runs(db, workspace, list({_run_of(owners, form) for form in forms}))
 
 
 def take_back_scores(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
     """Undo the scores that these trajectories gave. The latest of a run's other scores stands."""
-    keys = sorted({each.key for each in outcome_runs.of_sources(db, workspace, source_ids)})
-    reverted = set(source_ids)
-    forms = outcome_runs.scored_forms(db, workspace, keys)
-    latest = {form.key: form for form in forms if form.source_id not in reverted}
+    taken, reverted = outcome_runs.of_sources(db, workspace, source_ids), set(source_ids)
+    names = sorted({form.name for form in taken})
+    owners = Owners(db, workspace, names)
+    refs = [_run_of(owners, form) for form in taken]
+    forms = outcome_runs.scored_forms(db, workspace, names)
+    latest = {_run_of(owners, form): form for form in forms if form.source_id not in reverted}
 
-    def take_back(key: str, run: Run) -> None:
+    def take_back(ref: RunRef, run: Run) -> None:
         if run.source_id not in reverted:
             return
         run.score, run.source_id = run.reported, None
-        if form := latest.get(key):
+        if form := latest.get(ref):
             run.source_id = form.source_id
             if run.reported_at is None or run.reported_at < form.created_at:
                 run.score = form.score
 
-    amend(db, workspace, keys, take_back)
+    amend(db, workspace, refs, take_back)
 
 
 def expire_runs(db: Connection, workspace: str, before: datetime, limit: int = 5_000) -> int:
@@ -91,7 +97,13 @@ def drop_old_fences(engine: Engine) -> None:
             outcome_runs.drop_fences(db, workspace, before)
 
 
-def _forget_runs(db: Connection, workspace: str, keys: Sequence[str]) -> int:
-    outcome_runs.add_fences(db, workspace, keys)
+def _run_of(owners: Owners, form: SourceRun) -> RunRef:
+    return owners.resolve(RunRef.of(form.name, form.user))
+
+
+def _forget_runs(db: Connection, workspace: str, refs: Sequence[RunRef]) -> int:
+    # The name too, since a record that is on its way may not know the user.
+    outcome_runs.add_fences(db, workspace, sorted({hash_ for ref in refs for hash_ in ref}))
+    keys = [ref.key for ref in refs]
     recount(db, workspace, outcome_runs.load(db, workspace, keys).values(), [])
     return outcome_runs.delete(db, workspace, keys)

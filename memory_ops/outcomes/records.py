@@ -13,7 +13,8 @@ from memory_ops.ledger import memories, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Run, Serving
 from memory_ops.outcomes.credit import amend
-from memory_ops.outcomes.identity import user_key
+from memory_ops.outcomes.identity import RunRef, user_key
+from memory_ops.outcomes.owners import Owners
 from memory_ops.outcomes.trials import review
 
 LONGEST_WAIT = timedelta(minutes=5)
@@ -22,7 +23,8 @@ LONGEST_WAIT = timedelta(minutes=5)
 
 @dataclass(frozen=True)
 class Record:
-    run: str
+    run: RunRef
+    seed: str
     user: str | None
     standing: Standing
     """As read before the search."""
@@ -36,13 +38,18 @@ def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> 
     """Writing one twice does no harm."""
     with engine.ledger.write(workspace) as db:
         by_run = defaultdict(list)
-        for record in _not_erased(db, workspace, records):
-            by_run[record.run].append(record)
+        owners = Owners(db, workspace, (record.run.name for record in records))
+        # Those with a user first, so that one without finds its run whichever came first.
+        kept = _not_erased(db, workspace, records)
+        refs = sorted({record.run for record in kept}, key=lambda ref: (not ref.has_user, ref))
+        resolved = {ref: owners.resolve(ref) for ref in refs}
+        for record in kept:
+            by_run[resolved[record.run]].append(record)
         named = {memory_id for record in records for memory_id in record.servings}
         existing = set(memories.existing(db, workspace, list(named)))
 
-        def add(key: str, run: Run) -> None:
-            for record in by_run[key]:
+        def add(ref: RunRef, run: Run) -> None:
+            for record in by_run[ref]:
                 _add(record, run, existing)
 
         counts = amend(db, workspace, list(by_run), add)
@@ -60,18 +67,20 @@ def _not_erased(db: Connection, workspace: str, records: Sequence[Record]) -> li
         for record in records
         if record.standing.created_at == standing.created_at
         and record.time > oldest
-        and fences.get(record.run, 0) <= record.standing.last_fence
+        and fences.get(record.run.key, 0) <= record.standing.last_fence
         and not (record.user and fences.get(user_key(record.user), 0) > record.standing.last_fence)
     ]
 
 
 def _add(record: Record, run: Run, existing: set[str]) -> None:
-    run.user = run.user or record.user
+    run.user, run.seed = run.user or record.user, run.seed or record.seed
     # A run that spans a change of the holdout may have been in both arms, so it counts in neither.
     experiment = record.standing.experiment
     run.experiment = experiment if run.experiment in (None, experiment) else 0
     if run.withheld is None:
         run.withheld = record.withheld
+    elif record.withheld not in (None, run.withheld):
+        run.experiment = 0  # two gateways drew at once, and only one of them knew the user
     for memory_id in existing.intersection(record.servings):
         serving = record.servings[memory_id]
         # Its first meeting with a lesson decides whether a run is in that lesson's trial.

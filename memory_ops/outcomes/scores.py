@@ -1,53 +1,103 @@
 """Taking a run's score, sent by itself or with its trajectory. The latest one stands."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
+from memory_ops.errors import Conflict
 from memory_ops.ids import now
-from memory_ops.ledger import outcome_runs, workspaces
 from memory_ops.ledger.outcome_runs import Run
-from memory_ops.models.outcomes import NewOutcome, Outcome
-from memory_ops.outcomes.backlog import record_now
+from memory_ops.ledger.sources import NewSource, SourceState
+from memory_ops.models.outcomes import NewOutcome
 from memory_ops.outcomes.credit import amend
-from memory_ops.outcomes.identity import run_key, run_of
+from memory_ops.outcomes.identity import RunRef, run_name, run_of
+from memory_ops.outcomes.owners import Owners
 from memory_ops.outcomes.trials import review
+from memory_ops.redaction import redact_name
 
 
-def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outcome:
+class Reported(NamedTuple):
+    replaced: float | None
+    run: Run
+    trajectory: SourceState | None
+
+
+def credit_outcome(engine: Engine, db: Connection, workspace: str, outcome: NewOutcome) -> Reported:
     """A run that isn't known is no error: another gateway may still hold its record."""
-    by_id = outcome.retrieval_id
-    key = run_of(workspace, by_id) if by_id else run_key(outcome.run_id)
-    answer = Outcome(score=outcome.score, replaced=None)
+    ref, trajectory = _meant(db, workspace, outcome)
+    began_at, reported = time_before(outcome.age_seconds), []
 
-    def give_score(_: str, run: Run) -> None:
-        answer.replaced = run.score
+    def give_score(_: RunRef, run: Run) -> None:
+        replaced = trajectory.score if trajectory and run.score is None else run.score
+        if _is_overtaken(run, began_at):
+            reported.append(Reported(None, run, None))
+            return
         run.score = run.reported = outcome.score
-        run.reported_at = now()
+        run.reported_at = began_at or now()
+        reported.append(Reported(replaced, run, trajectory))
 
-    record_now(engine, workspace)
-    with engine.ledger.write(workspace) as db:
-        workspaces.ensure(db, workspace)
-        counts = amend(db, workspace, [key], give_score)
-        review(db, workspace, counts, engine.settings.outcomes)
-    return answer
+    review(db, workspace, amend(db, workspace, [ref], give_score), engine.settings.outcomes)
+    return reported[0]
 
 
-def credit_trajectories(engine: Engine, workspace: str, keys: Sequence[str]) -> None:
-    """Give these runs their stored trajectories' scores.
+def credit_trajectories(
+    engine: Engine,
+    db: Connection,
+    workspace: str,
+    forms: Sequence[NewSource],
+    began_at: Mapping[str, datetime | None],
+) -> dict[str, Run]:
+    """Give runs the scores of their new forms.
 
-    Each trajectory gives its score once, so sending it again doesn't undo a correction.
+    Returns, by the form's id, each run whose reported score stands over the form's own.
     """
-    if not keys:
-        return
-    record_now(engine, workspace)
-    with engine.ledger.write(workspace) as db:
-        stored = {each.key: each for each in outcome_runs.current_sources(db, workspace, keys)}
+    named = {form.id: RunRef.of(form.run_name, form.user) for form in forms if form.run_name}
+    owners = Owners(db, workspace, (ref.name for ref in named.values()))
+    by_run = defaultdict(list)
+    for form in forms:
+        if form.id in named:
+            by_run[owners.resolve(named[form.id])].append(form)
+    standing = {}
 
-        def give_score(key: str, run: Run) -> None:
-            source = stored[key]
-            if source.score is not None and run.source_id != source.source_id:
-                run.score, run.source_id = source.score, source.source_id
-                run.user = run.user or source.user
+    def give_score(ref: RunRef, run: Run) -> None:
+        for form in by_run[ref]:
+            if form.sent_score is not None and not _is_overtaken(run, began_at[form.id]):
+                run.score, run.source_id = form.sent_score, form.id
+                run.user = run.user or form.user
+            elif run.reported is not None and run.score == run.reported:
+                standing[form.id] = run
 
-        counts = amend(db, workspace, list(stored), give_score)
-        review(db, workspace, counts, engine.settings.outcomes)
+    review(db, workspace, amend(db, workspace, list(by_run), give_score), engine.settings.outcomes)
+    return standing
+
+
+def time_before(age_seconds: float | None) -> datetime | None:
+    return None if age_seconds is None else now() - timedelta(seconds=age_seconds)
+
+
+def _is_overtaken(run: Run, began_at: datetime | None) -> bool:
+    """Whether a score was reported while this one was held back."""
+    return bool(began_at and run.reported_at and run.reported_at > began_at)
+
+
+def _meant(
+    db: Connection, workspace: str, outcome: NewOutcome
+) -> tuple[RunRef, SourceState | None]:
+    by_id, user = outcome.retrieval_id, outcome.user and redact_name(outcome.user)
+    run = run_of(workspace, by_id) if by_id else RunRef.of(run_name(outcome.run_id), None)
+    if not run.has_user:
+        run = RunRef.of(run.name, user)
+    owners = Owners(db, workspace, [run.name])
+    is_exact = run.has_user or (by_id and owners.has_run_without_user(run.name))
+    if not is_exact and owners.is_shared(run.name):
+        raise Conflict(
+            "several users have a run with this `run_id`: say whose it is in `user`",
+            code="ambiguous_run",
+            field="user",
+        )
+    run = owners.resolve(run)
+    return run, owners.trajectory(run)

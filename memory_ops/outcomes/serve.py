@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from memory_ops.engine import Engine
-from memory_ops.ledger import outcome_experiments
+from memory_ops.ledger import outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Serving
 from memory_ops.memories.reading import with_live_embedder
 from memory_ops.memories.reindex import with_index
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
-from memory_ops.outcomes.backlog import record_soon
-from memory_ops.outcomes.identity import drawn, new_retrieval_id, run_key
+from memory_ops.outcomes.backlog import record_soon, unwritten
+from memory_ops.outcomes.identity import RunRef, drawn, new_retrieval_id, run_name
 from memory_ops.outcomes.ranking import by_record
 from memory_ops.outcomes.records import Record
 from memory_ops.redaction import redact_name
@@ -25,16 +27,18 @@ def serve(
     engine: Engine, workspace: str, request: RetrievalRequest, *, floor: float | None = None
 ) -> Retrieval:
     """`floor` stands in for the setting `retrieval.floor`."""
+    user = request.user and redact_name(request.user)
+    run = RunRef.of(run_name(request.run_id), user)
     with engine.ledger.read() as db:
         standing = outcome_experiments.standing(db, check_name(workspace))
+        seed = _seed(engine, db, workspace, run) if request.run_id else run.key
     if request.preview:
         standing = None
-    run = run_key(request.run_id)
 
     def read(live: Engine) -> Retrieval:
         # Both arms search, so that they meet the same errors and delays.
         choice = choose(live, workspace, request, floor=floor)
-        withheld = _arm(workspace, run, standing, request, choice)
+        withheld = _arm(workspace, seed, standing, request, choice)
         if standing and withheld:
             choice = _without(choice, standing)
 
@@ -42,7 +46,7 @@ def serve(
         if "task" in choice.by_kind:
             lessons = by_record(choice.by_kind["task"], choice.top_k)
             if engine.settings.outcomes.trials and not request.preview:
-                lessons = _past_trials(lessons, workspace, run, servings)
+                lessons = _past_trials(lessons, workspace, seed, servings)
             choice = replace(choice, by_kind={**choice.by_kind, "task": lessons})
         found = render(live, request, choice)
 
@@ -52,22 +56,36 @@ def serve(
                     servings[memory.id] = servings.get(memory.id, Serving(True))._replace(
                         shown=True
                     )
-            user = request.user and redact_name(request.user)
-            record_soon(engine, workspace, Record(run, user, standing, withheld, servings))
+            record_soon(engine, workspace, Record(run, seed, user, standing, withheld, servings))
         found.retrieval_id, found.withheld = new_retrieval_id(workspace, run), bool(withheld)
         return found
 
     return with_index(engine, lambda: with_live_embedder(engine, read))
 
 
+def _seed(engine: Engine, db: Connection, workspace: str, run: RunRef) -> str:
+    """What the run draws with: the same at each retrieval, whether or not that gives the user."""
+    waiting = unwritten(engine, workspace, run.name)  # first, or one might be missed in both
+    seeds = {record.run.key: record.seed for record in waiting}
+    for row in outcome_runs.named(db, workspace, [run.name]):
+        if row.seed:
+            seeds[RunRef.of(row.name, row.user).key if row.user else row.key] = row.seed
+    if run.key in seeds:
+        return seeds[run.key]
+    if run.has_user:
+        is_free = list(seeds.values()).count(seeds.get(run.name, "")) == 1
+        return seeds[run.name] if is_free else run.key
+    return next(iter(seeds.values())) if len(seeds) == 1 else run.key
+
+
 def _arm(
-    workspace: str, run: str, standing: Standing | None, request: RetrievalRequest, choice: Choice
+    workspace: str, seed: str, standing: Standing | None, request: RetrievalRequest, choice: Choice
 ) -> bool | None:
     """Whether the run is held out. It goes by what was asked for, never by what was found."""
     asked = {*choice.by_kind, *(["personal"] if request.profile else [])}
     if not standing or not standing.experiment or asked.isdisjoint(standing.holdout_kinds):
         return None
-    return drawn(standing.holdout, run, workspace, standing.experiment)
+    return drawn(standing.holdout, seed, workspace, standing.experiment)
 
 
 def _without(choice: Choice, standing: Standing) -> Choice:
@@ -77,7 +95,7 @@ def _without(choice: Choice, standing: Standing) -> Choice:
 
 
 def _past_trials(
-    lessons: Iterator[Ranked], workspace: str, run: str, servings: dict[str, Serving]
+    lessons: Iterator[Ranked], workspace: str, seed: str, servings: dict[str, Serving]
 ) -> Iterator[Ranked]:
     """Drop the suspects that this run must go without, and note each one met in `servings`.
 
@@ -87,7 +105,7 @@ def _past_trials(
     for item in lessons:
         memory = item.candidate.memory
         if (trial := memory.outcomes.trial) and memory.workspace == workspace:
-            withheld = drawn(0.5, run, workspace, memory.when_to_use, memory.content, trial)
+            withheld = drawn(0.5, seed, workspace, memory.when_to_use, memory.content, trial)
             servings[memory.id] = Serving(False, trial, withheld)
             if withheld:
                 continue

@@ -6,14 +6,14 @@ from typing import Any
 from sqlalchemy import Connection
 
 from memory_ops.index.base import Scope
-from memory_ops.jobs.sources import WAIT_FOR_OTHER_PART_SECONDS, check_unchanged, take_sources
+from memory_ops.jobs.sources import WAIT_FOR_OTHER_PART_SECONDS, check_unchanged, skip, take_sources
 from memory_ops.jobs.work import Commit, NotYet, Work
 from memory_ops.ledger import index_state, memories, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.contribute import contribute, prepare
 from memory_ops.memories.generations import live_generation
 from memory_ops.memories.search import search
-from memory_ops.models.jobs import JobResult
+from memory_ops.models.jobs import JobResult, Skip
 from memory_ops.models.memories import Memory
 from memory_ops.models.sources import Trajectory
 from memory_ops.task.attempt import Attempt
@@ -22,6 +22,10 @@ from memory_ops.task.extract import extract
 
 _SIMILAR_LESSONS = 3
 _MOST_UNJUDGED = 200
+_PUT_OFF = Skip(
+    reason="still_growing",
+    detail="Its calls count now. Its lessons are brought up to date when the run has gone quiet.",
+)
 
 
 def learn_attempts(work: Work) -> Commit:
@@ -32,6 +36,9 @@ def learn_attempts(work: Work) -> Commit:
     taken = take_sources(work)
     if not taken.states:
         return lambda db: JobResult(skipped=taken.skipped)
+    if part.input.get("put_off"):
+        put_off = [skip(_PUT_OFF, run.id) for run in taken]
+        return lambda db: JobResult(skipped=taken.skipped + put_off)
 
     judging = writer is not None and flow.judge_outcomes.enabled
     with engine.ledger.read() as db:
@@ -69,17 +76,13 @@ def _to_compare_with(
     return [
         other
         for other in sources.best_and_worst_before(db, workspace, first.task_id, first.seq)
-        if any(run.score != _known_score(other) for run in runs)
+        if any(run.score != other.known_score for run in runs)
     ]
-
-
-def _known_score(run: SourceState) -> float | None:
-    return run.judged_score if run.score is None else run.score
 
 
 def _attempt(run: SourceState, content: dict[str, Any], *, earlier: bool) -> Attempt:
     trajectory = Trajectory(**content, score=run.score, task_id=run.task_id, user=run.user)
-    return Attempt(run.id, trajectory, _known_score(run) if earlier else run.score, earlier)
+    return Attempt(run.id, trajectory, run.known_score if earlier else run.score, earlier)
 
 
 class _StoredLessons:

@@ -1,28 +1,34 @@
 """Accepting trajectories, and queueing stored ones to be learned again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ids import digest
-from memory_ops.jobs.intake import accept_sources, check_items
-from memory_ops.jobs.sources import sources_part
-from memory_ops.ledger import sources
+from memory_ops.histories import History
+from memory_ops.ids import now
+from memory_ops.jobs.intake import Plan, accept, check_items
+from memory_ops.jobs.scheduled import Overtaken, accept_due
+from memory_ops.jobs.sources import part_ids, sources_part
+from memory_ops.ledger import run_forms, sources
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.parts import Lane, NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
-from memory_ops.outcomes.identity import run_key
-from memory_ops.outcomes.scores import credit_trajectories
+from memory_ops.outcomes.backlog import record_now
+from memory_ops.outcomes.identity import RunRef, run_name
+from memory_ops.outcomes.scores import credit_trajectories, time_before
 from memory_ops.recalled import without_recalled_in
 from memory_ops.redaction import redact_json, redact_name
+from memory_ops.task.forms import Forms, Sending, digest_of
+from memory_ops.task.rescore import learning_parts
 from memory_ops.transcripts import check_length, redacted_messages
 
 ATTEMPTS_IN_A_PART = 4
+_MOST_IN_A_SWEEP = 100
 
 
 def submit_trajectories(
@@ -31,13 +37,23 @@ def submit_trajectories(
     check_items(engine, batch.trajectories, "trajectories")
     for position, trajectory in enumerate(batch.trajectories):
         check_length(engine.settings, trajectory.messages, f"trajectories[{position}].messages")
-    runs = [_source(trajectory) for trajectory in batch.trajectories]
-    split = partial(_split, lane=_lane(engine))
-    job = accept_sources(engine, workspace, "trajectories", runs, split, idempotency_key)
-    # If this fails the caller gets no 202, and sending the batch again makes up for it.
-    scored = [run.identity for run in runs if run.run_id and run.score is not None]
-    credit_trajectories(engine, workspace, scored)
-    return job
+    sendings = [_sending(trajectory) for trajectory in batch.trajectories]
+
+    def plan(db: Connection, job_id: str) -> Plan:
+        return _store(engine, db, workspace, sendings, job_id)
+
+    if any(each.source.run_name and each.source.score is not None for each in sendings):
+        record_now(engine, workspace)
+    request = [(its.source.run_name or its.source.digest, its.source.digest) for its in sendings]
+    return accept(engine, workspace, "trajectories", plan, idempotency_key, request)
+
+
+def learn_quiet_runs(engine: Engine) -> None:
+    """Queue the runs whose learning was put off. With none this is one indexed read."""
+    with engine.ledger.read() as db:
+        due = run_forms.due(db, now(), _MOST_IN_A_SWEEP)
+    for workspace, ids in due.items():
+        accept_due(engine, workspace, "relearn", partial(_plan_quiet, engine, workspace, ids))
 
 
 def relearn_parts(engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
@@ -49,32 +65,63 @@ def _lane(engine: Engine) -> Lane:
     return engine.lane_for(engine.settings.flows.trajectories.write_lessons)
 
 
-def _source(trajectory: Trajectory) -> NewSource:
+def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, _: str) -> Plan:
+    runs = [run for run in sources.states(db, workspace, ids) if run.due_at]
+    if not runs:
+        raise Overtaken
+    for run in runs:
+        run_forms.update(db, workspace, run.id, due_at=None)
+    return Plan(_split([run for run in runs if run.part_status != "cancelled"], _lane(engine)))
+
+
+def _store(
+    engine: Engine, db: Connection, workspace: str, sendings: Sequence[Sending], job_id: str
+) -> Plan:
+    forms, lane = Forms(db, workspace, sendings), _lane(engine)
+    waits = [run for run in forms.to_learn.values() if isinstance(run, NewSource) and run.due_at]
+    parts = _split([run for run in forms.to_learn.values() if run not in waits], lane)
+    parts += [replace(part, input={**part.input, "put_off": True}) for part in _split(waits, lane)]
+    forms.store(job_id, part_ids(parts))
+
+    began_at = {each.source.id: each.began_at for each in sendings}
+    reported = credit_trajectories(engine, db, workspace, forms.credited, began_at)
+    for source_id, run in reported.items():
+        scores = {"score": run.score, "sent_score": None, "reported": run.score}
+        run_forms.update(db, workspace, source_id, **scores, reported_at=run.reported_at)
+
+    # Attempts that were learned together share lessons, which go with the one that was replaced.
+    learned = [run for run in forms.replaced if run.learned_at and run.task_id]
+    others = {its.id: its for run in learned for its in sources.learned_with(db, workspace, run)}
+    parts += learning_parts(engine, list(others.values()), again=True)
+    return Plan(parts, forms.skipped)
+
+
+def _sending(trajectory: Trajectory) -> Sending:
     task_id, run_id, user = (
         name and redact_name(name)
         for name in (trajectory.task_id, trajectory.run_id, trajectory.user)
     )
     messages = redacted_messages(trajectory.messages)
-    # Times and metadata teach nothing, and often differ between two sendings of one run.
-    timeless = [
-        {k: v for k, v in message.items() if k not in ("time", "seconds")} for message in messages
-    ]
-    taught_from = digest([timeless, trajectory.score, task_id, user])
-    content: dict[str, Any] = {
-        "messages": messages,
-        "metadata": redact_json(without_recalled_in(trajectory.metadata)),
-    }
-    return NewSource(
+    history, name = History(messages), run_name(run_id) if run_id else None
+    taught_from = digest_of(messages, trajectory.score, task_id, user)
+    source = NewSource(
         kind="trajectory",
-        identity=run_key(trajectory.run_id) if run_id else taught_from,
+        identity=RunRef.of(name, user).key if name else taught_from,
         digest=taught_from,
-        content=content,
+        content={
+            "messages": messages,
+            "metadata": redact_json(without_recalled_in(trajectory.metadata)),
+        },
         task_id=task_id,
         run_id=run_id,
+        run_name=name,
         user=user,
         score=trajectory.score,
+        sent_score=trajectory.score,
         time=trajectory.time,
+        **history.columns(user, task_id, named=bool(run_id) and not trajectory.generated_run_id),
     )
+    return Sending(source, history, time_before(trajectory.age_seconds))
 
 
 def _split(

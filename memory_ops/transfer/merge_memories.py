@@ -14,6 +14,7 @@ from memory_ops.ledger import (
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.undo_tables import reverts, sealed_sources
 from memory_ops.memories.derive import derive_again
+from memory_ops.outcomes.identity import run_name
 from memory_ops.transfer.merge import Merge, exact_key, refuse
 from memory_ops.transfer.records import (
     ContributionRecord,
@@ -33,8 +34,12 @@ _SHARED_ID = "a source's id is in use in another workspace; the header must name
 
 
 def add_sources(merge: Merge, records: Sequence[SourceRecord]) -> None:
-    identities = [record.identity for record in records]
-    found = merge.find(tables.sources, "identity", identities, "digest", "id", "seq", "replaced_by")
+    names = {record.id: run_name(record.run_id) for record in records if record.run_id}
+    columns = ("digest", "id", "seq", "replaced_by")
+    found = [
+        *merge.find(tables.sources, "identity", [record.identity for record in records], *columns),
+        *merge.find(tables.sources, "run_name", names.values(), *columns),
+    ]
     found = [row for row in found if merge.had(tables.sources, row.seq)]
     successors = [row.replaced_by for row in found if row.replaced_by]
     undoers = {row.reverted_by for row in merge.find(reverts, "reverted_by", successors)}
@@ -44,12 +49,13 @@ def add_sources(merge: Merge, records: Sequence[SourceRecord]) -> None:
     erasure.delete_sources(merge.db, merge.workspace, revived)
 
     ids = {row.id for row in found} - set_aside
-    had = {(row.identity, row.digest): row.id for row in found if row.id in ids}
+    had = {(row[0], row.digest): row.id for row in found if row.id in ids}
     for record in records:
-        if record.id not in ids and (same := had.get((record.identity, record.digest))):
+        same = had.get((names.get(record.id, record.identity), record.digest))
+        if same and record.id not in ids:
             merge.same_as[record.id] = same
     new = [record for record in records if record.id not in merge.same_as]
-    merge.insert(tables.sources, (record.model_dump() for record in new))
+    merge.insert(tables.sources, ({**r.model_dump(), "run_name": names.get(r.id)} for r in new))
 
 
 def add_seals(merge: Merge, records: Sequence[SealRecord]) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
 
+from memory_ops.histories import History
 from memory_ops.models.base import Name, Request, Time
 from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
@@ -79,12 +80,35 @@ class SourceRecord(Record):
     run_id: Label | None = None
     user: Label | None = None
     score: Share | None = None
+    sent_score: Share | None = None
+    reported: Share | None = None
+    reported_at: Time | None = None
     judged_score: Share | None = None
+    opening: Hex | None = None
+    history: Hex | Literal[""] | None = None
+    length: Count | None = None
+    grew_into: SourceId | None = None
+    due_at: Time | None = None
     time: Time | None = None
     replaced_by: SourceId | None = None
     created_at: Time
     learned_at: Time | None = None
     content: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _as_a_form(self) -> Self:
+        if self.kind != "trajectory":
+            self.grew_into = self.due_at = None
+            return self
+        if not isinstance(self.content.get("messages"), list):
+            raise ValueError("a trajectory's `content` has `messages`")
+        if "sent_score" not in self.model_fields_set:
+            self.sent_score = self.score
+        if self.history is None or self.length is None:
+            history = History(self.content["messages"])
+            self.history, self.length = history.prefixes[-1], history.length
+            self.opening = None if self.run_id else history.opening(self.user, self.task_id)
+        return self
 
     @field_validator("content")
     @classmethod

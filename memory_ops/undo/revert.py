@@ -20,6 +20,7 @@ from memory_ops.outcomes.forget import take_back_scores
 from memory_ops.personal import profile_jobs
 from memory_ops.personal.validity import derive_with_dependants
 from memory_ops.redaction import redact
+from memory_ops.task import rescore
 from memory_ops.task.submit import ATTEMPTS_IN_A_PART
 from memory_ops.tool import vectors
 from memory_ops.tool.guides import submit as guide_jobs
@@ -34,6 +35,7 @@ KIND = "revert"
 _REFUSALS = {
     ERASURE: "an erasure can't be undone",
     KIND: "a revert can't be reverted: send the first job's input again",
+    rescore.KIND: "a score isn't reverted: report the right one",
     profile_jobs.KIND: "a profile follows from its facts: retire a fact, or revert its job",
     vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls",
 }
@@ -89,18 +91,21 @@ def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str
     unedited = drop_imported_edits(db, workspace, job, touched, by)
     derived = derive_with_dependants(db, workspace, touched, job_id=by)
     reverts.forget_messages(db, workspace, ids)  # last: their claims lead to the other facts
+    aside = sources.states(db, workspace, ids)
+    settled = rescore.settle_after_revert(engine, db, workspace, aside, by)
     result = JobResult(
         created=derived.created,
         updated=list(dict.fromkeys([*derived.updated, *unedited, *guides])),
         skipped=[_sent_again(source_id, heir) for source_id, heir in heirs.items()],
     )
+    result.skipped += settled.skipped
     result.skipped += sent_before(db, workspace, job, brought)
     of_tools = (memory_id_of(workspace, tool) for tool in tools)
     result.skipped += kept_by_edits(db, workspace, [*touched, *of_tools])
-    aside = sources.states(db, workspace, ids)
     return [
         NewPart(KIND, "direct", {}, result=result),
         *_learning_parts(engine, db, workspace, aside, current_again, handed_over),
+        *settled.parts,
     ]
 
 

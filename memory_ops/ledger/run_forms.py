@@ -1,0 +1,73 @@
+"""Queries on a run's forms: the trajectories that were sent for it, which share an identity."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from memory_ops.ledger import sources as queries
+from memory_ops.ledger.database import batches
+from memory_ops.ledger.sources import SourceState
+from memory_ops.ledger.tables import sources
+
+_MOST_LONGER = 8
+_NAMED = (
+    select(sources.c.run_name, sources.c.identity)
+    .where(sources.c.workspace == bindparam("of"), sources.c.run_name.in_(bindparam("among")))
+    .distinct()
+)
+_UPDATE = sources.update().where(
+    sources.c.workspace == bindparam("of"), sources.c.id == bindparam("source")
+)
+
+
+def named(db: Connection, workspace: str, names: Sequence[str]) -> dict[str, list[SourceState]]:
+    """For each name, the current form of every run that has been sent under it."""
+    pairs = [
+        row
+        for batch in batches(names)
+        for row in db.execute(_NAMED, {"of": workspace, "among": batch})
+    ]
+    forms = defaultdict(list)
+    for form in queries.current_forms(db, workspace, sorted({row.identity for row in pairs})):
+        forms[form.identity].append(form)
+    found = defaultdict(list)
+    for name, identity in pairs:
+        found[name] += forms[identity]
+    return found
+
+
+def known_openings(db: Connection, workspace: str, openings: Sequence[str]) -> set[str]:
+    query = select(sources.c.opening).filter_by(workspace=workspace).distinct()
+    return {
+        opening
+        for batch in batches(openings)
+        for opening in db.scalars(query.where(sources.c.opening.in_(batch)))
+    }
+
+
+def opening_alike(
+    db: Connection, workspace: str, opening: str, prefixes: Sequence[str], length: int
+) -> list[SourceState]:
+    """The current forms whose history is one of `prefixes`, and the latest that are longer."""
+    alike = select(sources.c.id).filter_by(workspace=workspace, opening=opening, replaced_by=None)
+    longer = alike.where(sources.c.length > length).order_by(sources.c.seq.desc())
+    ids = list(db.scalars(longer.limit(_MOST_LONGER)))
+    for batch in batches(prefixes):
+        ids += db.scalars(alike.where(sources.c.history.in_(batch)))
+    return queries.states(db, workspace, ids)
+
+
+def update(db: Connection, workspace: str, source_id: str, **values: Any) -> None:
+    db.execute(_UPDATE, {"of": workspace, "source": source_id, **values})
+
+
+def due(db: Connection, time: datetime, limit: int) -> dict[str, list[str]]:
+    """By workspace, the forms whose learning was put off until `time` or before."""
+    found = defaultdict(list)
+    waiting = select(sources.c.workspace, sources.c.id).where(sources.c.due_at <= time)
+    for workspace, source_id in db.execute(waiting.order_by(sources.c.due_at).limit(limit)):
+        found[workspace].append(source_id)
+    return found
