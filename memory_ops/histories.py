@@ -56,7 +56,7 @@ def with_annotations(
 ) -> list[StoredMessage]:
     """How a call went is often known only in its own turn, so a longer form inherits that."""
     known = filter(_counts, earlier)
-    annotated = []
+    annotated: list[StoredMessage] = []
     for message in messages:
         before = next(known, {}) if _counts(message) else {}
         annotated.append({**{k: before[k] for k in _ANNOTATIONS if k in before}, **message})

@@ -33,7 +33,7 @@ def named(db: Connection, workspace: str, names: Sequence[str]) -> dict[str, lis
     forms = defaultdict(list)
     for form in queries.current_forms(db, workspace, sorted({row.identity for row in pairs})):
         forms[form.identity].append(form)
-    found = defaultdict(list)
+    found: defaultdict[str, list[SourceState]] = defaultdict(list)
     for name, identity in pairs:
         found[name] += forms[identity]
     return found

@@ -1,5 +1,7 @@
 """Runs that belong to a user, histories that grow, and scores that change."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -9,7 +11,7 @@ revision = "0010"
 down_revision = "0009"
 
 _TIME = sa.DateTime(timezone=True)
-_COLUMNS = {
+_COLUMNS: dict[str, sa.types.TypeEngine[Any]] = {
     "sent_score": sa.Double(),
     "reported": sa.Double(),
     "reported_at": _TIME,

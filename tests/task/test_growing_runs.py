@@ -1,0 +1,160 @@
+"""A history that is sent again as it grows is one run."""
+
+from datetime import timedelta
+
+import pytest
+
+from memory_ops.ids import new_id, now
+from memory_ops.task import submit
+from tests.support import runs
+from tests.transfer.workspace import send
+
+IDS = {
+    "one run_id": lambda: {"run_id": "chat"},
+    "no run_id": dict,
+    "generated ids": lambda: {"run_id": new_id(), "generated_run_id": True},
+}
+
+
+@pytest.fixture
+def lite(make_rig):
+    return make_rig()
+
+
+def chat(turns, topic="order", score=None, **fields):
+    """Its first turn is the same whatever the topic."""
+    parts = [runs.system(f"You help customers. This is turn {turns}.")]
+    for turn in range(turns):
+        about = f"{topic if turn else 'order'} {turn}"
+        parts += [
+            runs.user(f"Where is {about}?"),
+            runs.call("track", {"what": about}, "On its way"),
+        ]
+        parts.append(runs.agent(f"{about} is on its way."))
+    return runs.run(*parts, score=score, **fields)
+
+
+def lengths(rig, workspace="w"):
+    """Of each run, in turns."""
+    listed = [s for s in rig.client.list_sources(workspace).items if s.replaced_by is None]
+    whole = (rig.client.get_source(workspace, source.id).content for source in listed)
+    return sorted(len(content["messages"]) // 4 for content in whole)
+
+
+def calls(rig, workspace="w"):
+    return rig.client.get_tool(workspace, "track").calls
+
+
+def reasons(job):
+    return [skip.reason for skip in job.result.skipped]
+
+
+@pytest.mark.parametrize("ids", IDS)
+def test_five_turns_are_one_run_with_five_calls(rig, ids):
+    for turns in range(1, 6):
+        rig.learn(chat(turns, **IDS[ids]()))
+    assert (lengths(rig), calls(rig), rig.client.get_workspace("w").sources) == ([5], 5, 1)
+
+    rig.learn(*(chat(turns, **IDS[ids]()) for turns in range(1, 6)), workspace="batch")
+    assert (lengths(rig, "batch"), calls(rig, "batch")) == ([5], 5)
+
+
+@pytest.mark.parametrize("ids", IDS)
+def test_a_shorter_form_that_comes_late_replaces_nothing(lite, ids):
+    for turns in (1, 4):
+        lite.learn(chat(turns, **IDS[ids]()))
+    for turns in (3, 1):
+        assert reasons(lite.learn(chat(turns, age_seconds=600, **IDS[ids]()))) == ["duplicate"]
+    assert (lengths(lite), calls(lite)) == ([4], 4)
+
+
+@pytest.mark.parametrize("ids", ["no run_id", "generated ids"])
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_chats_that_only_begin_alike_stay_apart(lite, ids, interleaved):
+    turns = [(turns, topic) for topic in ("order", "parcel") for turns in (1, 2, 3)]
+    for turn in sorted(turns) if interleaved else turns:
+        lite.learn(chat(*turn, **IDS[ids]()))
+    assert (lengths(lite), calls(lite)) == ([3, 3], 6)
+
+
+def test_no_history_continues_another_users_another_tasks_or_a_named_run(lite):
+    others = [{"user": "ann"}, {"user": "bob"}, {"task_id": "t"}, {"run_id": "a"}, {"run_id": "b"}]
+    for turns, fields in enumerate([*others, {}], start=1):
+        lite.learn(chat(turns, **fields))
+    assert lengths(lite) == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_attempt_that_stopped_early_is_not_the_start_of_a_better_one(lite, order):
+    better = runs.refund(task_id="t")
+    for attempt in [better | {"messages": better["messages"][:3], "score": 0}, better][::order]:
+        lite.learn(attempt)
+    assert sorted(source.score for source in lite.client.list_sources("w").items) == [0, 1]
+
+
+def test_any_turns_id_scores_the_chat_and_later_turns_keep_what_was_known(lite):
+    first = chat(1, run_id="first", generated_run_id=True)
+    first["messages"][3] |= {"is_error": True, "seconds": 2}
+    lite.learn(first)
+    lite.learn(chat(2, run_id="second", generated_run_id=True))
+    lite.client.report_outcome("w", 1, run_id="first")
+    lite.learn(chat(3, run_id="third", generated_run_id=True))
+
+    [source] = lite.client.list_sources("w").items
+    tool = lite.client.get_tool("w", "track")
+    assert (source.score, tool.calls, tool.successes) == (1, 3, 2)
+
+
+def test_reverting_a_turn_says_what_stays_and_brings_the_shorter_form_back(rig):
+    jobs = [rig.learn(chat(turns, run_id="chat")) for turns in (1, 2, 3, 4)]
+    for job, skipped, left in [(2, ["sent_again"], 4), (3, [], 2), (0, ["sent_again"], 2)]:
+        done = rig.finish(rig.client.revert_job(jobs[job].id))
+        assert [reason for reason in reasons(done) if reason != "nothing_to_learn"] == skipped
+        assert (lengths(rig), calls(rig)) == ([left], left)
+
+    rig.learn(chat(5, run_id="chat"))
+    assert (lengths(rig), calls(rig)) == ([5], 5)
+
+
+def test_a_grown_run_is_exported_once_and_goes_on_growing(lite):
+    for turns in (1, 2, 3):
+        lite.learn(chat(turns))
+    file = lite.http.get("/v1/workspaces/w/export").content
+    assert file.count(b"order 0 is on its way") == 1
+    lite.finish(lite.client.get_job(send(lite, file, "copy").json()["id"]))
+
+    longer = lite.learn(chat(4), workspace="copy")
+    assert (lengths(lite, "copy"), calls(lite, "copy")) == ([4], 4)
+    lite.finish(lite.client.revert_job(longer.id))
+    assert (lengths(lite, "copy"), calls(lite, "copy")) == ([3], 3)
+
+
+def test_a_long_run_is_learned_when_it_brings_news_or_goes_quiet(lite, monkeypatch):
+    def grow(*parts):
+        messages.extend(runs.run(*parts)["messages"])
+        return lite.learn({"messages": messages, "score": 1, "run_id": "chat"})
+
+    def learned_at():
+        return lite.client.list_sources("w").items[0].learned_at
+
+    messages = []
+    more = [runs.user("And now?"), runs.call("track", {"what": "it"}, "Near"), runs.agent("Near.")]
+    grow(*chat(26)["messages"])
+    assert [reasons(grow(*more)) for _ in range(2)] == [["still_growing"]] * 2
+    assert (calls(lite), learned_at()) == (28, None)
+
+    assert "still_growing" not in reasons(grow(runs.call("track", {}, "Error: `what` is missing")))
+    assert "still_growing" not in reasons(grow(*more))
+    assert "recovery" in {memory.metadata["type"] for memory in lite.memories(kind="task")}
+    assert "still_growing" not in reasons(grow(*more * 5))
+    assert reasons(grow(*more)) == ["still_growing"]
+
+    submit.learn_quiet_runs(lite.engine)
+    assert not lite.step()
+    monkeypatch.setattr(submit, "now", lambda: now() + timedelta(minutes=5))
+    for _ in range(2):
+        submit.learn_quiet_runs(lite.engine)
+    assert (lite.step(), lite.step()) == (True, False)
+    [source] = lite.client.list_sources("w").items
+    assert learned_at() and calls(lite) == 36
+    assert {s.id for memory in lite.memories(kind="task") for s in memory.sources} == {source.id}
