@@ -65,8 +65,6 @@ def settle_after_revert(
             if form.id in grown and _grew_into(form, current, forms)
         ]
         parts += _rescore(engine, db, workspace, current, _latest_score(forms), job_id).parts
-        if not current.sealed:  # it may have lost lessons and calls that it had from those forms
-            parts += learning_parts(engine, [current] if grown & {f.id for f in forms} else [])
     return Plan(parts, skipped)
 
 

@@ -7,8 +7,8 @@ from alembic import op
 
 from memory_ops.histories import History
 
-revision = "0010"
-down_revision = "0009"
+revision = "0011"
+down_revision = "0010"
 
 _TIME = sa.DateTime(timezone=True)
 _COLUMNS: dict[str, sa.types.TypeEngine[Any]] = {
