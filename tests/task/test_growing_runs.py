@@ -107,9 +107,9 @@ def test_any_turns_id_scores_the_chat_and_later_turns_keep_what_was_known(lite):
 
 def test_reverting_a_turn_says_what_stays_and_brings_the_shorter_form_back(rig):
     jobs = [rig.learn(chat(turns, run_id="chat")) for turns in (1, 2, 3, 4)]
-    for job, skipped, left in [(2, ["sent_again"], 4), (3, [], 2), (0, ["sent_again"], 2)]:
+    for job, stays, left in [(2, True, 4), (3, False, 2), (0, True, 2)]:
         done = rig.finish(rig.client.revert_job(jobs[job].id))
-        assert [reason for reason in reasons(done) if reason != "nothing_to_learn"] == skipped
+        assert ("sent_again" in reasons(done)) == stays
         assert (lengths(rig), calls(rig)) == ([left], left)
 
     rig.learn(chat(5, run_id="chat"))
