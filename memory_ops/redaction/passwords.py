@@ -1,0 +1,95 @@
+"""Telling a password in a sentence from the words that could stand in its place."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from memory_ops.redaction.mentions import with_optional_accents
+from memory_ops.redaction.values import Span, is_code, is_ordinary, is_placeholder
+
+
+class Look(Enum):
+    MIXED = auto()
+    """Letters with digits or symbols."""
+    DIGITS = auto()
+    WORD = auto()
+
+
+# Chinese, Japanese, Korean and Thai leave no space after a password.
+_TOKEN = re.compile(r"""[^\s"'`|“”„‘«»—–…→\u0e00-\u0e7f\u3000-\ud7ff\uff00-\uffef]{1,256}+""")
+_SYMBOL = re.compile(r"[\d@#$%^&*+!?~]")
+_TECHNICAL = re.compile(
+    r"""(?:[~.]{0,2}/|[a-z]:\\|--?[a-z]|[<{]).* | .*(?:://|\[redacted).* | [\w.+-]+@[\w.-]+\.[a-z]{2,}
+    | v?\d+(?:[-./:]\d+)+\S{0,12} | \d{1,4}(?:st|nd|rd|th|-[a-z]+|[a-z]{1,2}|bits?|chars?|mins?)
+    | (?:sha|md|utf|base|aes|rsa|argon|pbkdf|oauth|ipv|win|wpa|python|log4|office|scram-sha)
+      -?[\d.]+(?:id|j|[-_]\w+)? | 1password | [a-z_]*(?:password|passwd|pwd)[a-z_]*\d?
+    | [\w/-]+\.(?:py|js|ts|txt|json|ya?ml|md|html|php|sh|com|org|net|io)(?::\d+)? | [a-z_]+=.*""",
+    re.VERBOSE,
+)
+# To the English rule for assignments, these endings describe: but "butterfly" is a password.
+_ALSO_ENDS_NOUNS = ("ing", "ly")
+_DESCRIBES = re.compile(
+    with_optional_accents(
+        r"""(?:miss|work|fail|expir|pend|chang|load|match|some|no|any|every|annoy|confus|try|check
+          |look|think|com|wait|be|gett|show|follow)(?:th)?ing
+        |(?:real|on|sure|actual|probab|definite|certain|absolute|exact|serious|unfortunate)ly
+        |return|raise|pass|break|continue|else|login|logout|signup|submit|cancel|next|back|help|stop
+        |skip|quit|exit|done|wait|sure|sorry|thanks?|hello|hey|why|how|who|where|when|nope|yeah|yep
+        |okay|maybe|idk|dunno|hmm+|huh|later|again|forgot|forget|secret|sensitive|personal|mine
+        |agent|human|representative|nevermind|username|e-?mail|none|unchanged|written|taken|due
+        |plaintext|clear|default|over|out|down|one|then|all|about|up|me|no|enough|match|reminder
+        |(?:in|un|on)?(?:corr?e[ck]?t|válid|gültig|geldig|sicher|segur|sicur|veilig|bekannt|bekend
+          |juist|connu|necess?ári|nécessair)\w{0,3}
+        |(?:obliga|obriga|obbliga|requer|requis|richiest|expir|caduc|vencid|scadut|bloque|bloqué
+          |blocca|olvid|oubli|esquec|dimentic|cambia|modifi|alterad|errad|errat|erron|sbagliat
+          |equivocad|op[ctz]ion|facultati|tempor|provis|confiden|différ|diferen|divers|desconoc
+          |perd|réinitial|compromi)\w{0,8}
+        |falsch|richtig|abgelaufen|vergessen|gesperrt|erforderlich|geändert|geheim|leer|schwach
+        |stark|kurz|lang|weg|nicht|nein|danke|warum|bitte|gleich|wichtig|neu|alt|verloren|moment
+        |faux|vide|faible|forte?|courte?|longu?e?|bon|mauvais|non|oui|merci|pourquoi|quoi|bonjour
+        |débil|fuerte|corta|larga|vacía|mala|buena|nueva|fácil|difícil|esta|gracias|claro|hola|cuál
+        |fraca|curta|longa|vazia|nova|essa|não|sim|qual|debole|lunga|vuota|nuova|questa|grazie|certo
+        |perché|verlopen|vergeten|verplicht|vereist|verkeerd|fout|goed|leeg|zwak|sterk|kwijt|nee
+        |gewijzigd|geblokkeerd|waarom|bedankt|не\w+|забыла?|истёк|истек|устарел|измен[её]н|сброшен
+        |обязателен|верный|правильный|слабый|пустой|да|нет|зачем|какой|спасибо|хорошо|сейчас|это"""
+    ),
+    re.VERBOSE,
+)
+_LETTERS = re.compile(r"[^\W\d_]+(?:[-_][^\W\d_]+)*")
+CLAUSE_END = re.compile(
+    r"""[.,;!)。，；|]|[ \t]{0,40}(?:[\r\n"|(]|\Z)|\ ?(?:です|だ|に|吧|啊|哦|입니다|이?에요|예요|이?야|으?로)
+    |\ (?:and|but|so|if|please|thanks?|btw|i\ think|und|aber|bitte|et|mais|merci|y|pero|gracias|e
+      |mas|ma|en|maar|и|но|है)\b""",
+    re.VERBOSE,
+)
+
+
+def tokens(text: str, start: int, end: int) -> Iterator[Span]:
+    """The unbroken runs that begin in a range, without the punctuation around them."""
+    while (token := _TOKEN.search(text, start, end + 256)) and token.start() < end:
+        start = token.end()
+        value = token[0].lstrip(":=,([").removeprefix("**")
+        first = start - len(value)
+        if value := value.rstrip(".,;:?)]}").removesuffix("**"):
+            yield Span(first, first + len(value))
+
+
+def look_of(value: str) -> Look | None:
+    """None for what can be no password."""
+    if value.isdigit():
+        return Look.DIGITS if len(value) >= 4 else None
+    bare = value.rstrip("!")
+    if is_placeholder(value) or is_code(value) or _TECHNICAL.fullmatch(value.lower()):
+        return None
+    if _LETTERS.fullmatch(bare):
+        return Look.WORD if len(bare) >= 3 and not describes(bare) else None
+    has_both = _SYMBOL.search(bare) and any(map(str.isalnum, bare))
+    return Look.MIXED if len(value) >= 5 and has_both else None
+
+
+def describes(word: str) -> bool:
+    """Whether a word is said of a password, or in reply, more often than it is one."""
+    word = word.lower()
+    if _DESCRIBES.fullmatch(word):
+        return True
+    return is_ordinary(word) and not word.endswith(_ALSO_ENDS_NOUNS)

@@ -1,0 +1,285 @@
+"""Secrets that a sentence names: "mein Passwort ist ...", "... is my PIN", "login admin / ..."."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from memory_ops.redaction.codes import AFTER_A_CARD, CODES
+from memory_ops.redaction.links import IS, LONGEST_LINK, Link, link_between
+from memory_ops.redaction.mentions import Kind, Mention, mentions
+from memory_ops.redaction.numbers import card_numbers
+from memory_ops.redaction.passwords import CLAUSE_END, Look, describes, look_of, tokens
+from memory_ops.redaction.plain import PlainText
+from memory_ops.redaction.values import Span, is_placeholder
+
+_NEAR_A_CARD = 200
+_MY = r"(?:my|our|mein|unser|mon|notre|mi|minha|meu|mia|mio|mijn|мой|наш)"
+_OWNED = re.compile(rf"\b(?:{_MY}|(?:user(?:name)?|login|логин):? \S{{1,40}}) \Z")
+_SENT_TO_VERIFY = re.compile(
+    r"sms|смс|\btext(?:ed)?\b|verif|vérif|2fa|authenticat|\bsent\b|received|log ?in|sign ?in"
+    r"|reçu|recib|receb|ricevut|erhalten|ontvangen|приш[её]л"
+)
+_ANOTHER_CODE = re.compile(
+    r"(?:error|exit|status|return|response|zip|postal|post|area|booking|confirmation|promo|discount"
+    r"|coupon|product|source|tracking|reference|http|with)[ _-]?\Z"
+)
+_NEXT_IN_A_LIST = re.compile(r"""["']?(?:,\s{0,20}|\s{1,20})["']?""")
+_CLOSING = dict(zip("\"'`“„‘「『«", ['"', "'", "`", "”", "“", "'", "」", "』", "»"], strict=True))
+_LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n\"]|\Z)")
+_A_TITLE = re.compile(
+    r"(?:forgot|reset|change|recover|if|not|while|and|or)(?: \w{1,8})? [\w.]{0,30}\Z"
+)
+_PHRASE = re.compile(r"[^\W_]{1,30}+(?:[ -][^\W_]{1,30}+){0,23}+")
+_IN_CHINESE = re.compile(r"(?:就?是|[:：]) ?([\u4e00-\u9fff]{2,10})(?=[。，！\n]|\Z)")
+_CHINESE_REMARK = re.compile(
+    "[的了吗呢啥不没否错对必多几这那个位我你您空]|什么|正确|有效|无效|加密|默认|随机|数字|字母|过期|安全|请|可"
+)
+_NEW_ONE = re.compile(r" (?:to|auf|para|naar|на) |[^\n]{0,20}?\bnew(?: one)?(?: is|:| will be) ")
+_NAMED_AFTER = re.compile(
+    rf"""(?:["'”」]?(?:\ (?:{IS}|as|als|comme|como|come|for|[—–-])\ (?:[\w']{{1,12}}\ ){{0,3}}
+      |\ ?(?:就?是(?:[我你您]的)?\w{{0,4}}|[がは](?:私の)?|[이가]\ (?:제\ |내\ )?)))\Z""",
+    re.VERBOSE,
+)
+_THE = re.compile(
+    rf"\ (?:{_MY}|the|your|his|her|their|das|der|ihr|dein|le|votre|la|el|tu|su|a|o|il|het|de|uw"
+    r"|je|ваш)\ |[\u3000-\ud7ff]",
+    re.VERBOSE,
+)
+_IS_MY = re.compile(rf" {IS} (?:\w{{1,2}} )?{_MY} ")
+_PAIR = re.compile(
+    rf"""(?:\ (?:details|info))?(?:\ (?:{IS}|with|as|using|mit|avec|con|com|met))?(?:\ ?[:：]\ ?|\ |(?<![a-z]))
+    (?P<user>[a-z][\w.@+-]{{0,60}}+)(?P<between>\ ?[/:]\ ?|,\ |\ (?:and|und|et|y|e|en|и)\ )["'`]?""",
+    re.VERBOSE,
+)
+_AN_ACCOUNT = re.compile(r"admin\w*|root|guest|test|demo|.*[@\d].*")
+_BOTH_NAMED = re.compile(
+    r"(?:user ?(?:name)?|login|e-?mail|账号|帐号|用户名)(?: and | ?[/&] ?|和)?\Z"
+)
+
+
+def told_secrets(plain: PlainText) -> Iterator[Span]:
+    cards = list(card_numbers(plain))
+    of_cards: list[Span] = []
+    expiries: list[Span] = []
+    for mention in mentions(plain):
+        match mention.kind:
+            case Kind.PASSWORD | Kind.MAYBE_PASSWORD:
+                yield from _passwords(plain, mention)
+            case Kind.PHRASE:
+                yield from _phrase(plain, mention)
+            case Kind.LOGIN:
+                yield from _second_of_a_pair(plain, mention)
+            case Kind.CARD:
+                cards += _codes(plain, mention)
+            case Kind.CVV:
+                of_cards += _codes(plain, mention)
+            case Kind.ANY_EXPIRY:
+                expiries += _codes(plain, mention)
+            case Kind.ANY_CODE if not _verifies(plain, mention):
+                pass
+            case kind if kind in CODES:
+                yield from _codes(plain, mention)
+    of_cards += cards
+    places = sorted(span.start for span in of_cards)
+    of_cards += [span for span in expiries if _is_near(places, span.start)]
+    yield from of_cards
+    for span in of_cards:
+        if rest := AFTER_A_CARD.match(plain.lower, span.end):
+            yield from (Span(*rest.span(i)) for i, part in enumerate(rest.groups(), 1) if part)
+
+
+def _is_near(places: list[int], place: int) -> bool:
+    return bisect_left(places, place - _NEAR_A_CARD) < bisect_left(places, place + _NEAR_A_CARD)
+
+
+def _verifies(plain: PlainText, mention: Mention) -> bool:
+    before = plain.before(mention.start, 40)
+    around = before + plain.lower[mention.start : mention.end + 40]
+    return bool(_SENT_TO_VERIFY.search(around)) and not _ANOTHER_CODE.search(before)
+
+
+def _codes(plain: PlainText, mention: Mention) -> Iterator[Span]:
+    form = CODES[mention.kind]
+    if before := _value_before(plain, mention):
+        start = max(0, before.end - 40)
+        codes = form.finditer(plain.text[start : before.end])
+        yield from (
+            Span(start + c.start(), before.end) for c in codes if start + c.end() == before.end
+        )
+    # A Chinese name has its digits straight after it, and so may an English one.
+    code = form.search(plain.text, mention.end, mention.end + 3 * LONGEST_LINK)
+    if code is None or code.start() > mention.end + LONGEST_LINK:
+        return
+    link = link_between(plain, mention, code.start())
+    if mention.kind in (Kind.ANY_EXPIRY, Kind.CARD_EXPIRY):
+        gap = plain.lower[mention.end : code.start()]
+        link = link or (
+            Link.SPACE if gap in (" in ", " on ", " le ", " el ", " em ", ". ") else None
+        )
+    is_short = mention.kind is Kind.IDENTITY and len(code[0]) < 6
+    if link in (None, Link.COMMA) or (is_short and link is Link.SPACE):
+        return
+    is_a_list = plain.lower.endswith("codes", 0, mention.end)
+    while code:
+        yield Span(*code.span())
+        between = (_NEXT_IN_A_LIST if is_a_list else _NEW_ONE).match(plain.lower, code.end())
+        code = form.match(plain.text, between.end()) if between else None
+
+
+def _value_before(plain: PlainText, mention: Mention) -> Span | None:
+    """As in "... is my password"."""
+    before = plain.before(mention.start, 50)
+    link = _NAMED_AFTER.search(before)
+    if link is None or not _THE.search(link[0]):
+        return None
+    end = mention.start - len(link[0])
+    if link[0][0] in '"”」':
+        start = max(plain.text.rfind(quote, max(0, end - 60), end) for quote in '"“「')
+        return Span(start + 1, end) if start >= 0 else None
+    last = [*tokens(plain.text, max(0, end - 60), end)][-1:]
+    return last[0] if last and last[0].end == end else None
+
+
+def _passwords(plain: PlainText, mention: Mention) -> Iterator[Span]:
+    before = plain.before(mention.start, 60)
+    is_owned = _OWNED.search(before) is not None
+    if plain.lower[mention.start : mention.end] == "pass" and not is_owned:
+        return
+    is_sure = mention.kind is Kind.PASSWORD or is_owned
+    if is_sure:
+        yield from _password_before(plain, mention)
+    if _BOTH_NAMED.search(before) and (pair := list(_second_of_a_pair(plain, mention))):
+        yield from pair
+    elif span := _password_after(plain, mention, is_sure, is_owned):
+        yield span
+        if more := _NEW_ONE.match(plain.lower, span.end):
+            yield from (
+                token
+                for token in tokens(plain.text, more.end(), more.end() + 2)
+                if look_of(plain.text[token.start : token.end]) is Look.MIXED
+            )
+
+
+def _password_before(plain: PlainText, mention: Mention) -> Iterator[Span]:
+    span = _value_before(plain, mention)
+    ends = CLAUSE_END.match(plain.lower, mention.end) or plain.lower.startswith(
+        " for ", mention.end
+    )
+    if span and ends:
+        value = plain.text[span.start : span.end]
+        look = Look.MIXED if " " in value and not is_placeholder(value) else look_of(value)
+        if look is not Look.WORD or _IS_MY.search(plain.lower, span.end, mention.start):
+            opens = plain.before(span.start, 2).rstrip(" ")[-1:] in '\n.,!:"“'
+            if look and (look is not Look.WORD or opens):
+                yield span
+
+
+def _password_after(
+    plain: PlainText, mention: Mention, is_sure: bool, is_owned: bool
+) -> Span | None:
+    if (chinese := _IN_CHINESE.match(plain.text, mention.end)) and not _CHINESE_REMARK.search(
+        chinese[1]
+    ):
+        return Span(*chinese.span(1))
+    if is_sure and (quoted := _quoted(plain, mention)):
+        return quoted
+    for token in tokens(plain.text, mention.end, mention.end + LONGEST_LINK):
+        link = link_between(plain, mention, token.start)
+        look = link and look_of(plain.text[token.start : token.end])
+        if link is None or look is None:
+            continue
+        gap = plain.lower[mention.end : token.start]
+        if "\n" in gap and not (is_sure and _LINE_END.match(plain.text, token.end)):
+            return None
+        if look is Look.WORD:
+            if is_sure and _word_is_told(plain, mention, link, token, is_owned):
+                return token
+        elif _is_told(plain, mention, link, token, look, is_owned):
+            return token
+    return None
+
+
+def _quoted(plain: PlainText, mention: Mention) -> Span | None:
+    """Only after a verb or in a language's own quotes: `assignments` knows those of code."""
+    for at in range(mention.end, min(len(plain.text), mention.end + LONGEST_LINK)):
+        if closing := _CLOSING.get(plain.text[at]):
+            link = link_between(plain, mention, at + 1)
+            end = plain.text.find(closing, at + 1, at + 200)
+            if end > at and (link is Link.VERB or (link and not plain.text[at].isascii())):
+                inside = plain.text[at + 1 : end]
+                value = inside.strip()
+                if not value or "\n" in inside or is_placeholder(value) or describes(value):
+                    return None
+                start = at + 1 + inside.index(value)
+                return Span(start, start + len(value))
+    return None
+
+
+def _is_told(
+    plain: PlainText, mention: Mention, link: Link, token: Span, look: Look, is_owned: bool
+) -> bool:
+    if token.start == mention.end and plain.lower[mention.end - 1].isascii():
+        return False  # the rest of an identifier
+    if link is Link.COMMA:
+        is_alone = is_owned or plain.text[token.start - 1] == "\n"
+        return is_alone and look is Look.MIXED and bool(CLAUSE_END.match(plain.lower, token.end))
+    return (
+        look is Look.MIXED
+        or CODES[Kind.PIN].match(plain.text, token.start) is not None
+        or token.end - token.start > 10
+    )
+
+
+def _word_is_told(
+    plain: PlainText, mention: Mention, link: Link, token: Span, is_owned: bool
+) -> bool:
+    """A plain word is taken only where nothing else of the sentence follows it."""
+    word = plain.text[token.start : token.end]
+    if len(word) < 4 or plain.text.startswith(":", token.end):
+        return False
+    if not CLAUSE_END.match(plain.lower, token.end):
+        return False
+    if link is Link.VERB:
+        return True
+    if link is Link.SPACE:
+        # After a name in another script, a word in Latin letters stands out.
+        return word.isascii() and word.islower() and plain.lower[mention.start] > "\u0400"
+    is_a_title = _A_TITLE.search(plain.before(mention.start, 50))
+    return link is Link.SIGN and "_" not in word and not is_a_title
+
+
+def _phrase(plain: PlainText, mention: Mention) -> Iterator[Span]:
+    if quoted := _quoted(plain, mention):
+        yield quoted
+        return
+    for token in tokens(plain.text, mention.end, mention.end + LONGEST_LINK):
+        if link_between(plain, mention, token.start) in (Link.VERB, Link.SIGN):
+            first = plain.text[token.start : token.end]
+            phrase = _PHRASE.match(plain.text, token.start)
+            if phrase and look_of(first) and "_" not in first:
+                yield Span(token.start, max(token.end, phrase.end()))
+                return
+
+
+def _second_of_a_pair(plain: PlainText, mention: Mention) -> Iterator[Span]:
+    pair = _PAIR.match(plain.lower, mention.end)
+    if pair is None:
+        return
+    is_an_account = _AN_ACCOUNT.fullmatch(pair["user"]) is not None
+    is_slashed = "/" in pair["between"]
+    if not is_an_account and describes(pair["user"]):
+        return
+    if pair["user"] in ("id", "name", "user", "code", "token", "time", "url", "server", "host"):
+        return
+    for token in tokens(plain.text, pair.end(), pair.end() + 1):
+        look = look_of(plain.text[token.start : token.end])
+        if look is Look.MIXED:
+            if (
+                is_an_account
+                or is_slashed
+                or mention.kind is not Kind.LOGIN
+                or pair["between"] == ":"
+            ):
+                yield token
+        elif look and is_an_account and is_slashed and CLAUSE_END.match(plain.lower, token.end):
+            yield token
