@@ -12,7 +12,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,8 @@ def values(sent: Any, stored: Any, key: str = "") -> Iterator[tuple[str, str, st
 def replacements(sent: str, stored: str) -> Iterator[str]:
     """The text as it was sent, around each place where the stored text differs."""
     while sent != stored:
-        at = len(commonprefix([sent, stored]))
+        pairs = enumerate(zip_longest(sent, stored))
+        at = next(place for place, (was, now) in pairs if was != now)
         stored = stored[at:].partition(REDACTED)[2].lstrip('\\"')
         end = sent.find(stored.partition(REDACTED)[0][:20], at + 1) if stored else -1
         end = len(sent) if end < 0 else end

@@ -6,7 +6,7 @@ from typing import Any
 from memory_ops.errors import CallerError
 from memory_ops.models.messages import Message, ToolCall
 from memory_ops.recalled import without_recalled, without_recalled_in
-from memory_ops.redaction import redact, redact_json, redact_name
+from memory_ops.redaction import ConversationRedactor, redact_json, redact_name
 from memory_ops.settings import Settings
 
 
@@ -19,9 +19,15 @@ def check_length(settings: Settings, messages: Sequence[Message], field: str) ->
         )
 
 
-def redacted_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
-    """Without their secrets, and without the recalled memory that they quote."""
-    return [_without_empty(_message(_unquoted(message))) for message in messages]
+def redacted_messages(
+    messages: Sequence[Message], redactor: ConversationRedactor | None = None
+) -> list[dict[str, Any]]:
+    """Without their secrets, and without the recalled memory that they quote.
+
+    `redactor` has read the messages before these.
+    """
+    redactor = redactor or ConversationRedactor()
+    return [_without_empty(_message(_unquoted(message), redactor)) for message in messages]
 
 
 def stored_without_recalled(messages: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -39,11 +45,11 @@ def _unquoted(message: Message) -> Message:
     )
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _message(message: Message, redactor: ConversationRedactor) -> dict[str, Any]:
     return {
         "role": message.role,
-        "content": redact(message.content),
-        "tool_calls": [_call(call) for call in message.tool_calls],
+        "content": redactor.text(message.role, message.content),
+        "tool_calls": [_call(call, redactor) for call in message.tool_calls],
         "tool_call_id": _name(message.tool_call_id),
         "is_error": message.is_error,
         "id": _name(message.id),
@@ -53,10 +59,9 @@ def _message(message: Message) -> dict[str, Any]:
     }
 
 
-def _call(call: ToolCall) -> dict[str, Any]:
-    return _without_empty(
-        {"id": _name(call.id), "name": _name(call.name), "arguments": redact_json(call.arguments)}
-    )
+def _call(call: ToolCall, redactor: ConversationRedactor) -> dict[str, Any]:
+    arguments = redactor.without_repeats(redact_json(call.arguments, call.name))
+    return _without_empty({"id": _name(call.id), "name": _name(call.name), "arguments": arguments})
 
 
 def _name(name: str | None) -> str | None:

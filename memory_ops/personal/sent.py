@@ -9,7 +9,7 @@ from memory_ops.models.messages import Message
 from memory_ops.models.personal import Conversation
 from memory_ops.personal.small_talk import is_small_talk
 from memory_ops.recalled import without_recalled
-from memory_ops.redaction import redact_name
+from memory_ops.redaction import ConversationRedactor, redact_name
 from memory_ops.tokens import estimate_tokens
 from memory_ops.transcripts import redacted_messages
 
@@ -42,15 +42,20 @@ class Sent:
         return digest([self.user, self.conversation_id])
 
 
-def as_sent(conversation: Conversation) -> Sent:
-    """Without system prompts and recalled memory, which teach nothing and change at every turn."""
+def as_sent(conversation: Conversation, question: str = "") -> Sent:
+    """Without system prompts and recalled memory, which teach nothing and change at every turn.
+
+    `question` is what the agent said before the first of these messages.
+    """
+    redactor = ConversationRedactor()
+    redactor.text("assistant", question)
     conversation_id = conversation.conversation_id and redact_name(conversation.conversation_id)
     messages: list[SentMessage] = []
     for index, message in enumerate(conversation.messages):
         if message.role == "system":
             continue
         text = without_recalled(message.content).strip()
-        [fields] = redacted_messages([message.model_copy(update={"content": text})])
+        [fields] = redacted_messages([message.model_copy(update={"content": text})], redactor)
         key = _key(message, fields)
         if conversation_id is None and messages:
             key = digest([messages[-1].key, key])

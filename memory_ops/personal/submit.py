@@ -18,9 +18,10 @@ from memory_ops.ledger.personal_messages import STEPS, MessageRow, Piece, Step
 from memory_ops.ledger.sources import NewSource
 from memory_ops.models.jobs import Job
 from memory_ops.models.personal import Conversation
+from memory_ops.personal.continued import as_continued
 from memory_ops.personal.pieces import NOTHING_SAID
 from memory_ops.personal.recognise import Recognised, recognise
-from memory_ops.personal.sent import Sent, SentMessage, as_sent
+from memory_ops.personal.sent import Sent, SentMessage
 from memory_ops.transcripts import check_length
 
 _PIECE_TOKENS = 6_000
@@ -31,7 +32,7 @@ def submit_conversation(
     engine: Engine, workspace: str, conversation: Conversation, idempotency_key: str | None = None
 ) -> Job:
     check_length(engine.settings, conversation.messages, "messages")
-    sent = as_sent(conversation)
+    sent = as_continued(engine, workspace, conversation)
 
     def plan(db: Connection, job_id: str) -> Plan:
         if not sent.messages:

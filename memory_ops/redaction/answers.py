@@ -43,7 +43,9 @@ _POLITE = (
     r"(?:sure|ok|okay|yes|yeah|oh|um|well|of course|here|it|that|this|try|use|make|please|thanks"
     r"|thank you|ja|klar|das|oui|voici|sí|si|sim|claro|certo|het|да|вот|конечно|好的?|是|はい|네)"
 )
-_LEAD = re.compile(rf"(?:(?:{_POLITE}|{IS}|that's|here's)(?![a-z])[\s,.!:，、。]*)*+[\s\"'`“「]*")
+_LEAD = re.compile(
+    rf"(?:(?:(?:it|that|here)'s|{_POLITE}|{IS})(?![a-z])[\s,.!:，、。]*)*+[\s\"'`“「]*"
+)
 _TAIL = re.compile(
     rf"[\s\"'`”」.,!。，]*(?:(?:{_POLITE}|danke|merci|gracias|です|입니다|이?에요|예요|이?야)[\s.,!。]*)*+"
 )
@@ -51,7 +53,8 @@ _OPENS_A_VALUE = re.compile(
     rf"""(?:\A|[,.:;!/\n，：。、是は는은]|\b(?:{IS}|{_POLITE}|and|und|et|y|e|en|и|to|got|\[redacted)\]?)[\s"'`“「]*\Z"""
 )
 _NAMES_ANOTHER = re.compile(
-    r"(?:\bid|name|user|order|e-?mail|phone|zip|reservation|booking|account)(?: (?:number|code))?(?: is|:) \W?\Z"
+    r"(?:\bid|name|user|order|e-?mail|phone|zip|reservation|booking|account)"
+    r"(?: (?:number|code))?(?: is|:) \W?\Z"
 )
 # Some agents get their tools' output as the user's message.
 _FROM_A_PROGRAM = re.compile(r"\s*(?:<[a-z_]+>|\{\s*\"|observation:)", re.IGNORECASE)

@@ -23,6 +23,10 @@ class ConversationRedactor:
         self._asked: frozenset[Kind] = frozenset()
         self._told: set[str] = set()
 
+    @property
+    def awaits_a_secret(self) -> bool:
+        return bool(self._asked)
+
     def text(self, role: str, content: str) -> str:
         """As `redact`, and without the answer to "What is your password?" or a repeat of one."""
         cleaned = redact(content)

@@ -1,9 +1,10 @@
 """The words between a secret's name and its value, as in "my PIN for the card is 4829"."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 
-from memory_ops.redaction.mentions import Mention, with_optional_accents
+from memory_ops.redaction.mentions import Kind, Mention, with_optional_accents
 from memory_ops.redaction.plain import PlainText
 
 
@@ -16,7 +17,6 @@ class Link(Enum):
     VERB = auto()
 
 
-LONGEST_LINK = 70
 IS = (
     r"(?:is|are|was|were|be|it's|its|reads|shows|says|ist|sind|war|lautet|lauten|heißt|c'est|est"
     r"|était|sont|es|era|sería|son|é|è|eh|e'|são|luidt|zijn|это|был|будет|jest|är|er|là|adalah"
@@ -26,7 +26,9 @@ _UNSPACED_IS = (
     r"(?:应该|好像|可能|就|还|也|都)?[是为為]|(?:修?改|设置?|重置|换)[为為成]"
     r"|(?:は|が|を)、?|[은는이가을를도]"
 )
-_NUMBER = r"(?:[ _-]?(?:number|num|no\.?|nr\.?|n[°º]\.?|\#|code|номер|号码?|號碼?|字號|番号|번호))?"
+_NUMBER = re.compile(
+    r"(?:[ _-]?(?:(?:number|num|no|nr|code)(?![a-z])\.?|n[°º]|#|номер|号码?|號碼?|字號|番号|번호))?"
+)
 # "The password for the shop" is still the password, which "the password policy" is not.
 _WHICH_ONE = with_optional_accents(
     r"""\ (?:for|of|on|to|at|in|from|i|you|we|they|that|which|here|now|again|should|might|must|will
@@ -38,37 +40,45 @@ _WHICH_ONE = with_optional_accents(
 _SIGN = r"[:：]|[-=]>|→|[-–—]{1,2}(?=\s)|[–—]|\||\.\.\.|…"
 _FILLER = r"(?:\ (?:now|still|just|actually|probably|simply|jetzt|le|el|o|il|set\ to)){0,2}"
 _OPENING = r"""[ \t]{0,20}(?:\*\*\ ?)?(?:["'`“„‘「『\[(]|«\ ?)?"""
-_LINK = re.compile(
-    rf"""{_NUMBER}(?:["']\]?|\*\*)?(?:\ ?\([^()\n]{{1,30}}\))?
-    (?: (?P<verb>(?:{_WHICH_ONE}|[,?])?(?:\ it)?\ {IS}{_FILLER}(?:\ ?[:,]|(?!\w)) | 's(?=\ )
-          | \ ?(?:{_UNSPACED_IS})[:：]? | \ (?:changed|set|reset)\ to | (?:\ (?:now|here))?\ to\ be)
-      | (?P<sign>(?:{_WHICH_ONE})?[ \t]{{0,20}}(?:{_SIGN}))(?:\*\*)?(?:[ \t]{{0,20}}(?:\r?\n){{1,2}})?
-      | (?P<reply>\?\s{{1,4}}(?:user|customer|human|me|a):)
-      | (?P<equals>[ \t]{{0,20}}=)
-      | (?P<comma>[,，]|\r?\n)
-      | (?P<change>(?:{_WHICH_ONE})?\ (?:to|as|from|auf|zu|a|à|en|in|para|por|con|naar|на))
-    )?{_OPENING}""",
-    re.VERBOSE,
-)
+_NAME_END = r"""(?:["']\]?|\*\*)?(?:\ ?\([^()\n]{1,30}\))?"""
+_LINKS = {
+    Link.VERB: rf"""{_NAME_END}(?:
+        (?:{_WHICH_ONE}|[,?])?(?:\ it)?\ (?:it's|{IS})(?![a-z]){_FILLER}(?:\ ?[:,]|(?!\w))
+        | 's(?=\ ) | \ ?(?:{_UNSPACED_IS})[:：]? | \ (?:changed|set|reset)\ to\b
+        | \?\s{{1,4}}(?:user|customer|human|me|a): )""",
+    Link.SIGN: rf"""{_NAME_END}(?:{_WHICH_ONE})?[ \t]{{0,20}}(?:{_SIGN})(?:\*\*)?
+        (?:[ \t]{{0,20}}(?:\r?\n){{1,2}})?""",
+    Link.EQUALS: rf"{_NAME_END}[ \t]{{0,20}}=(?![=>])",
+    Link.COMMA: r"(?:[,，]|\r?\n)",
+    Link.SPACE: "",
+}
+_PATTERNS = {link: re.compile(words + _OPENING, re.VERBOSE) for link, words in _LINKS.items()}
+# "I changed my PIN to 1987", but not "I changed my PIN in 1987".
 _CHANGES = re.compile(
     r"chang|\bset|reset|updat|änder|setz|cambi|modifi|troc|troqu|alter|mud[ae]|wijzig|verander"
     r"|мени|меня"
 )
+_INTO = re.compile(
+    rf"""(?:{_WHICH_ONE})??\ (?:to|as|auf|zu|a|à|para|por|con|naar|на
+    |(?:in|en|from)(?!\ (?:19|20)\d\d\b))(?=\ ){_OPENING}""",
+    re.VERBOSE,
+)
+_WHEN = re.compile(r"(?: in| on| le| el| em|\.) ")
 
 
-def link_between(plain: PlainText, mention: Mention, value_start: int) -> Link | None:
-    link = _LINK.fullmatch(plain.lower, mention.end, value_start)
-    if link is None:
-        return None
-    if link["reply"]:
-        return Link.VERB
-    if link["change"]:
-        is_a_date = link["change"].endswith((" in", " en", " from")) and re.match(
-            r"(?:19|20)\d\d\b", plain.text[value_start : value_start + 5]
-        )
-        return (
-            Link.VERB
-            if _CHANGES.search(plain.before(mention.start, 40)) and not is_a_date
-            else None
-        )
-    return Link[link.lastgroup.upper()] if link.lastgroup else Link.SPACE
+def links_after(plain: PlainText, mention: Mention) -> Iterator[tuple[Link, int]]:
+    """Each way to read what follows a secret's name, and where its value would then begin."""
+    start = mention.end
+    is_a_number = mention.kind not in (Kind.PASSWORD, Kind.MAYBE_PASSWORD)
+    if is_a_number and (number := _NUMBER.match(plain.lower, start)):
+        start = number.end()
+    for link, pattern in _PATTERNS.items():
+        if found := pattern.match(plain.lower, start):
+            yield link, found.end()
+    if mention.kind in (Kind.ANY_EXPIRY, Kind.CARD_EXPIRY):
+        found = _WHEN.match(plain.lower, start)
+    else:
+        is_changed = _CHANGES.search(plain.before(mention.start, 40))
+        found = is_changed and _INTO.match(plain.lower, start)
+    if found:
+        yield Link.VERB, found.end()

@@ -44,8 +44,9 @@ _WORDS = {
     Kind.PASSWORD: """
         pass words?, pass?wo?r?d, passcode, pass code, psswd, pswd, p/w, contraseña,
         clave de acceso, mot de passe, mdp, passwort, kennwort, senha, palavra passe,
-        parola d'ordine, wachtwoord, paswoord, парол(?:ь|я|ем), 密码, 密碼, 口令, パスワード, 合言葉,
-        비밀 번호, 비번, 암호, 패스워드, has[lł]o(?: to)?, heslo, şifre(?:m|niz|si)?, sifre(?:m|niz|si)?,
+        parola d'ordine, wachtwoord, paswoord, парол(?:ь|я|ем), 密码, 密碼, 口令, パスワード,
+        合言葉, 비밀 번호, 비번, 암호, 패스워드, has[lł]o(?: to)?, heslo,
+        şifre(?:m|niz|si)?, sifre(?:m|niz|si)?,
         parola(?:m|nız), lösenord(?:et)?, passord(?:et)?, adgangskoden?, salasana(?:ni)?, jelszó,
         mật khẩu, kata sandi, पासवर्ड, كلمة (?:المرور|السر), סיסמה, รหัสผ่าน""",
     Kind.MAYBE_PASSWORD: "pwd, pw, psw, pass, clave",
@@ -76,7 +77,8 @@ _WORDS = {
         código (?:de verificación|de verificação|de acceso|de acesso|de un solo uso|sms),
         codice (?:di verifica|di accesso|sms), verificatiecode, inlogcode, toegangscode,
         код (?:из (?:смс|sms)|подтверждения|доступа), смс код, проверочный код, одноразовый код,
-        验证码, 驗證碼, 动态码, 認証コード, 確認コード, 認証番号, ワンタイムコード, 인증 번호, 인증 코드""",
+        验证码, 驗證碼, 动态码, 認証コード, 確認コード, 認証番号, ワンタイムコード,
+        인증 번호, 인증 코드""",
     Kind.ANY_CODE: "code, código, codice, код, コード, 코드",
     Kind.CVV: """
         cvv2?, cvc2?, ccv, cvn, security code, card verification (?:value|code),
@@ -93,7 +95,8 @@ _WORDS = {
     Kind.ANY_EXPIRY: """
         exp(?:iry|ires?|iring|iration)?(?: (?:date|month|year))?, valid (?:thru|through|until|till),
         gültig bis, ablaufdatum, vence, vencimiento, caduca, caducidad, validade, vencimento,
-        scadenza, scade, vervaldatum, geldig tot, срок(?: действия)?, 有效期至?, 有効期限, 유효 기간""",
+        scadenza, scade, vervaldatum, geldig tot, срок(?: действия)?, 有效期至?, 有効期限,
+        유효 기간""",
     Kind.IDENTITY: """
         iban, bank account, kontonummer, rekeningnummer, 口座番号, 계좌 번호, ssn, itin,
         social security, my social, my sin, sin number, social insurance, national insurance,
@@ -105,8 +108,8 @@ _WORDS = {
         sécurité sociale, numéro de sécu, passeport, carte d'identité, dni, nif, nie, curp, cédula,
         seguridad social, pasaporte, cpf, passaporte, codice fiscale, passaporto,
         carta d'identità, bsn, burgerservicenummer, paspoort(?:nummer)?, pesel, personnummer,
-        снилс, инн, паспорта?, 身份证, 身份證, 身分證, 护照, 護照, マイナンバー, 個人番号, パスポート,
-        주민 (?:등록 )?번호, 여권""",
+        снилс, инн, паспорта?, 身份证, 身份證, 身分證, 护照, 護照, マイナンバー,
+        個人番号, パスポート, 주민 (?:등록 )?번호, 여권""",
 }
 
 # A long word may end a compound, as in "wifiwachtwoord"; a short one ends too many others.

@@ -16,10 +16,14 @@ class Look(Enum):
 
 
 # Chinese, Japanese, Korean and Thai leave no space after a password.
-_TOKEN = re.compile(r"""[^\s"'`|“”„‘«»—–…→\u0e00-\u0e7f\u3000-\ud7ff\uff00-\uffef]{1,256}+""")
+_TOKEN = re.compile(
+    r"""(?:[^\s"'`|,;&“”„‘«»—–…→\u0e00-\u0e7f\u3000-\ud7ff\uff00-\uffef]|[,;&](?!\w{1,30}+=))"""
+    "{1,128}+"
+)
 _SYMBOL = re.compile(r"[\d@#$%^&*+!?~]")
 _TECHNICAL = re.compile(
-    r"""(?:[~.]{0,2}/|[a-z]:\\|--?[a-z]|[<{]).* | .*(?:://|\[redacted).* | [\w.+-]+@[\w.-]+\.[a-z]{2,}
+    r"""(?:[~.]{0,2}/|[a-z]:\\|--?[a-z]|[<{]).* | .*(?:://|\[redacted).*
+    | [\w.+-]+@[\w.-]+\.[a-z]{2,}
     | v?\d+(?:[-./:]\d+)+\S{0,12} | \d{1,4}(?:st|nd|rd|th|-[a-z]+|[a-z]{1,2}|bits?|chars?|mins?)
     | (?:sha|md|utf|base|aes|rsa|argon|pbkdf|oauth|ipv|win|wpa|python|log4|office|scram-sha)
       -?[\d.]+(?:id|j|[-_]\w+)? | 1password | [a-z_]*(?:password|passwd|pwd)[a-z_]*\d?
@@ -57,7 +61,8 @@ _DESCRIBES = re.compile(
 )
 _LETTERS = re.compile(r"[^\W\d_]+(?:[-_][^\W\d_]+)*")
 CLAUSE_END = re.compile(
-    r"""[.,;!)。，；|]|[ \t]{0,40}(?:[\r\n"|(]|\Z)|\ ?(?:です|だ|に|吧|啊|哦|입니다|이?에요|예요|이?야|으?로)
+    r"""[.,;!)。，；|]|[ \t]{0,40}(?:[\r\n"|(]|\Z)
+    |\ ?(?:です|だ|に|吧|啊|哦|입니다|이?에요|예요|이?야|으?로)
     |\ (?:and|but|so|if|please|thanks?|btw|i\ think|und|aber|bitte|et|mais|merci|y|pero|gracias|e
       |mas|ma|en|maar|и|но|है)\b""",
     re.VERBOSE,
@@ -66,12 +71,16 @@ CLAUSE_END = re.compile(
 
 def tokens(text: str, start: int, end: int) -> Iterator[Span]:
     """The unbroken runs that begin in a range, without the punctuation around them."""
-    while (token := _TOKEN.search(text, start, end + 256)) and token.start() < end:
+    while (token := _TOKEN.search(text, start, end + 128)) and token.start() < end:
         start = token.end()
         value = token[0].lstrip(":=,([").removeprefix("**")
         first = start - len(value)
         if value := value.rstrip(".,;:?)]}").removesuffix("**"):
             yield Span(first, first + len(value))
+
+
+def token_at(text: str, start: int) -> Span | None:
+    return next(tokens(text, start, start + 1), None) if _TOKEN.match(text, start) else None
 
 
 def look_of(value: str) -> Look | None:

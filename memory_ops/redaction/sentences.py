@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from memory_ops.redaction.codes import AFTER_A_CARD, CODES
-from memory_ops.redaction.links import IS, LONGEST_LINK, Link, link_between
+from memory_ops.redaction.links import IS, Link, links_after
 from memory_ops.redaction.mentions import Kind, Mention, mentions
 from memory_ops.redaction.numbers import card_numbers
-from memory_ops.redaction.passwords import CLAUSE_END, Look, describes, look_of, tokens
+from memory_ops.redaction.passwords import CLAUSE_END, Look, describes, look_of, token_at, tokens
 from memory_ops.redaction.plain import PlainText
 from memory_ops.redaction.values import Span, is_placeholder
 
@@ -47,8 +47,10 @@ _THE = re.compile(
 )
 _IS_MY = re.compile(rf" {IS} (?:\w{{1,2}} )?{_MY} ")
 _PAIR = re.compile(
-    rf"""(?:\ (?:details|info))?(?:\ (?:{IS}|with|as|using|mit|avec|con|com|met))?(?:\ ?[:：]\ ?|\ |(?<![a-z]))
-    (?P<user>[a-z][\w.@+-]{{0,60}}+)(?P<between>\ ?[/:]\ ?|,\ |\ (?:and|und|et|y|e|en|и)\ )["'`]?""",
+    rf"""(?:\ (?:details|info))?(?:\ (?:{IS}|with|as|using|mit|avec|con|com|met)|[是为])?
+    (?:\ ?[:：]\ ?|\ |(?<![a-z]))
+    (?P<user>[a-z][\w.@+-]{{0,60}}+)
+    (?P<between>\ ?[/:]\ ?|,\ |\ (?:and|und|et|y|e|en|и)\ )["'`]?""",
     re.VERBOSE,
 )
 _AN_ACCOUNT = re.compile(r"admin\w*|root|guest|test|demo|.*[@\d].*")
@@ -101,29 +103,17 @@ def _verifies(plain: PlainText, mention: Mention) -> bool:
 def _codes(plain: PlainText, mention: Mention) -> Iterator[Span]:
     form = CODES[mention.kind]
     if before := _value_before(plain, mention):
-        start = max(0, before.end - 40)
-        codes = form.finditer(plain.text[start : before.end])
-        yield from (
-            Span(start + c.start(), before.end) for c in codes if start + c.end() == before.end
-        )
-    # A Chinese name has its digits straight after it, and so may an English one.
-    code = form.search(plain.text, mention.end, mention.end + 3 * LONGEST_LINK)
-    if code is None or code.start() > mention.end + LONGEST_LINK:
-        return
-    link = link_between(plain, mention, code.start())
-    if mention.kind in (Kind.ANY_EXPIRY, Kind.CARD_EXPIRY):
-        gap = plain.lower[mention.end : code.start()]
-        link = link or (
-            Link.SPACE if gap in (" in ", " on ", " le ", " el ", " em ", ". ") else None
-        )
-    is_short = mention.kind is Kind.IDENTITY and len(code[0]) < 6
-    if link in (None, Link.COMMA) or (is_short and link is Link.SPACE):
-        return
+        codes = form.finditer(plain.text, max(0, before.end - 40), before.end)
+        yield from (Span(*code.span()) for code in codes if code.end() == before.end)
     is_a_list = plain.lower.endswith("codes", 0, mention.end)
-    while code:
-        yield Span(*code.span())
-        between = (_NEXT_IN_A_LIST if is_a_list else _NEW_ONE).match(plain.lower, code.end())
-        code = form.match(plain.text, between.end()) if between else None
+    for link, start in links_after(plain, mention):
+        code = None if link is Link.COMMA else form.match(plain.text, start)
+        if code and link is Link.SPACE and mention.kind is Kind.IDENTITY and len(code[0]) < 6:
+            continue
+        while code:
+            yield Span(*code.span())
+            between = (_NEXT_IN_A_LIST if is_a_list else _NEW_ONE).match(plain.lower, code.end())
+            code = form.match(plain.text, between.end()) if between else None
 
 
 def _value_before(plain: PlainText, mention: Mention) -> Span | None:
@@ -145,19 +135,16 @@ def _passwords(plain: PlainText, mention: Mention) -> Iterator[Span]:
     is_owned = _OWNED.search(before) is not None
     if plain.lower[mention.start : mention.end] == "pass" and not is_owned:
         return
-    is_sure = mention.kind is Kind.PASSWORD or is_owned
-    if is_sure:
+    if mention.kind is Kind.PASSWORD or is_owned:
         yield from _password_before(plain, mention)
     if _BOTH_NAMED.search(before) and (pair := list(_second_of_a_pair(plain, mention))):
         yield from pair
-    elif span := _password_after(plain, mention, is_sure, is_owned):
+    elif span := _password_after(plain, mention, is_owned):
         yield span
-        if more := _NEW_ONE.match(plain.lower, span.end):
-            yield from (
-                token
-                for token in tokens(plain.text, more.end(), more.end() + 2)
-                if look_of(plain.text[token.start : token.end]) is Look.MIXED
-            )
+        more = _NEW_ONE.match(plain.lower, span.end)
+        new = more and token_at(plain.text, more.end())
+        if new and look_of(plain.text[new.start : new.end]) in (Look.MIXED, Look.DIGITS):
+            yield new
 
 
 def _password_before(plain: PlainText, mention: Mention) -> Iterator[Span]:
@@ -174,65 +161,53 @@ def _password_before(plain: PlainText, mention: Mention) -> Iterator[Span]:
                 yield span
 
 
-def _password_after(
-    plain: PlainText, mention: Mention, is_sure: bool, is_owned: bool
-) -> Span | None:
-    if (chinese := _IN_CHINESE.match(plain.text, mention.end)) and not _CHINESE_REMARK.search(
-        chinese[1]
-    ):
+def _password_after(plain: PlainText, mention: Mention, is_owned: bool) -> Span | None:
+    chinese = _IN_CHINESE.match(plain.text, mention.end)
+    if chinese and not _CHINESE_REMARK.search(chinese[1]):
         return Span(*chinese.span(1))
-    if is_sure and (quoted := _quoted(plain, mention)):
-        return quoted
-    for token in tokens(plain.text, mention.end, mention.end + LONGEST_LINK):
-        link = link_between(plain, mention, token.start)
-        look = link and look_of(plain.text[token.start : token.end])
-        if link is None or look is None:
+    is_sure = mention.kind is Kind.PASSWORD or is_owned
+    for link, start in links_after(plain, mention):
+        if is_sure and (quoted := _quoted(plain, link, start)):
+            return quoted
+        token = token_at(plain.text, start)
+        look = token and look_of(plain.text[token.start : token.end])
+        if token is None or look is None:
             continue
-        gap = plain.lower[mention.end : token.start]
-        if "\n" in gap and not (is_sure and _LINE_END.match(plain.text, token.end)):
-            return None
+        is_below = "\n" in plain.text[mention.end : start]
+        if is_below and not (is_sure and _LINE_END.match(plain.text, token.end)):
+            continue
         if look is Look.WORD:
-            if is_sure and _word_is_told(plain, mention, link, token, is_owned):
+            if is_sure and _word_is_told(plain, mention, link, token):
                 return token
-        elif _is_told(plain, mention, link, token, look, is_owned):
+        elif link is Link.COMMA:
+            ends = CLAUSE_END.match(plain.lower, token.end)
+            if look is Look.MIXED and (is_owned or is_below) and ends:
+                return token
+        elif _is_told(plain, mention, token, look):
             return token
     return None
 
 
-def _quoted(plain: PlainText, mention: Mention) -> Span | None:
+def _quoted(plain: PlainText, link: Link, start: int) -> Span | None:
     """Only after a verb or in a language's own quotes: `assignments` knows those of code."""
-    for at in range(mention.end, min(len(plain.text), mention.end + LONGEST_LINK)):
-        if closing := _CLOSING.get(plain.text[at]):
-            link = link_between(plain, mention, at + 1)
-            end = plain.text.find(closing, at + 1, at + 200)
-            if end > at and (link is Link.VERB or (link and not plain.text[at].isascii())):
-                inside = plain.text[at + 1 : end]
-                value = inside.strip()
-                if not value or "\n" in inside or is_placeholder(value) or describes(value):
-                    return None
-                start = at + 1 + inside.index(value)
-                return Span(start, start + len(value))
-    return None
+    opening = plain.before(start, 2).rstrip(" ")[-1:]
+    if opening not in _CLOSING or (opening.isascii() and link is not Link.VERB):
+        return None
+    end = plain.text.find(_CLOSING[opening], start, start + 200)
+    value = plain.text[start : max(start, end)].rstrip(" ")
+    if not value or "\n" in value or is_placeholder(value) or describes(value):
+        return None
+    return Span(start, start + len(value))
 
 
-def _is_told(
-    plain: PlainText, mention: Mention, link: Link, token: Span, look: Look, is_owned: bool
-) -> bool:
+def _is_told(plain: PlainText, mention: Mention, token: Span, look: Look) -> bool:
     if token.start == mention.end and plain.lower[mention.end - 1].isascii():
         return False  # the rest of an identifier
-    if link is Link.COMMA:
-        is_alone = is_owned or plain.text[token.start - 1] == "\n"
-        return is_alone and look is Look.MIXED and bool(CLAUSE_END.match(plain.lower, token.end))
-    return (
-        look is Look.MIXED
-        or CODES[Kind.PIN].match(plain.text, token.start) is not None
-        or token.end - token.start > 10
-    )
+    is_a_count = not CODES[Kind.PIN].match(plain.text, token.start) and token.end - token.start < 7
+    return look is Look.MIXED or not is_a_count
 
 
-def _word_is_told(
-    plain: PlainText, mention: Mention, link: Link, token: Span, is_owned: bool
-) -> bool:
+def _word_is_told(plain: PlainText, mention: Mention, link: Link, token: Span) -> bool:
     """A plain word is taken only where nothing else of the sentence follows it."""
     word = plain.text[token.start : token.end]
     if len(word) < 4 or plain.text.startswith(":", token.end):
@@ -249,16 +224,14 @@ def _word_is_told(
 
 
 def _phrase(plain: PlainText, mention: Mention) -> Iterator[Span]:
-    if quoted := _quoted(plain, mention):
-        yield quoted
-        return
-    for token in tokens(plain.text, mention.end, mention.end + LONGEST_LINK):
-        if link_between(plain, mention, token.start) in (Link.VERB, Link.SIGN):
+    for link, start in links_after(plain, mention):
+        token, phrase = token_at(plain.text, start), _PHRASE.match(plain.text, start)
+        if quoted := _quoted(plain, link, start):
+            yield quoted
+        elif token and phrase and link in (Link.VERB, Link.SIGN):
             first = plain.text[token.start : token.end]
-            phrase = _PHRASE.match(plain.text, token.start)
-            if phrase and look_of(first) and "_" not in first:
-                yield Span(token.start, max(token.end, phrase.end()))
-                return
+            if look_of(first) and "_" not in first:
+                yield Span(start, max(token.end, phrase.end()))
 
 
 def _second_of_a_pair(plain: PlainText, mention: Mention) -> Iterator[Span]:
