@@ -1,21 +1,17 @@
 """The two methods that an agent needs, the same on every client."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from memory_ops.errors import CallerError
 from memory_ops.workspaces import check_name
-from remq._agent.courier import Courier
 from remq._agent.recording import Function, recorded
 from remq._agent.run import Run
-
-_making = threading.Lock()
+from remq._agent.sender import BackgroundSender
+from remq._per_process import per_process
 
 
 class ForAgents(ABC):
-    _courier: Courier | None = None
-
     def run(
         self,
         workspace: str,
@@ -35,7 +31,7 @@ class ForAgents(ABC):
         down or slow, the agent carries on and a warning is logged.
         """
         return Run(
-            self._the_courier(),
+            lambda: self._sender,
             check_name(workspace),
             task,
             run_id=run_id,
@@ -55,12 +51,11 @@ class ForAgents(ABC):
         if not isinstance(workspace, str):
             raise CallerError('record_calls needs a workspace: @client.record_calls("support")')
         check_name(workspace)
-        return lambda function: recorded(function, self._the_courier(), workspace, name)
+        return lambda function: recorded(function, lambda: self._sender, workspace, name)
 
-    def _the_courier(self) -> Courier:
-        with _making:
-            self._courier = self._courier or self._new_courier()
-            return self._courier
+    @per_process
+    def _sender(self) -> BackgroundSender:
+        return self._new_sender()
 
     @abstractmethod
-    def _new_courier(self) -> Courier: ...
+    def _new_sender(self) -> BackgroundSender: ...

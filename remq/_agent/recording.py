@@ -15,12 +15,13 @@ from memory_ops.plain_json import plain_text
 from memory_ops.task.failures import error_in
 from memory_ops.tool.excerpts import as_text
 from remq._agent import open_runs
-from remq._agent.courier import Courier, log
-from remq._agent.snapshot import snapshot
+from remq._agent.callers import follow_threads
+from remq._agent.sender import BackgroundSender
+from remq._agent.snapshot import VALUE_CHARS, snapshot
+from remq._agent.spool import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_VALUE_CHARS = 20_000
 # Parameters that a framework fills in. The model never sees them, and they hold credentials.
 _INJECTED = re.compile(
     r"\b(?:RunContext(?:Wrapper)?|ToolContext|ToolRuntime|RunnableConfig|Injected[A-Z]\w+)\b"
@@ -29,7 +30,9 @@ _INJECTED = re.compile(
 _NOT_FAILURES = {"ApprovalRequired", "CallDeferred", "GraphBubbleUp"}
 
 
-def recorded(function: Function, courier: Courier, workspace: str, name: str | None) -> Function:
+def recorded(
+    function: Function, sender: Callable[[], BackgroundSender], workspace: str, name: str | None
+) -> Function:
     _check(function)
     signature = inspect.signature(function)
     tool = name or function.__name__
@@ -46,7 +49,7 @@ def recorded(function: Function, courier: Courier, workspace: str, name: str | N
                 return
             with _never_raising(tool):
                 told = f"{type(result).__name__}: {result}" if raised else result
-                output = snapshot(told, _VALUE_CHARS)
+                output = snapshot(told, VALUE_CHARS)
                 call = NewToolCall(
                     tool=plain_text(tool),
                     input=arguments,
@@ -56,7 +59,7 @@ def recorded(function: Function, courier: Courier, workspace: str, name: str | N
                     seconds=seconds,
                     time=began,
                 )
-                open_runs.record(courier, workspace, call)
+                open_runs.record(sender(), workspace, call)
 
         return finish
 
@@ -82,7 +85,10 @@ def recorded(function: Function, courier: Courier, workspace: str, name: str | N
         finish(result)
         return result
 
-    return cast(Function, awaitable if inspect.iscoroutinefunction(function) else blocking)
+    wrapper = awaitable if inspect.iscoroutinefunction(function) else blocking
+    follow_threads()
+    sender().watch_for(wrapper)
+    return cast(Function, wrapper)
 
 
 def _check(function: object) -> None:
@@ -101,7 +107,7 @@ def _arguments(signature: inspect.Signature, args: Any, kwargs: Any) -> Any:
     try:
         bound = signature.bind(*args, **kwargs).arguments
     except TypeError:  # the call is about to fail for the same reason
-        return snapshot(kwargs, _VALUE_CHARS)
+        return snapshot(kwargs, VALUE_CHARS)
     given = {}
     for name, value in bound.items():
         parameter = signature.parameters[name]
@@ -109,7 +115,7 @@ def _arguments(signature: inspect.Signature, args: Any, kwargs: Any) -> Any:
             given.update(value)
         elif name not in ("self", "cls") and not _INJECTED.search(str(parameter.annotation)):
             given[name] = value
-    return snapshot(given, _VALUE_CHARS)
+    return snapshot(given, VALUE_CHARS)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """One run of an agent: recall at its start, and hand it over at its end."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -13,14 +14,16 @@ from memory_ops.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.retrieval import Retrieval
-from remq._agent import open_runs
-from remq._agent.courier import Courier, log
+from remq._agent import callers, open_runs
+from remq._agent.items import run_item, score_item
 from remq._agent.messages import read_messages
-from remq._client import memories, outcomes
+from remq._agent.sender import BackgroundSender
+from remq._agent.spool import log
+from remq._client import memories
 
 _QUERY_CHARS = 8_000
 _NO_RECALL = "The run goes on without memories"
-_NO_RECEIPT = "The run may not be learned from"
+_NO_RECEIPT = "The run is not handed over yet"
 
 
 class Run:
@@ -39,7 +42,7 @@ class Run:
 
     def __init__(
         self,
-        courier: Courier,
+        sender: Callable[[], BackgroundSender],
         workspace: str,
         task: str,
         *,
@@ -53,9 +56,10 @@ class Run:
             raise CallerError("must be text: what the agent was asked to do", field="task")
         self.id = run_id or new_id()
         self.text, self.messages, self.score, self.job = "", [], None, None
-        self._courier, self._task_id, self._recall = courier, task_id, recall
-        self._patience = courier.patience if timeout is None else timeout
-        self._open = open_runs.OpenRun(courier.http.base_url, workspace, task[:_QUERY_CHARS], user)
+        self._sender, self._workspace, self._task = sender, workspace, task[:_QUERY_CHARS]
+        self._user = None if user is None else str(user)
+        self._task_id, self._recall, self._has_own_id = task_id, recall, bool(run_id)
+        self._patience = sender().patience if timeout is None else timeout
 
     def __enter__(self) -> Self:
         with self._carrying_on(_NO_RECALL):
@@ -70,48 +74,52 @@ class Run:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._carrying_on(_NO_RECEIPT):
             if receipt := self._end(kind):
-                self._keep_job(receipt.result(self._patience))
+                self.job = receipt.result(self._patience)
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._carrying_on(_NO_RECEIPT):
             if receipt := self._end(kind):
-                self._keep_job(await self._awaited(receipt))
+                self.job = await self._awaited(receipt)
 
     def _retrieve(self) -> Future[Retrieval]:
-        run = self._open
-        return self._courier.ask(
+        self._began = time.time()
+        return self._sender().ask(
             memories.retrieve(
-                run.workspace, run.task, user=run.user, run_id=self.id, **self._recall
+                self._workspace, self._task, user=self._user, run_id=self.id, **self._recall
             )
         )
 
     def _begin(self) -> Self:
-        open_runs.begin(self._open)
-        self._outer = open_runs.current.get()
-        open_runs.current.set(self._open)
+        self._open = open_runs.begin(self._workspace, self._task, self._user, self._began)
+        self._outer = callers.current.get()
+        callers.current.set(self._open)
         return self
 
-    def _end(self, raised: type[BaseException] | None) -> Future[Any] | None:
+    def _end(self, raised: type[BaseException] | None) -> Future[Job | None] | None:
         """Hand over what there is, and return what is worth waiting for."""
-        open_runs.current.set(self._outer)  # a token can't be reset from another task
+        callers.current.set(self._outer)  # a token can't be reset from another task
+        if not open_runs.is_open(self._open):  # a fork's copy of it, which is the parent's to send
+            return None
         messages: list[Message] = []
         with self._carrying_on("The run's messages are left out"):
             messages = read_messages(self.messages, self.text)
         open_runs.end(self._open, messages)
-        score, workspace = self._valid_score(), self._open.workspace
-        receipt: Future[Any] | None = None
+        fields = {"score": self._valid_score(), "run_id": self.id, "user": self._user}
         if messages:
-            trajectory = {
-                "messages": [m.model_dump(mode="json", exclude_defaults=True) for m in messages],
-                "score": score,
-                "run_id": self.id,
-                "task_id": self._task_id,
-                "user": self._open.user,
-                "metadata": {"raised": raised.__name__} if raised else {},
-            }
-            receipt = self._courier.send_run(workspace, trajectory)
-        elif score is not None:
-            receipt = self._courier.ask(outcomes.report_outcome(workspace, score, run_id=self.id))
+            item = run_item(
+                self._workspace,
+                self._began,
+                messages,
+                generated_run_id=not self._has_own_id,
+                task_id=self._task_id,
+                metadata={"raised": raised.__name__} if raised else {},
+                **fields,
+            )
+        elif fields["score"] is not None:
+            item = score_item(self._workspace, self._began, **fields)
+        else:
+            return None
+        receipt = self._sender().send_now(item)
         is_interrupted = raised is not None and not issubclass(raised, Exception)
         return None if is_interrupted else receipt
 
@@ -123,9 +131,6 @@ class Run:
                 return score
         log.warning("The run goes to Remq without its score, which must be from 0 to 1")
         return None
-
-    def _keep_job(self, answer: object) -> None:
-        self.job = answer if isinstance(answer, Job) else None
 
     async def _awaited(self, future: Future[Any]) -> Any:
         return await asyncio.wait_for(asyncio.wrap_future(future), self._patience)

@@ -15,6 +15,8 @@ from pydantic import BaseModel
 
 from memory_ops.plain_json import plain_json
 
+VALUE_CHARS = 20_000
+"""For a call's arguments, and for its result."""
 _DEPTH = 24
 _ITEM_CHARS = 8
 _LEFT_OUT = "…"

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import importlib
 import inspect
 import os
 import time
@@ -14,6 +15,7 @@ import httpx
 
 from memory_ops.errors import SettingsError
 from remq._client.exchange import Send, Steps
+from remq._per_process import per_process
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,8 +25,12 @@ _DEFAULT_URL = "http://127.0.0.1:8002"
 _BLOCK_BYTES = 256 * 1024
 TIMEOUT_SECONDS = 60.0
 
+# Or the first request would import them, and a child forked meanwhile would inherit their locks.
+for _late in ("encodings.idna", "httpcore"):
+    importlib.import_module(_late)
 
-class BlockingDriver:
+
+class Driver:
     def __init__(
         self,
         url: str | None = None,
@@ -32,9 +38,23 @@ class BlockingDriver:
         api_key: str | None = None,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
-        self._http = httpx.Client(
-            base_url=gateway_url(url), headers=key_header(api_key), timeout=timeout
-        )
+        self._options: dict[str, Any] = {
+            "base_url": httpx.URL(gateway_url(url)),
+            "headers": key_header(api_key),
+            "timeout": timeout,
+            "verify": httpx.create_ssl_context(),
+        }
+
+    @per_process
+    def _blocking_http(self) -> httpx.Client:
+        """Two processes on one connection would read each other's answers."""
+        return httpx.Client(**self._options)
+
+
+class BlockingDriver(Driver):
+    @per_process
+    def _http(self) -> httpx.Client:
+        return self._blocking_http
 
     def close(self) -> None:
         self._http.close()
@@ -72,17 +92,26 @@ class BlockingDriver:
         return response
 
 
-class AsyncDriver:
-    def __init__(
-        self,
-        url: str | None = None,
-        *,
-        api_key: str | None = None,
-        timeout: float = TIMEOUT_SECONDS,
-    ) -> None:
-        self._http = httpx.AsyncClient(
-            base_url=gateway_url(url), headers=key_header(api_key), timeout=timeout
-        )
+class _PerLoop:
+    """A connection works only on the event loop that opened it."""
+
+    def __get__(self, driver: "AsyncDriver | None", owner: type) -> httpx.AsyncClient:
+        if driver is None:
+            return self  # type: ignore[return-value]  # only introspection asks the class
+        clients, loop = driver._by_loop, asyncio.get_running_loop()
+        if loop not in clients:
+            for ended in [each for each in list(clients) if each.is_closed()]:
+                clients.pop(ended, None)
+            clients[loop] = httpx.AsyncClient(**driver._options)
+        return clients[loop]
+
+
+class AsyncDriver(Driver):
+    _http = _PerLoop()
+
+    @per_process
+    def _by_loop(self) -> dict[asyncio.AbstractEventLoop, httpx.AsyncClient]:
+        return {}
 
     async def aclose(self) -> None:
         await self._http.aclose()

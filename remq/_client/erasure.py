@@ -1,4 +1,7 @@
-"""Erasing. Each job's `result.removed` says how much went."""
+"""Erasing. Each job's `result.removed` says how much went.
+
+The clients bind `erase_user` and `erase_workspace` themselves, since those purge the spool too.
+"""
 
 from memory_ops.ids import new_id
 from memory_ops.models.jobs import Job
@@ -19,12 +22,10 @@ def erase_source(workspace: str, source_id: str, *, wait: bool = False) -> Steps
 
 
 def erase_user(workspace: str, user: str, *, wait: bool = False) -> Steps[Job]:
-    """Erase everything that was sent with this `user`, and all that it taught."""
     return _erase(in_workspace(workspace, "users", user), wait)
 
 
 def erase_workspace(workspace: str, *, wait: bool = False) -> Steps[Job]:
-    """Erase a workspace and everything in it."""
     return _erase(in_workspace(workspace), wait)
 
 
@@ -36,12 +37,8 @@ def _erase(path: str, wait: bool) -> Steps[Job]:
 class Blocking(BlockingDriver):
     erase_memory = blocking(erase_memory)
     erase_source = blocking(erase_source)
-    erase_user = blocking(erase_user)
-    erase_workspace = blocking(erase_workspace)
 
 
 class Async(AsyncDriver):
     erase_memory = awaitable(erase_memory)
     erase_source = awaitable(erase_source)
-    erase_user = awaitable(erase_user)
-    erase_workspace = awaitable(erase_workspace)

@@ -8,10 +8,12 @@ import httpx
 
 from memory_ops.errors import SettingsError
 from memory_ops.settings import Settings
-from remq._agent.courier import Courier
+from remq._agent.sender import BackgroundSender
+from remq._agent.spool import Destination, Spool
 from remq._client.clients import Client
 from remq._client.drivers import TIMEOUT_SECONDS
 from remq._config import load_settings
+from remq._per_process import per_process
 from remq._runtime.host import Host
 
 _PATIENCE_SECONDS = 30.0  # the first retrieval loads the embedding model
@@ -20,18 +22,24 @@ _PATIENCE_SECONDS = 30.0  # the first retrieval loads the embedding model
 class HostedClient(Client):
     def __init__(self, settings: Settings) -> None:
         self._host = Host(settings)
-        self._http = httpx.Client(
-            base_url="http://remq", transport=_ToHost(self._host), timeout=TIMEOUT_SECONDS
-        )
+        ledger = settings.database_url.get_secret_value() if settings.database_url else "embedded"
+        self._destination = Destination(settings.data_dir, ledger, key="")
         atexit.register(self.close)
+        self._sender.resume()
 
     def close(self) -> None:
         atexit.unregister(self.close)
         super().close()
         self._host.close()
 
-    def _new_courier(self) -> Courier:
-        return Courier(self._http, _PATIENCE_SECONDS)
+    @per_process
+    def _http(self) -> httpx.Client:
+        return httpx.Client(
+            base_url="http://remq", transport=_ToHost(self._host), timeout=TIMEOUT_SECONDS
+        )
+
+    def _new_sender(self) -> BackgroundSender:
+        return BackgroundSender(lambda: self._http, Spool(self._destination), _PATIENCE_SECONDS)
 
 
 class Remq(HostedClient):

@@ -14,7 +14,10 @@ import structlog
 from memory_ops.errors import Outage, RemqError
 from memory_ops.models.service import Readiness
 from memory_ops.settings import Settings
+from remq._per_process import PerProcess, this_process
+from remq._runtime import forks
 from remq._runtime.folder import Folder
+from remq._runtime.stand_in import StandIn
 
 if TYPE_CHECKING:
     from remq._runtime.service import Service
@@ -25,17 +28,27 @@ _PATIENCE_SECONDS = 60
 _WATCH_SECONDS = 0.5
 
 
-class Host:
-    def __init__(self, settings: Settings) -> None:
+class _Part:
+    """What one process has of a host. A forked child starts with nothing, as a guest."""
+
+    def __init__(self) -> None:
+        self.changing = threading.Lock()
         self.service: Service | None = None
-        """Set while this process runs the engine."""
+        self.stand_in: StandIn | None = None
+
+
+class Host:
+    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self._settings = settings
         # Distributed, there is nothing to own: each process has an engine and a folder to itself.
-        self._scratch = Path(tempfile.mkdtemp(prefix="remq-")) if settings.distributed else None
-        self._folder = Folder(self._scratch or settings.data_dir)
+        self._scratch_of = this_process() if settings.distributed and not folder else None
+        if self._scratch_of:
+            folder = Path(tempfile.mkdtemp(prefix="remq-"))
+        self._path = folder or settings.data_dir
+        self._folder = Folder(self._path)
         self.socket = self._folder.socket
-        self._changing = threading.Lock()
-        self._closed = threading.Event()
+        self._part = PerProcess(_Part)
+        self._closed = False
         try:
             self.attach()
         except BaseException:
@@ -45,46 +58,68 @@ class Host:
             self._warn_of_other_models()
             threading.Thread(target=self._await_turn, name="remq-heir", daemon=True).start()
 
+    @property
+    def service(self) -> "Service | None":
+        """Set while this process runs the engine."""
+        return self._part().service
+
     def attach(self) -> None:
         """Return once the socket has a listener, in this process if in no other."""
         give_up_at = time.monotonic() + _PATIENCE_SECONDS
         while not (self._try_to_own() or self.owner_listens()):
-            if self._closed.wait(0.05) or time.monotonic() > give_up_at:
+            if self._closed or time.monotonic() > give_up_at:
                 raise Outage(
                     f"another process holds {self._settings.data_dir} and does not answer",
                     code="folder_busy",
                 )
+            time.sleep(0.05)
 
     def owner_listens(self) -> bool:
         return self._folder.owner_listens()
 
     def close(self) -> None:
-        self._closed.set()
-        with self._changing:
-            if self.service is not None:
-                self.service.close()
-                self.service = None
+        self._closed, part = True, self._part()
+        with part.changing:
+            if part.service is not None:
+                part.service.close()
+                part.service = None
                 self._folder.release()
-        if self._scratch:
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            if part.stand_in is not None:
+                part.stand_in.close()
+                part.stand_in = None
+        if self._scratch_of == this_process():
+            shutil.rmtree(self._path, ignore_errors=True)
 
     def _try_to_own(self) -> bool:
-        with self._changing:
-            if self.service is None and not self._closed.is_set() and self._folder.try_to_own():
+        part = self._part()
+        with part.changing:
+            if part.stand_in is not None:
+                stand_in, part.stand_in = part.stand_in, None
+                stand_in.check()  # if it has died, the next try starts another
+                part.stand_in = stand_in
+            elif part.service is None and not self._closed and self._folder.try_to_own():
                 try:
-                    from remq._runtime.service import Service
-
-                    self.service = Service(self._settings, self.socket)
+                    self._start(part)
                 finally:
-                    if self.service is None:
+                    if part.service is None:
                         self._folder.release()
-            return self.service is not None
+            return part.service is not None
+
+    def _start(self, part: _Part) -> None:
+        if not forks.may_run_an_engine():
+            part.stand_in = StandIn(self._settings, self._path)
+            return
+        forks.note_engine(self.socket, self._settings.data_dir / "index")
+        from remq._runtime.service import Service
+
+        part.service = Service(self._settings, self.socket)
+        forks.note_service(part.service)
 
     def _await_turn(self) -> None:
         """Queued jobs must go on after the owner exits, even if nobody calls."""
         try:
-            while not self._closed.wait(_WATCH_SECONDS) and not self._try_to_own():
-                pass
+            while not self._closed and not self._try_to_own():
+                time.sleep(_WATCH_SECONDS)
         except RemqError as error:
             log.error("takeover_failed", reason=str(error))
 

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from remq._per_process import PerProcess
 from remq.reme import _arguments
 from remq.reme._options import translate
 from remq.reme.schema import FlowResponse, dict_to_memory
@@ -43,13 +44,13 @@ class ReMeApp:
         self._options = _arguments.parse([*args, *texts]) | _arguments.flatten(others | named)
         self._launch = translate(self._options, serving=False)
         self._host: Host | None = None
-        self._changing = threading.Lock()
+        self._changing = PerProcess(threading.Lock)
 
     def start(self) -> None:
         self._started()
 
     def stop(self) -> None:
-        with self._changing:
+        with self._changing():
             if self._host is not None:
                 from remq.reme._hosts import release
 
@@ -109,7 +110,7 @@ class ReMeApp:
         return self._host is not None and await asyncio.to_thread(self._host.owner_listens)
 
     def _started(self) -> "Host":
-        with self._changing:
+        with self._changing():
             if self._host is None:
                 # `_calls` too, so that no event loop has to wait for its imports.
                 from remq.reme import _calls, _hosts  # noqa: F401

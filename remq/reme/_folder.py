@@ -14,6 +14,7 @@ from memory_ops.models.service import Readiness
 from memory_ops.settings import Settings
 from remq._client.in_process import HostedClient
 from remq._runtime.folder import Folder
+from remq._runtime.forks import may_run_an_engine
 from remq.reme._options import Launch
 
 
@@ -30,7 +31,7 @@ def prepare(launch: Launch) -> None:
             f"memories will be kept in {settings.data_dir}, across restarts; data_dir moves that",
             stacklevel=2,
         )
-    if not settings.index.previous.is_set:
+    if not settings.index.previous.is_set and may_run_an_engine():
         _fit_index(launch, folder)
 
 

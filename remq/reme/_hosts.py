@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 from memory_ops.settings import Settings
+from remq._per_process import PerProcess
 from remq._runtime.host import Host
 from remq.reme._folder import prepare
 from remq.reme._options import Launch
@@ -19,11 +20,11 @@ class _Shared:
 
 
 _open: list[_Shared] = []
-_changing = threading.Lock()
+_changing = PerProcess(threading.Lock)
 
 
 def acquire(launch: Launch) -> Host:
-    with _changing:
+    with _changing():
         for shared in _open:
             if shared.settings.model_dump() == launch.settings.model_dump():
                 for note in launch.notes:
@@ -38,7 +39,7 @@ def acquire(launch: Launch) -> Host:
 
 
 def release(host: Host) -> None:
-    with _changing:
+    with _changing():
         shared = next(each for each in _open if each.host is host)
         shared.apps -= 1
         if not shared.apps:

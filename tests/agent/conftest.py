@@ -2,6 +2,7 @@ import httpx
 import pytest
 
 import remq
+from tests.support.served_rig import ServedRig
 
 
 class Line:
@@ -9,7 +10,7 @@ class Line:
 
     def __init__(self, rig):
         self.rig, self.trouble, self.paths = rig, None, []
-        self.client = remq.Client()
+        self.client = remq.Client("http://remq.invalid")
         transport = httpx.MockTransport(self._answer)
         self.client._http = httpx.Client(base_url="http://127.0.0.1", transport=transport)
 
@@ -27,6 +28,12 @@ class Line:
 @pytest.fixture
 def line(make_rig):
     line = Line(make_rig())
-    line.client._the_courier().patience = 60  # so that a busy machine fails no test
+    line.client._sender.patience = 60  # so that a busy machine fails no test
     yield line
     line.client.close()
+
+
+@pytest.fixture
+def served(make_rig):
+    with ServedRig(make_rig()) as served:
+        yield served

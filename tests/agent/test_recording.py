@@ -13,7 +13,6 @@ import pytest
 from pydantic import BaseModel, SecretStr
 
 import remq
-from remq._agent import courier
 from remq._agent.snapshot import snapshot
 from tests.support import runs
 from tests.support.rig import eventually
@@ -143,7 +142,10 @@ def test_runs_side_by_side_keep_their_own_calls(line):
 
     assert statistics(line).calls == 2
     calls = [call for body in sent for call in body.get("calls", [])]
-    assert [(call["user"], call["task"]) for call in calls] == [("bob", "Check my order")]
+    assert sorted((call["user"], call["task"]) for call in calls) == [
+        ("ann", "Check my order"),
+        ("bob", "Check my order"),
+    ]
 
 
 def test_calls_whose_answer_was_lost_count_once(line):
@@ -157,20 +159,6 @@ def test_calls_whose_answer_was_lost_count_once(line):
     eventually(lambda: len(line.paths) == 2)
 
     assert statistics(line).calls == 1
-
-
-def test_what_waits_for_a_stuck_gateway_is_bounded(line, monkeypatch, caplog):
-    monkeypatch.setattr(courier, "_MOST_BYTES", 5_000)
-    freed = threading.Event()
-    line.trouble = lambda request: freed.wait(60) and line.rig._answer(request)
-    recorded = line.client.record_calls("w")(get_order)
-
-    for number in range(200):
-        recorded(str(number))
-    freed.set()
-
-    assert 5 < statistics(line).calls < 30
-    assert caplog.text.count("being dropped") == 1
 
 
 def test_calls_are_sent_when_the_program_ends(make_rig):
@@ -189,3 +177,39 @@ def test_a_misplaced_decorator_says_where_it_belongs(line):
         line.client.record_calls("w")(object())
     with pytest.raises(remq.CallerError, match="generator"):
         line.client.record_calls("w")(lambda: (yield))
+
+
+@pytest.mark.parametrize("decorated", [True, False])
+def test_a_chat_that_repeats_its_history_counts_each_call_once(line, decorated):
+    tool = line.client.record_calls("w")(get_order) if decorated else get_order
+    history = []
+
+    for order in ("A1", "A2", "A1", "A3", "A1"):
+        with line.client.run("w", asked := f"Where is order {order}?", user="ann") as run:
+            step = runs.call("get_order", {"order_id": order}, tool(order))
+            history += [runs.user(asked), *step, runs.agent("On its way.")]
+            run.messages, run.score = [runs.system(f"Be kind. {run.text}"), *history], 1
+        line.rig.finish(run.job)
+
+    assert statistics(line).calls == 5
+
+
+def test_a_call_whose_values_a_framework_converted_counts_once(line):
+    recorded = line.client.record_calls("w", name="book")(lambda day, seats: object())
+
+    with line.client.run("w", "Book it") as run:
+        recorded(date(2025, 1, 2), 2)
+        shown = runs.call("book", {"day": "2 Jan 2025", "seats": "2"}, "Booking(id=7)")
+        run.messages = [runs.user("Book it"), *shown]
+
+    assert statistics(line, "book").calls == 1
+
+
+def test_a_run_may_make_any_number_of_calls(line):
+    recorded = line.client.record_calls("w")(get_order)
+
+    with line.client.run("w", "Check every order"):
+        for number in range(1_050):
+            recorded(number)
+
+    assert statistics(line).calls == 1_050
