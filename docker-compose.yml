@@ -15,14 +15,51 @@ x-service: &service
   logging:
     driver: local # rotates, which the default driver doesn't
 
-x-stores: &stores
-  REMQ_DATABASE_URL: postgresql://remq:${POSTGRES_PASSWORD:-remq}@postgres:5432/remq
-  REMQ_BROKER_URL: redis://redis:6379/0
-  REMQ_INDEX__BACKEND: qdrant
-  REMQ_INDEX__URL: http://qdrant:6333
+x-database: &database
+  REMQ_DATABASE_URL: ${REMQ_DATABASE_URL:-postgresql://remq:${POSTGRES_PASSWORD:-remq}@postgres:5432/remq}
 
-# Each is passed on from the shell or .env if it is set there.
-x-llm: &llm
+x-broker: &broker
+  REMQ_BROKER_URL: ${REMQ_BROKER_URL:-redis://redis:6379/0}
+
+# Prompts and certificates that the settings name go in ./configs.
+x-files: &files
+  type: bind
+  source: ./configs
+  target: /configs
+  read_only: true
+
+x-remq: &remq
+  <<: *service
+  build: .
+  working_dir: / # so that a relative path leads to what is mounted, as it does outside
+  volumes: [*files]
+
+# The gateway and the workers get all of .env, and the file that REMQ_CONFIG names.
+x-engine: &engine
+  <<: *remq
+  env_file: [{path: .env, required: false}]
+  volumes:
+    - *files
+    - type: bind
+      source: ${REMQ_CONFIG:-configs/default.yaml}
+      target: /${REMQ_CONFIG:-configs/default.yaml}
+      read_only: true
+      bind: {create_host_path: true} # the name of a shipped profile is no file here
+
+x-settings: &settings
+  <<: [*database, *broker]
+  REMQ_INDEX__BACKEND: ${REMQ_INDEX__BACKEND:-qdrant}
+  REMQ_INDEX__URL: ${REMQ_INDEX__URL:-http://qdrant:6333}
+  REMQ_HOST: 0.0.0.0
+  REMQ_DATA_DIR: /home/remq/.remq
+  # Blanked: they are for commands outside, or for another container.
+  REMQ_URL: ""
+  REMQ_API_KEY: ""
+  REMQ_ADMIN_KEY: ""
+  REMQ_FLOWER__BASIC_AUTH: ""
+  POSTGRES_PASSWORD: ""
+  # These can also come from the shell.
+  REMQ_CONFIG:
   REMQ_LLM__MODEL:
   REMQ_LLM__BASE_URL:
   REMQ_LLM__API_KEY:
@@ -49,13 +86,13 @@ x-probe: &probe
 
 services:
   gateway:
-    <<: *service
-    build: .
+    <<: *engine
     command: ["remq", "serve", "--host", "0.0.0.0"]
     environment:
-      <<: [*stores, *llm]
+      <<: *settings
+      REMQ_PORT: ${REMQ_PORT:-8002}
       REMQ_ADMIN_KEY: ${REMQ_ADMIN_KEY:?set it to a long random text in .env}
-    ports: ["127.0.0.1:8002:8002"]
+    ports: ["127.0.0.1:${REMQ_PORT:-8002}:${REMQ_PORT:-8002}"]
     depends_on: *after-migration
     healthcheck:
       <<: *probe
@@ -63,14 +100,12 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8002/ready")
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:${REMQ_PORT:-8002}/ready")
 
   worker:
-    <<: *service
-    build: .
+    <<: *engine
     command: ["remq", "worker"]
-    environment:
-      <<: [*stores, *llm]
+    environment: *settings
     depends_on: *after-migration
     deploy:
       replicas: 2
@@ -81,23 +116,25 @@ services:
       timeout: 20s
 
   migrate:
-    <<: *service
-    build: .
+    <<: *remq
     command: ["remq", "migrate"]
-    environment: *stores
+    environment:
+      <<: *database
+      REMQ_LOG_LEVEL:
     restart: "no"
     depends_on:
       postgres: {condition: service_healthy}
       qdrant: {condition: service_healthy}
 
   flower:
-    <<: *service
-    build: .
+    <<: *remq
     command: ["remq", "flower", "--host", "0.0.0.0"]
     environment:
-      <<: *stores
+      <<: *broker
+      REMQ_LOG_LEVEL:
+      REMQ_FLOWER__PORT: ${REMQ_FLOWER__PORT:-5555}
       REMQ_FLOWER__BASIC_AUTH: ${REMQ_FLOWER__BASIC_AUTH:?set it to user:password in .env}
-    ports: ["127.0.0.1:5555:5555"]
+    ports: ["127.0.0.1:${REMQ_FLOWER__PORT:-5555}:${REMQ_FLOWER__PORT:-5555}"]
     depends_on:
       redis: {condition: service_healthy}
     healthcheck:
@@ -106,7 +143,7 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:5555/healthcheck")
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:${REMQ_FLOWER__PORT:-5555}/healthcheck")
 
   postgres:
     <<: *service

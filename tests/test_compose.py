@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -22,21 +24,29 @@ SECRETS = {"REMQ_FLOWER__BASIC_AUTH": "user:password", "REMQ_ADMIN_KEY": "k" * 2
 EXACT_TAG = re.compile(r"[\w/]+:v?\d+\.\d+[\w.-]*")
 
 
-def compose_config(environment, env_file=os.devnull):
+def compose_config(environment, dotenv=None):
+    """In a folder of its own, so that a developer's .env stays out of it."""
     program = conda_programs("docker-compose", "5") / "docker-compose"
-    return subprocess.run(
-        [program, "--env-file", env_file, "config", "--format", "json"],
-        cwd=ROOT,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(ROOT / "docker-compose.yml", folder)
+        if dotenv is not None:
+            Path(folder, ".env").write_text(dotenv)
+        command = [program, "config", "--format", "json"]
+        result = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True
+        )
+        result.stdout = result.stdout.replace(folder, "/project")
+        return result
 
 
-def services_with(environment, env_file=os.devnull):
-    result = compose_config(environment, env_file)
+def services_with(environment, dotenv=None):
+    result = compose_config(environment, dotenv)
     assert (result.returncode, result.stderr) == (0, "")
     return json.loads(result.stdout)["services"]
+
+
+def holders(services, value):
+    return {name for name, service in services.items() if value in json.dumps(service)}
 
 
 def settings_of(service):
@@ -69,10 +79,10 @@ def test_each_of_our_services_is_one_remq_command(services):
 def test_every_variable_is_a_real_setting(file):
     named = set(re.findall(r"REMQ_\w+", (ROOT / file).read_text()))
     assert named
-    assert named <= set(setting_names())
+    assert named <= {"REMQ_CONFIG", *setting_names()}
 
 
-@pytest.mark.parametrize("name", OURS)
+@pytest.mark.parametrize("name", ["gateway", "worker"])
 def test_our_services_share_the_three_stores(services, name):
     settings = settings_of(services[name])
     assert settings.distributed
@@ -84,8 +94,8 @@ def test_our_services_share_the_three_stores(services, name):
 @pytest.mark.parametrize("secret", SECRETS)
 def test_a_secret_has_no_default_even_in_the_example_file(secret):
     others = {name: value for name, value in SECRETS.items() if name != secret}
-    for env_file in (os.devnull, ROOT / ".env.example"):
-        result = compose_config(others, env_file)
+    for dotenv in (None, (ROOT / ".env.example").read_text()):
+        result = compose_config(others, dotenv)
         assert result.returncode != 0
         assert secret in result.stderr
 
@@ -102,12 +112,49 @@ def test_llm_settings_that_are_missing_or_empty_keep_their_defaults(services):
         assert settings_of(worker).llm == LLMSettings()
 
 
-def test_llm_settings_in_the_env_file_reach_only_the_services_that_use_them(tmp_path):
-    names = list(setting_names(LLMSettings, "REMQ_LLM__"))
-    (tmp_path / ".env").write_text("".join(f"{name}=given\n" for name in names))
-    for name, service in services_with(SECRETS, tmp_path / ".env").items():
-        given = {key for key, value in service.get("environment", {}).items() if value == "given"}
-        assert given == (set(names) if name in ("gateway", "worker") else set())
+def test_every_setting_in_the_env_file_reaches_the_gateway_and_the_workers():
+    given = dict.fromkeys(setting_names(), "4321")
+    given["REMQ_FLOWS__TRAJECTORIES__WRITE_LESSONS__LLM__MODEL"] = "4321"
+    services = services_with({}, "".join(f"{name}={value}\n" for name, value in given.items()))
+
+    def left_out(service):
+        return {name for name, _ in given.items() - services[service]["environment"].items()}
+
+    for_outside = {"REMQ_URL", "REMQ_API_KEY", "REMQ_HOST", "REMQ_DATA_DIR"}
+    assert left_out("gateway") == {*for_outside, "REMQ_FLOWER__BASIC_AUTH"}
+    assert left_out("worker") == {*for_outside, *SECRETS}
+    for name in ("gateway", "flower"):
+        [port] = services[name]["ports"]
+        assert (port["published"], port["target"]) == ("4321", 4321)
+        assert ":4321/" in services[name]["healthcheck"]["test"][-1]
+
+
+def test_a_secret_reaches_only_the_containers_that_need_it():
+    needed_by = {
+        "REMQ_ADMIN_KEY": {"gateway"},
+        "REMQ_FLOWER__BASIC_AUTH": {"flower"},
+        "REMQ_API_KEY": set(),
+        "REMQ_LLM__API_KEY": {"gateway", "worker"},
+        "REMQ_EMBEDDING__API_KEY": {"gateway", "worker"},
+        "REMQ_BROKER_URL": {"gateway", "worker", "flower"},
+        "POSTGRES_PASSWORD": {"gateway", "worker", "migrate", "postgres"},
+    }
+    services = services_with({}, "".join(f"{name}=the-{name}\n" for name in needed_by))
+    assert {name: holders(services, f"the-{name}") for name in needed_by} == needed_by
+
+
+@pytest.mark.parametrize("path", ["remq.yaml", "./my/remq.yaml", "../remq.yaml", "/etc/remq.yaml"])
+def test_the_file_that_remq_config_names_is_where_the_container_looks_for_it(path):
+    services = services_with(SECRETS, f"REMQ_CONFIG={path}\n")
+    for service in (services["gateway"], services["worker"]):
+        sought = Path(service["working_dir"], service["environment"]["REMQ_CONFIG"]).resolve()
+        [mount] = [m for m in service["volumes"] if Path(m["target"]).resolve() == sought]
+        assert mount["read_only"] and Path(mount["source"]).name == "remq.yaml"
+
+
+def test_llm_settings_can_come_from_the_shell():
+    given = dict.fromkeys(setting_names(LLMSettings, "REMQ_LLM__"), "given")
+    assert given.items() <= services_with(SECRETS | given)["worker"]["environment"].items()
 
 
 def test_a_chosen_database_password_reaches_both_ends():
@@ -127,7 +174,8 @@ def test_migrations_run_once_before_the_gateway_and_the_workers(services):
 
 def test_workers_can_be_scaled(services):
     assert services["worker"]["deploy"]["replicas"] > 1
-    assert not {"container_name", "hostname", "ports", "volumes"} & set(services["worker"])
+    assert not {"container_name", "hostname", "ports"} & set(services["worker"])
+    assert all(volume["read_only"] for volume in services["worker"]["volumes"])
 
 
 def test_only_the_gateway_and_flower_are_published_and_only_on_loopback(services):
