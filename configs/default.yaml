@@ -9,7 +9,7 @@ port: 8002
 admin_key: null  # an admin key for the gateway to take at start, in place of `remq keys create`
 open_to_network: false  # true lets it listen beyond loopback with no key at all
 database_url: null  # postgresql://user:password@host/name; unset is SQLite in data_dir
-broker_url: null  # redis://host:6379/0; unset is a private Redis if one is on PATH, else in-process
+broker_url: null  # redis://host:6379/0, rediss:// or unix://; unset is a private Redis, or in-process
 log_level: info  # debug, info, warning or error
 
 llm:  # any OpenAI-compatible endpoint

@@ -17,6 +17,7 @@ from memory_ops.section import Section
 from memory_ops.task.settings import TaskSettings
 from memory_ops.transfer.settings import TransferSettings
 
+IN_PROCESS = "memory://"
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 
 
@@ -104,4 +105,4 @@ class Settings(Section):
     def distributed(self) -> bool:
         """Whether the queue and the index are servers, which any number of processes share."""
         broker = self.broker_url.get_secret_value() if self.broker_url else ""
-        return broker.startswith("redis") and self.index.backend != "edge"
+        return broker not in ("", IN_PROCESS) and self.index.backend != "edge"

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from celery import Celery
 
 from memory_ops.ledger.parts import Lane
+from memory_ops.redis_url import RedisAddress, read_redis_url
+from memory_ops.settings import IN_PROCESS
 
 RUN_PART = "remq.run_part"
-IN_PROCESS = "memory://"
 
 
 @dataclass(frozen=True)
@@ -20,20 +21,25 @@ class Broker:
     url: str
     namespace: str = "remq"
 
+    @property
+    def redis(self) -> RedisAddress | None:
+        return None if self.url == IN_PROCESS else read_redis_url(self.url)
+
     def queue(self, lane: Lane) -> str:
         return f"{self.namespace}.{lane}"
 
 
 def make_app(broker: Broker) -> Celery:
-    on_redis = broker.url != IN_PROCESS
-    url = broker.url if on_redis else f"{IN_PROCESS}localhost"  # kombu warns of a URL with no host
+    redis = broker.redis
+    url = redis.celery_url if redis else f"{IN_PROCESS}localhost"  # kombu warns if there is no host
     app = Celery("remq", set_as_current=False, fixups=[])
     app.conf.update(
         # These two win over `broker_url`, which a stray CELERY_BROKER_URL would override.
         broker_url=url,
         broker_read_url=url,
         broker_write_url=url,
-        broker_transport_options=_redis_options(broker.url) if on_redis else _IN_PROCESS_OPTIONS,
+        broker_use_ssl=redis and redis.tls,
+        broker_transport_options=_REDIS_OPTIONS if redis else _IN_PROCESS_OPTIONS,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
         broker_pool_limit=None,
@@ -45,17 +51,11 @@ def make_app(broker: Broker) -> Celery:
         worker_enable_prefetch_count_reduction=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         # Flower lives on these.
-        worker_send_task_events=on_redis,
-        worker_enable_remote_control=on_redis,
+        worker_send_task_events=bool(redis),
+        worker_enable_remote_control=bool(redis),
     )
     return app
 
 
 _IN_PROCESS_OPTIONS = {"polling_interval": 0.01}
-
-
-def _redis_options(url: str) -> dict[str, float]:
-    options = {"socket_timeout": 5.0}
-    if not url.startswith("redis+socket"):
-        options["socket_connect_timeout"] = 2.0
-    return options
+_REDIS_OPTIONS = {"socket_timeout": 5.0, "socket_connect_timeout": 2.0}

@@ -25,7 +25,7 @@ from kombu.exceptions import OperationalError
 from memory_ops.jobs.runner import Runner
 from memory_ops.ledger.parts import Lane
 
-from .app import IN_PROCESS, Broker, make_app
+from .app import Broker, make_app
 from .tasks import register_tasks
 
 log = structlog.get_logger()
@@ -77,7 +77,7 @@ class LaneWorker:
             use_eventloop=False,
             without_mingle=True,
             without_gossip=True,
-            without_heartbeat=self._broker.url == IN_PROCESS,
+            without_heartbeat=not self._broker.redis,
         )
         controller.consumer.owner = self
         controller.start()

@@ -9,7 +9,7 @@ from memory_ops.embedding.base import Vector
 from memory_ops.embedding.settings import EmbeddingSettings
 from memory_ops.errors import PermanentError, RetryableError, SettingsError
 from memory_ops.llm.completion import Document
-from memory_ops.llm.endpoint import Endpoint, Patience
+from memory_ops.llm.endpoint import Endpoint, RetryPolicy
 from memory_ops.llm.failures import Cause, Failure
 from memory_ops.plain_json import plain_text
 from memory_ops.tokens import clip, estimate_tokens
@@ -18,7 +18,7 @@ _BATCH = 10  # DashScope's limit, the lowest known
 _MAX_TOKENS = 8_000
 _MIN_TOKENS = 32
 _BLANK = "(empty)"  # OpenAI refuses an empty string
-_PATIENCE = Patience(tries=2, longest_wait=0.5)  # a reader may be waiting
+_RETRIES = RetryPolicy(tries=2, longest_wait=0.5)  # a reader may be waiting
 
 
 class RemoteEmbedder:
@@ -32,7 +32,7 @@ class RemoteEmbedder:
             )
         self._settings = settings
         self._width = settings.dimensions
-        self._endpoint = Endpoint("embedding", settings.base_url, settings.api_key, _PATIENCE)
+        self._endpoint = Endpoint("embedding", settings.base_url, settings.api_key, _RETRIES)
 
     @property
     def model(self) -> str:

@@ -1,11 +1,12 @@
 """Opening the main LLM, and those of the steps that have their own."""
 
-from limits.storage import MemoryStorage
+from limits.storage import Storage
 
 from memory_ops.errors import RemqError
 from memory_ops.flows.steps import LLMStep
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.client import OpenAILLM
+from memory_ops.llm.rate_limiter import open_counts
 from memory_ops.llm.settings import LLMSettings
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import Settings
@@ -13,23 +14,21 @@ from memory_ops.settings import Settings
 
 def open_llms(settings: Settings) -> tuple[LLM, dict[type[LLMStep], LLM]]:
     broker = settings.broker_url if settings.distributed else None
-    redis_url = broker.get_secret_value() if broker else None
-    counts = MemoryStorage()  # shared, so that steps which use one model share its rates
+    # One for all, so that steps which use one model share its rates.
+    counts = open_counts(broker.get_secret_value() if broker else None)
     own: dict[type[LLMStep], LLM] = {
-        type(step): _StepLLM(name, step.llm.over(settings.llm), redis_url, counts)
+        type(step): _StepLLM(name, step.llm.over(settings.llm), counts)
         for name, step in settings.flows.llm_steps()
         if step.llm
     }
-    return OpenAILLM(settings.llm, redis_url, counts), own
+    return OpenAILLM(settings.llm, counts), own
 
 
 class _StepLLM(OpenAILLM):
     """Errors point to settings under `llm`, so these also say whose."""
 
-    def __init__(
-        self, step: str, settings: LLMSettings, redis_url: str | None, counts: MemoryStorage
-    ) -> None:
-        super().__init__(settings, redis_url, counts)
+    def __init__(self, step: str, settings: LLMSettings, counts: Storage) -> None:
+        super().__init__(settings, counts)
         self._step = step
 
     def ask(self, instructions: str, data: str, reply: type[Reply], usage: Usage) -> Reply:

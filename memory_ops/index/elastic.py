@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import httpx
 from elasticsearch import ApiError, BadRequestError, Elasticsearch, TransportError
 
 from memory_ops.embedding.base import Vector
@@ -32,6 +33,10 @@ class ElasticIndex:
         self._prefix = settings.collection
         url = remote.server_url(settings, 9200)
         port = url.port or (443 if url.scheme == "https" else 80)
+        # As for the other stores, SSL_CERT_FILE then names a private CA.
+        tls: dict[str, Any] = (
+            {"ssl_context": httpx.create_ssl_context()} if url.scheme == "https" else {}
+        )
         self._reader = Elasticsearch(
             [
                 {
@@ -45,6 +50,7 @@ class ElasticIndex:
             basic_auth=(url.username, url.password) if url.username else None,
             request_timeout=remote.READ_SECONDS,
             max_retries=1,
+            **tls,
         )
         self._writer = self._reader.options(request_timeout=remote.WRITE_SECONDS)
 

@@ -70,6 +70,9 @@ def missing(store: str, name: str) -> IndexMissing:
 
 
 def no_answer(store: str, cause: object) -> Outage:
+    if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+        advice = "Check the host name in index.url, and name a private CA in SSL_CERT_FILE."
+        return Outage(f"{store}'s certificate is refused. {advice}", code=UNAVAILABLE)
     return Outage(
         f"{store} gave no usable answer ({type(cause).__name__}). Check the server and index.url.",
         code=UNAVAILABLE,

@@ -6,7 +6,9 @@ no two writers can deadlock.
 """
 
 import json
+import os
 import sqlite3
+import ssl
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -44,6 +46,8 @@ _READERS_SECONDS = 1
 _PLACE_IN_LINE = "5s"
 _LOCK_NOT_AVAILABLE = "55P03"
 _POSTGRES_DISK_FULL = "53100"
+_TLS_OPTIONS = ("sslmode", "sslrootcert")
+_LIBPQ_CA = Path("~/.postgresql/root.crt")
 _LOCK = select(
     func.set_config("idle_in_transaction_session_timeout", "30s", True),
     func.set_config("lock_timeout", _PLACE_IN_LINE, True),
@@ -162,10 +166,19 @@ def ledger_url(settings: Settings) -> URL:
     except (exc.ArgumentError, ValueError):
         raise SettingsError("database_url is not a URL") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        return _verifying(url.set(drivername="postgresql+psycopg"))
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise SettingsError("database_url must be postgresql://HOST/NAME or sqlite:///FILE")
+
+
+def _verifying(url: URL) -> URL:
+    """With no CA to go by, libpq takes `sslmode=require` to mean TLS with any certificate."""
+    mode, ca = (url.query.get(k) or os.environ.get(f"PG{k.upper()}") for k in _TLS_OPTIONS)
+    if mode not in ("require", "verify-full") or ca or _LIBPQ_CA.expanduser().exists():
+        return url
+    trusted = ssl.get_default_verify_paths().cafile or "system"
+    return url.update_query_dict({"sslmode": "verify-full", "sslrootcert": trusted})
 
 
 def is_damage(error: BaseException | None) -> bool:
@@ -178,6 +191,8 @@ def _outage(error: BaseException | None) -> Outage:
     if is_full or getattr(error, "sqlstate", None) == _POSTGRES_DISK_FULL:
         return disk.DiskFull("the ledger's disk is full. Make room, and Remq goes on by itself")
     reason = str(error).partition("\n")[0]
+    if "certificate verify failed" in reason:
+        reason += ". Name its CA's file in database_url, as sslrootcert="
     return Outage(f"the ledger cannot be used: {reason}", code="ledger_unavailable")
 
 

@@ -1,6 +1,6 @@
 """Asking any OpenAI-compatible model for a typed reply."""
 
-from limits.storage import MemoryStorage
+from limits.storage import Storage
 from pydantic import BaseModel
 
 from memory_ops.errors import PermanentError, RetryableError, SettingsError
@@ -8,17 +8,17 @@ from memory_ops.llm import prompt
 from memory_ops.llm.base import Reply
 from memory_ops.llm.completion import Completion, read_completion
 from memory_ops.llm.dialect import Dialect
-from memory_ops.llm.endpoint import Endpoint, Patience
+from memory_ops.llm.endpoint import Endpoint, RetryPolicy
 from memory_ops.llm.errors import PromptTooLong
 from memory_ops.llm.failures import Cause, Failure
-from memory_ops.llm.pace import Pace
+from memory_ops.llm.rate_limiter import RateLimiter
 from memory_ops.llm.replies import BadReply, parse
 from memory_ops.llm.settings import LLMSettings
 from memory_ops.models.jobs import Usage
 from memory_ops.tokens import estimate_tokens
 
 _OPENAI_URL = "https://api.openai.com/v1"
-_PATIENCE = Patience(tries=3, longest_wait=3)
+_RETRIES = RetryPolicy(tries=3, longest_wait=3)
 
 
 class OpenAILLM:
@@ -27,20 +27,15 @@ class OpenAILLM:
     An answer and its one repair attempt each get `timeout_seconds`, retries included.
     """
 
-    def __init__(
-        self,
-        settings: LLMSettings,
-        redis_url: str | None = None,
-        counts: MemoryStorage | None = None,
-    ) -> None:
+    def __init__(self, settings: LLMSettings, counts: Storage | None = None) -> None:
         if not settings.model:
             raise SettingsError("No LLM is configured: set llm.model.", field="llm.model")
         self._model = settings.model
         self._timeout = settings.timeout_seconds
         self._dialect = Dialect(settings)
-        self._pace = Pace(settings, redis_url, counts)
+        self._rate_limiter = RateLimiter(settings, counts)
         base_url = settings.base_url or _OPENAI_URL
-        self._endpoint = Endpoint("llm", base_url, settings.api_key, _PATIENCE)
+        self._endpoint = Endpoint("llm", base_url, settings.api_key, _RETRIES)
 
     @property
     def model(self) -> str:
@@ -89,7 +84,7 @@ class OpenAILLM:
         self._check_fit(instructions, data, reply)
         messages = prompt.messages(instructions, data, reply, bad)
         prompt_tokens = prompt.overhead_tokens(instructions, reply) + estimate_tokens(data)
-        self._pace.wait(prompt_tokens + self._dialect.output_tokens)
+        self._rate_limiter.wait(prompt_tokens + self._dialect.output_tokens)
         deadline = self._endpoint.deadline(self._timeout)
         body = self._dialect.request(messages, reply)
         while True:

@@ -21,7 +21,7 @@ _USAGE_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     """How long a thread keeps trying. A longer wait is left to the queue."""
 
     tries: int
@@ -32,12 +32,12 @@ class Endpoint:
     """Safe to share between threads. `section` names its settings: `llm` or `embedding`."""
 
     def __init__(
-        self, section: str, base_url: str, api_key: SecretStr | None, patience: Patience
+        self, section: str, base_url: str, api_key: SecretStr | None, retries: RetryPolicy
     ) -> None:
         self._section = section
         self._base_url = base_url
         self._api_key = api_key.get_secret_value() if api_key else None
-        self._patience = patience
+        self._retries = retries
         self._lock = threading.Lock()
         self._transport: Transport | None = None
         self._closed = False
@@ -64,8 +64,8 @@ class Endpoint:
         def stop(state: RetryCallState) -> bool:
             # A retry with next to no time left would turn the real cause into a timeout.
             return (
-                state.attempt_number >= self._patience.tries
-                or state.upcoming_sleep > self._patience.longest_wait
+                state.attempt_number >= self._retries.tries
+                or state.upcoming_sleep > self._retries.longest_wait
                 or state.upcoming_sleep + 1 > deadline - monotonic()
             )
 

@@ -1,26 +1,26 @@
 """Checks of the broker and the workers."""
 
+import ssl
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 import httpx
 import redis
-from celery import Celery
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from memory_ops.ids import now
 from memory_ops.ledger.inspection import LedgerState
 from memory_ops.ledger.parts import LANES, Lane
 from memory_ops.models.service import Readiness
+from memory_ops.redis_url import read_redis_url
 from memory_ops.settings import Settings
 from remq._doctor.findings import Finding
 from remq._doctor.secrets import address
 from remq._runtime.folder import Folder
 from remq._runtime.private_redis import redis_program
 from remq._runtime.service import configured_broker
-from remq._runtime.wiring import IN_PROCESS, Broker
+from remq._runtime.wiring import IN_PROCESS, Broker, make_app
 
 _REDIS_SECONDS = 5
 _ROLL_CALL_SECONDS = 3
@@ -41,7 +41,7 @@ def check_broker(settings: Settings) -> Finding:
     if broker is None and (program := redis_program()):
         if socket := owners_socket(settings):
             if (private := socket.with_name("redis.sock")).exists():
-                return _ping(f"redis+socket://{private}")
+                return _ping(f"unix://{quote(str(private))}")
         else:
             return Finding("ok", f"a private {Path(program).name} starts with Remq")
     if broker is None or broker.url == IN_PROCESS:
@@ -90,18 +90,16 @@ def owners_socket(settings: Settings) -> Path | None:
 
 
 def _ping(url: str) -> Finding:
-    """The driver's own words are left out: given a malformed URL, they quote its password."""
-    options = {"socket_timeout": _REDIS_SECONDS, "socket_connect_timeout": _REDIS_SECONDS}
-    plain = url.replace("redis+socket://", "unix://", 1).replace("virtual_host=", "db=")
     try:
-        with redis.Redis.from_url(plain, retry=Retry(NoBackoff(), 0), **options) as client:
+        with read_redis_url(url).client(_REDIS_SECONDS) as client:
             client.ping()
-    except ValueError:
-        remedy = "Write redis://:PASSWORD@HOST:PORT/0, with the password percent-encoded."
-        return Finding("fault", "broker_url is malformed", remedy)
     except redis.AuthenticationError:
         return Finding("fault", f"{address(url)} refuses the password", "Mend it in broker_url.")
     except redis.RedisError as error:
+        if isinstance(cause := error.__context__, ssl.SSLCertVerificationError):
+            detail = f"the certificate of {address(url)} is refused: {cause.verify_message}"
+            remedy = "Use the host name that it is for, and name a private CA in ?ssl_ca_certs=."
+            return Finding("fault", detail, remedy)
         detail = f"{address(url)} cannot be used ({type(error).__name__})"
         return Finding(
             "fault", detail, "Start Redis, or mend broker_url. No job is lost meanwhile."
@@ -110,8 +108,7 @@ def _ping(url: str) -> Finding:
 
 
 def _roll_call(settings: Settings, broker: Broker, queues: Mapping[str, Queue]) -> Finding:
-    with Celery(set_as_current=False, fixups=[]) as app:
-        app.conf.update(broker_read_url=broker.url, broker_write_url=broker.url)
+    with make_app(broker) as app:
         answers = app.control.inspect(timeout=_ROLL_CALL_SECONDS).active_queues() or {}
     consumed = [queue["name"] for worker in answers.values() for queue in worker]
     counts = {lane: consumed.count(broker.queue(lane)) for lane in LANES}

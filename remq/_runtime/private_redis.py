@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import redis
 from redis.backoff import NoBackoff
@@ -23,7 +24,7 @@ class PrivateRedis:
     """It saves nothing, since the ledger can replace all that it holds."""
 
     def __init__(self, program: str, socket: Path) -> None:
-        self.url = f"redis+socket://{socket}"
+        self.url = f"unix://{quote(str(socket))}"
         self._program, self._socket = program, socket
         self._process = self._start()
 

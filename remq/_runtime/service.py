@@ -9,11 +9,12 @@ import structlog
 import uvicorn
 
 from memory_ops.engine import Engine, open_engine
-from memory_ops.errors import Outage, RemqError, SettingsError
+from memory_ops.errors import Outage, RemqError
 from memory_ops.ids import new_id
 from memory_ops.jobs.recovery import recover_parts
 from memory_ops.memories.generations import dimensions_of, live_generation
 from memory_ops.outcomes.backlog import close_backlog
+from memory_ops.redis_url import read_redis_url
 from memory_ops.settings import Settings
 from remq._runtime.doors import behind_private_socket
 from remq._runtime.logs import route_to_logging
@@ -93,9 +94,10 @@ def configured_broker(settings: Settings) -> Broker | None:
     if settings.broker_url is None:
         return None
     url = settings.broker_url.get_secret_value()
-    if url != IN_PROCESS and not url.startswith(("redis://", "rediss://", "redis+socket://")):
-        raise SettingsError("broker_url must be redis://, rediss://, redis+socket:// or memory://")
-    return _in_process() if url == IN_PROCESS else Broker(url)
+    if url == IN_PROCESS:
+        return _in_process()
+    read_redis_url(url)  # so that a mistake stops the start
+    return Broker(url)
 
 
 def _broker(settings: Settings, redis_socket: Path, stack: ExitStack) -> Broker:

@@ -5,7 +5,7 @@ import pytest
 from memory_ops.errors import Outage
 from memory_ops.ids import now
 from memory_ops.ledger import parts, token_use
-from memory_ops.llm import pace
+from memory_ops.llm import rate_limiter
 from memory_ops.llm.settings import LLMSettings
 from tests.support import runs
 from tests.support.servers import RedisServer
@@ -44,21 +44,25 @@ class Impatient:
 
 
 @pytest.mark.parametrize("rate", [{"requests_per_minute": 2}, {"tokens_per_minute": 1_000}])
-def test_workers_share_one_rate_and_count_alone_while_redis_is_down(rate, monkeypatch):
-    monkeypatch.setattr(pace, "time", Impatient())
+def test_workers_share_one_rate_and_wait_while_redis_is_down(rate, monkeypatch):
+    monkeypatch.setattr(rate_limiter, "time", Impatient())
     settings = LLMSettings(model="m", api_key="k", **rate)
     with RedisServer() as redis:
-        first, second = (pace.Pace(settings, redis.url) for _ in range(2))
+        first, second = (
+            rate_limiter.RateLimiter(settings, rate_limiter.open_counts(redis.url))
+            for _ in range(2)
+        )
         first.wait(450)
         second.wait(450)
         with pytest.raises(Outage, match=next(iter(rate))):
             first.wait(450)
 
-    second.wait(450)
+    with pytest.raises(Outage, match="counted in Redis"):
+        second.wait(1)
 
 
 def test_calls_to_the_llm_are_paced(make_rig, llm_settings, llm_server, monkeypatch):
-    monkeypatch.setattr(pace, "time", Impatient())
+    monkeypatch.setattr(rate_limiter, "time", Impatient())
     rig = make_rig(llm=llm_settings | {"requests_per_minute": 1})
     job = rig.client.add_trajectories("w", [runs.refund()])
 

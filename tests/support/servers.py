@@ -113,8 +113,8 @@ class RedisServer(_Server):
 
     _stop_signal = signal.SIGKILL
 
-    def __init__(self) -> None:
-        self._program = redis_program()
+    def __init__(self, *arguments: object) -> None:
+        self._program, self._arguments = redis_program(), list(map(str, arguments))
         super().__init__()
         self.url = f"redis://{_HOST}:{self.port}/0"
 
@@ -124,7 +124,9 @@ class RedisServer(_Server):
 
     def _launch(self, **options) -> subprocess.Popen:
         arguments = ["--bind", _HOST, "--port", str(self.port), "--save", "", "--appendonly", "no"]
-        return subprocess.Popen([self._program, *arguments], env=_plain_locale(), **options)
+        return subprocess.Popen(
+            [self._program, *arguments, *self._arguments], env=_plain_locale(), **options
+        )
 
     def _answers(self) -> bool:
         try:
@@ -142,8 +144,8 @@ class PostgresServer(_Server):
 
     _stop_signal = signal.SIGINT  # PostgreSQL's "fast" shutdown, which doesn't wait for clients
 
-    def __init__(self) -> None:
-        self._programs = postgres_programs()
+    def __init__(self, **settings: object) -> None:
+        self._programs, self._settings = postgres_programs(), settings
         super().__init__()
         self._data = self._folder / "data"
         self._account = {}
@@ -169,6 +171,7 @@ class PostgresServer(_Server):
             "max_connections": 200,
             "fsync": "off",
             "full_page_writes": "off",
+            **self._settings,
         }
         arguments = [f"--{name}={value}" for name, value in settings.items()]
         return subprocess.Popen(

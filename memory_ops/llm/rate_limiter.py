@@ -5,31 +5,27 @@ import time
 
 from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.errors import StorageError
-from limits.storage import MemoryStorage, RedisStorage
+from limits.storage import MemoryStorage, RedisStorage, Storage
 from limits.strategies import SlidingWindowCounterRateLimiter
 
 from memory_ops.errors import Outage
 from memory_ops.ids import digest
 from memory_ops.llm.settings import LLMSettings
+from memory_ops.redis_url import read_redis_url
 
 
-class Pace:
-    """With no Redis to share, or while it is down, each process keeps its own `counts`."""
+def open_counts(redis_url: str | None) -> Storage:
+    """Where calls are counted: in Redis, unless this process is the only one."""
+    if redis_url is None:
+        return MemoryStorage()
+    pool = read_redis_url(redis_url).client(timeout=2).connection_pool
+    return RedisStorage("redis://", connection_pool=pool, wrap_exceptions=True)
 
-    def __init__(
-        self, settings: LLMSettings, redis_url: str | None, counts: MemoryStorage | None = None
-    ) -> None:
+
+class RateLimiter:
+    def __init__(self, settings: LLMSettings, counts: Storage | None = None) -> None:
         self._settings = settings
-        self._own = SlidingWindowCounterRateLimiter(counts or MemoryStorage())
-        self._shared = self._own
-        if redis_url:
-            storage = RedisStorage(
-                redis_url.replace("redis+socket://", "redis+unix://"),
-                wrap_exceptions=True,
-                socket_timeout=2,
-                socket_connect_timeout=2,
-            )
-            self._shared = SlidingWindowCounterRateLimiter(storage)
+        self._window = SlidingWindowCounterRateLimiter(counts or MemoryStorage())
 
     def wait(self, tokens: int) -> None:
         """Return once a request of so many tokens may be sent."""
@@ -45,6 +41,10 @@ class Pace:
         # Hashed, since an address may hold a secret.
         names = ("remq", digest([self._settings.base_url, self._settings.model]), setting)
         try:
-            return self._shared.hit(limit, *names, cost=cost)
-        except StorageError:
-            return self._own.hit(limit, *names, cost=cost)
+            return self._window.hit(limit, *names, cost=cost)
+        except StorageError as error:
+            # Counting alone instead would multiply the rate by the number of processes.
+            raise Outage(
+                f"llm.{setting} is counted in Redis, which cannot be used: {error.storage_error}",
+                code="broker_unavailable",
+            ) from error
