@@ -2,6 +2,7 @@ from memory_ops.ledger import personal_users
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.personal import Conversation, User, UserSummary
+from memory_ops.outcomes.backlog import record_now
 from memory_ops.personal import profile
 from memory_ops.personal.submit import submit_conversation
 from memory_ops.redaction import redact_name
@@ -28,7 +29,8 @@ async def add_conversation(
 
 @router.get("/users")
 def list_users(engine: TheEngine, workspace: WorkspaceName, paging: Paged) -> Page[UserSummary]:
-    """The users that sources name, in the order in which they first appeared."""
+    """Everyone of whom anything is stored. Those with sources come first, oldest first."""
+    record_now(engine, workspace)
     with engine.ledger.read() as db:
         return personal_users.list_page(db, workspace, paging)
 
@@ -36,5 +38,6 @@ def list_users(engine: TheEngine, workspace: WorkspaceName, paging: Paged) -> Pa
 @router.get("/users/{user:text}")
 def get_user(engine: TheEngine, workspace: WorkspaceName, user: str, history: bool = False) -> User:
     """A user's profile, and how much is known of them. `history` adds the profile's changes."""
+    record_now(engine, workspace)
     with engine.ledger.read() as db:
         return profile.get_user(db, workspace, redact_name(user), history=history)

@@ -21,6 +21,8 @@ class Erasure:
     deleted: set[str] = field(default_factory=set)
     updated: set[str] = field(default_factory=set)
     skipped: list[Skip] = field(default_factory=list)
+    to_relearn: set[str] = field(default_factory=set)
+    """Runs that stay, and lost a lesson that may have held erased words."""
 
     def delete_memories(self, ids: Collection[str]) -> None:
         self.removed.versions += queries.delete_memories(self.db, self.workspace, sorted(ids))

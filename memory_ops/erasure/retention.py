@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.erasure.messages import emptied
 from memory_ops.ids import now
-from memory_ops.ledger import contributions, erasure, retention, sources
+from memory_ops.ledger import contributions, erasure, erasure_marks, retention, sources
 from memory_ops.ledger.database import Ledger
 from memory_ops.outcomes.forget import expire_runs
 
@@ -39,6 +39,7 @@ def expire(engine: Engine) -> int:
         "sources": _expire(engine, days.source_days, retention.old_sources, _empty_sources),
         "jobs": _expire(engine, days.job_days, retention.old_jobs, retention.delete_jobs),
         "retrievals": _expire_retrievals(engine, days.retrieval_days),
+        "erasure_marks": _expire_marks(engine),
     }
     if any(counts.values()):
         log.info("expired", **counts)
@@ -65,6 +66,16 @@ def _expire_retrievals(engine: Engine, days: float | None) -> int:
     for workspace in workspaces:
         with engine.ledger.write(workspace) as db:
             expired += expire_runs(db, workspace, before)
+    return expired
+
+
+def _expire_marks(engine: Engine) -> int:
+    with engine.ledger.read() as db:
+        workspaces = erasure_marks.with_expired(db)
+    expired = 0
+    for workspace in workspaces:
+        with engine.ledger.write(workspace) as db:
+            expired += erasure_marks.remove_expired(db, workspace)
     return expired
 
 

@@ -5,19 +5,25 @@ nothing written after it is lost, and the job needn't keep a user's name. Its pa
 index and the files.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.erasure.erasure import Erasure
 from memory_ops.erasure.memories import remove_memories
+from memory_ops.erasure.quotes import remove_quoted_blocks
+from memory_ops.erasure.seen import queue_relearning
 from memory_ops.erasure.sources import remove_source, remove_user
 from memory_ops.erasure.tools import remove_tools
 from memory_ops.erasure.workspace import remove_workspace
 from memory_ops.errors import NotFound
+from memory_ops.jobs.erased import mark_user, mark_workspace
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.ledger import audit, parts
+from memory_ops.ledger import erasure as queries
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
 from memory_ops.models.jobs import Job
@@ -33,6 +39,7 @@ def erase_memories(
     def erase(erasure: Erasure) -> None:
         for memory_id in remove_memories(erasure, ids):
             audit.record(erasure.db, workspace, "memory.erased", memory_id)
+        remove_quoted_blocks(erasure)
 
     return _accept(engine, workspace, erase, idempotency_key, ["memories", sorted(ids)])
 
@@ -49,6 +56,7 @@ def erase_memories_and_tools(engine: Engine, workspace: str, ids: Sequence[str])
                 raise
         for memory_id in erased:
             audit.record(erasure.db, workspace, "memory.erased", memory_id)
+        remove_quoted_blocks(erasure)
 
     return _accept(engine, workspace, erase, None, None)
 
@@ -74,7 +82,8 @@ def erase_user(
 
     # Salted with the key, which isn't stored, so that the digest can't confirm a guessed name.
     request = ["user", name, idempotency_key]
-    return _accept(engine, workspace, erase, idempotency_key, request, rebuild=True)
+    with _marked_if_not_found(engine, workspace, partial(mark_user, user=name)):
+        return _accept(engine, workspace, erase, idempotency_key, request, rebuild=True)
 
 
 def erase_workspace(engine: Engine, workspace: str, idempotency_key: str | None = None) -> Job:
@@ -84,7 +93,21 @@ def erase_workspace(engine: Engine, workspace: str, idempotency_key: str | None 
         remove_workspace(erasure)
         audit.record(erasure.db, workspace, "workspace.erased", erasure.job_id)
 
-    return _accept(engine, workspace, erase, idempotency_key, ["workspace"], rebuild=True)
+    with _marked_if_not_found(engine, workspace, mark_workspace):
+        return _accept(engine, workspace, erase, idempotency_key, ["workspace"], rebuild=True)
+
+
+@contextmanager
+def _marked_if_not_found(
+    engine: Engine, workspace: str, mark: Callable[[Connection, str], None]
+) -> Iterator[None]:
+    """Nothing is stored yet, but a first run may be open, or waiting in a spool."""
+    try:
+        yield
+    except NotFound:
+        with engine.ledger.write(workspace) as db:
+            mark(db, workspace)
+        raise
 
 
 def _accept(
@@ -101,11 +124,19 @@ def _accept(
     # Or a user whom only a waiting record names would be "not found", and stored a moment later.
     record_now(engine, workspace)
 
+    relearning: list[NewPart] = []
+
     def plan(db: Connection, job_id: str) -> Plan:
         erasure = Erasure(db, workspace, job_id)
         erase(erasure)
+        queries.drop_quotes_from_errors(db, workspace)
         parts.start_over(db, workspace)
-        todo = {"rebuild": rebuild and erasure.removed.memories > 0}
+        relearning.extend(queue_relearning(engine, erasure))
+        changed_the_index = bool(erasure.removed.memories or erasure.updated)
+        todo = {"rebuild": rebuild and changed_the_index}
         return Plan([NewPart(ERASURE, "direct", todo, result=erasure.result())], takes_back=True)
 
-    return accept(engine, workspace, ERASURE, plan, idempotency_key, request)
+    job = accept(engine, workspace, ERASURE, plan, idempotency_key, request)
+    if relearning:
+        engine.announce(relearning[0].lane, len(relearning))
+    return job

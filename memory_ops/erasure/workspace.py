@@ -2,7 +2,10 @@
 
 from memory_ops.erasure.erasure import Erasure
 from memory_ops.errors import NotFound
-from memory_ops.ledger import wipe
+from memory_ops.ids import now
+from memory_ops.jobs.erased import LONGEST_RUN, mark_forms, mark_workspace
+from memory_ops.ledger import erasure as queries
+from memory_ops.ledger import sources, wipe
 from memory_ops.models.jobs import Removed
 
 _RECORDS = ("audit", "jobs", "parts")
@@ -10,6 +13,10 @@ _RECORDS = ("audit", "jobs", "parts")
 
 def remove_workspace(erasure: Erasure) -> None:
     db, workspace = erasure.db, erasure.workspace
+    since = now() - LONGEST_RUN
+    mark_workspace(db, workspace, queries.open_runs(db, workspace, since))
+    unscored = queries.unscored_runs(db, workspace, since)
+    mark_forms(db, workspace, sources.states(db, workspace, unscored))
     lost = wipe.delete_rows(db, workspace, keep_job=erasure.job_id)
     existed = wipe.delete_name(db, workspace)
     if not existed and not any(count for table, count in lost.items() if table not in _RECORDS):

@@ -1,23 +1,74 @@
 """The queries that find and delete what an erasure covers."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Text, cast, select
+from sqlalchemy import Connection, Text, cast, exists, func, select, true
 
 from memory_ops.ledger import index_state
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.guide_tables import guide_edits, guide_schedule, guide_verdicts, guides
 from memory_ops.ledger.import_chunks import chunks, uploads
+from memory_ops.ledger.outcome_tables import runs
 from memory_ops.ledger.personal_tables import profile_pending, profile_versions, profiles
-from memory_ops.ledger.tables import contributions, jobs, memories, memory_versions, sources
-from memory_ops.ledger.tool_tables import tool_calls
+from memory_ops.ledger.tables import contributions, jobs, memories, memory_versions, parts, sources
+from memory_ops.ledger.tool_tables import paired_calls, tool_calls
+
+_PROVIDERS_WORDS = re.compile(r"(\(HTTP \d+): .*\)", re.DOTALL)
 
 
 def sources_of_user(db: Connection, workspace: str, user: str) -> list[str]:
     return list(db.scalars(select(sources.c.id).filter_by(workspace=workspace, user=user)))
+
+
+def open_runs(
+    db: Connection, workspace: str, since: datetime, user: str | None = None
+) -> list[str]:
+    """The names of the runs that have retrieved, and sent neither a trajectory nor a score."""
+    is_stored = exists().where(
+        sources.c.workspace == workspace,
+        sources.c.run_name == runs.c.name,
+        func.coalesce(sources.c.user == runs.c.user, true()),
+    )
+    query = select(runs.c.name).filter_by(workspace=workspace, score=None)
+    query = query.where(runs.c.updated_at > since, ~is_stored)
+    return list(db.scalars(query.filter_by(user=user) if user else query))
+
+
+def unscored_runs(db: Connection, workspace: str, since: datetime) -> list[str]:
+    """The trajectories that may yet grow."""
+    query = select(sources.c.id).filter_by(
+        workspace=workspace, kind="trajectory", score=None, replaced_by=None
+    )
+    return list(db.scalars(query.where(sources.c.created_at > since)))
+
+
+def attempts_at_same_tasks(
+    db: Connection, workspace: str, ids: Sequence[str]
+) -> dict[str, datetime]:
+    """Each with the time at which the first of `ids` for its task was stored."""
+    named = sources.alias()
+    same_task = (named.c.workspace == sources.c.workspace) & (named.c.task_id == sources.c.task_id)
+    query = select(sources.c.id, func.min(named.c.created_at)).join_from(named, sources, same_task)
+    query = query.where(named.c.workspace == workspace).group_by(sources.c.id)
+    found: dict[str, datetime] = {}
+    for batch in batches(ids):
+        for id_, time in db.execute(query.where(named.c.id.in_(batch))):
+            found[id_] = min(time, found.get(id_, time))
+    return found
+
+
+def contribution_times(db: Connection, seqs: Sequence[int]) -> dict[int, datetime]:
+    query = select(*contributions.c["seq", "created_at"])
+    return {
+        row.seq: row.created_at
+        for batch in batches(seqs)
+        for row in db.execute(query.where(contributions.c.seq.in_(batch)))
+    }
 
 
 def delete_sources(db: Connection, workspace: str, ids: Sequence[str]) -> set[str]:
@@ -88,14 +139,27 @@ def unschedule_guide(db: Connection, workspace: str, tool: str) -> None:
 
 
 def jobs_with_calls_of(db: Connection, workspace: str, user: str) -> set[str]:
-    query = select(tool_calls.c.job_id).filter_by(workspace=workspace, user=user)
-    return set(db.scalars(query.distinct()))
+    theirs = select(tool_calls.c.job_id).filter_by(workspace=workspace, user=user)
+    paired = select(paired_calls.c.job_id).where(
+        paired_calls.c.workspace == workspace,
+        paired_calls.c.call_id.in_(theirs.with_only_columns(tool_calls.c.id)),
+    )
+    return set(db.scalars(theirs.union(paired)))
 
 
 def drop_request_digests(db: Connection, job_ids: Sequence[str]) -> None:
     """A digest would confirm a guess. The key stays, so a late retry still stores nothing."""
     for batch in batches(job_ids):
         db.execute(jobs.update().where(jobs.c.id.in_(batch)).values(request_digest=None))
+
+
+def drop_quotes_from_errors(db: Connection, workspace: str) -> None:
+    """A provider's message may echo a word of the prompt, whoever's job it was."""
+    failed = select(*parts.c["id", "error"]).filter_by(workspace=workspace)
+    for part_id, error in db.execute(failed.where(parts.c.error.is_not(None))).all():
+        if (message := _PROVIDERS_WORDS.sub(r"\1)", error["message"])) != error["message"]:
+            this = parts.update().filter_by(id=part_id)
+            db.execute(this.values(error={**error, "message": message}))
 
 
 def uploads_naming(db: Connection, workspace: str, names: Collection[str]) -> dict[str, str | None]:

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, exists, func, select
+from sqlalchemy import Column, Connection, ForeignKey, Integer, Table, Text, exists, func, select
 
 from memory_ops.ids import now
+from memory_ops.ledger.database import upsert
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.schema import Instant, Json, required, schema
 from memory_ops.ledger.tables import jobs, parts
@@ -29,6 +30,19 @@ chunks = Table(
     Column("prepared", Json),  # the keys and vectors of its memories
 )
 
+upload_users = Table(
+    "import_users",
+    schema,
+    Column(
+        "upload_id",
+        Text,
+        ForeignKey("import_uploads.id", ondelete="CASCADE", name="fk_import_users_upload"),
+        primary_key=True,
+    ),
+    Column("user", Text, primary_key=True),
+)
+waiting_users = select(uploads.c.workspace, upload_users.c.user).join(upload_users).subquery()
+
 
 class Chunk(NamedTuple):
     records: list[dict[str, Any]]
@@ -50,6 +64,9 @@ def add(
 ) -> None:
     place = {"workspace": workspace, "upload_id": upload_id, "number": number}
     db.execute(chunks.insert(), {**place, "records": records})
+    if users := {record["user"] for record in records if record.get("user")}:
+        rows = [{"upload_id": upload_id, "user": user} for user in users]
+        db.execute(upsert(db, upload_users).on_conflict_do_nothing(), rows)
 
 
 def load(db: Connection, upload_id: str, number: int) -> Chunk | None:

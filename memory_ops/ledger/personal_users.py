@@ -1,34 +1,53 @@
-"""Queries on users. A user exists for as long as a source or a memory names them."""
+"""Queries on users. A user exists for as long as anything that is stored names them."""
 
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import cast
+from typing import Any, cast
 
-from sqlalchemy import Column, Connection, exists, func, select
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    FromClause,
+    Select,
+    exists,
+    func,
+    literal,
+    select,
+    union_all,
+)
 
 from memory_ops.errors import NotFound
+from memory_ops.ledger.import_chunks import waiting_users
+from memory_ops.ledger.outcome_tables import runs
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import memories, sources
+from memory_ops.ledger.tool_tables import tool_calls
+from memory_ops.ledger.undo_tables import former_calls
 from memory_ops.models.base import Page
 from memory_ops.models.personal import UserSummary
+
+_IN_ORDER = (sources, memories, tool_calls, runs)
+_UNORDERED = (former_calls, waiting_users)
+_COUNTED = {"sources": sources, "tool_calls": tool_calls, "retrievals": runs}
+_MOST_ROWS = 10**15
 
 
 def get(db: Connection, workspace: str, user: str) -> UserSummary:
     if not any(
         db.scalar(select(exists().where(table.c.workspace == workspace, table.c.user == user)))
-        for table in (memories, sources)
+        for table in (*_IN_ORDER, *_UNORDERED)
     ):
         raise NotFound("nothing has been stored for this user in this workspace")
     return _summaries(db, workspace, [user])[0]
 
 
 def list_page(db: Connection, workspace: str, paging: Paging) -> Page[UserSummary]:
-    """In the order in which they first appeared."""
+    """By the first table that names them, and in it by when they first appeared."""
+    named = union_all(*_places(workspace)).subquery()
     users = (
-        select(sources.c.user, func.min(sources.c.seq).label("seq"))
-        .where(sources.c.workspace == workspace, sources.c.user.is_not(None))
-        .group_by(sources.c.user)
-        .subquery()
+        select(named.c.user, func.min(named.c.seq).label("seq")).group_by(named.c.user).subquery()
     )
     first_seen = cast("Column[int]", users.c.seq)
     names = page(db, select(users), first_seen, paging, itemgetter("user"), newest_first=False)
@@ -42,6 +61,20 @@ def memory_ids(db: Connection, workspace: str, user: str) -> list[str]:
     return list(db.scalars(select(memories.c.id).where(*theirs)))
 
 
+def _places(workspace: str) -> list[Select[Any, Any]]:
+    """For each table, its users with a number that no other user has."""
+    numbers: dict[FromClause, ColumnElement[int]] = {
+        table: func.min(table.c.seq) for table in _IN_ORDER
+    }
+    numbers |= {table: func.row_number().over(order_by=table.c.user) for table in _UNORDERED}
+    return [
+        select(table.c.user, (number + literal(at * _MOST_ROWS, BigInteger)).label("seq"))
+        .where(table.c.workspace == workspace, table.c.user.is_not(None))
+        .group_by(table.c.user)
+        for at, (table, number) in enumerate(numbers.items())
+    ]
+
+
 def _summaries(db: Connection, workspace: str, users: Sequence[str]) -> list[UserSummary]:
     active = select(memories.c.user, memories.c.author, func.count()).where(
         memories.c.workspace == workspace, memories.c.user.in_(users), memories.c.status == "active"
@@ -52,4 +85,12 @@ def _summaries(db: Connection, workspace: str, users: Sequence[str]) -> list[Use
             found[user].statements += count
         else:
             found[user].facts += count
+    for name, table in _COUNTED.items():
+        theirs = select(table.c.user, func.count()).where(
+            table.c.workspace == workspace, table.c.user.in_(users)
+        )
+        if table is sources:
+            theirs = theirs.where(sources.c.grew_into.is_(None))
+        for user, count in db.execute(theirs.group_by(table.c.user)):
+            setattr(found[user], name, count)
     return list(found.values())

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Table, literal, select, true
 from memory_ops import ledger
 from memory_ops.ids import now
 from memory_ops.ledger.database import upsert
+from memory_ops.ledger.erasure_marks import marks
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.tables import index_pending, jobs, memories, parts, turns, workspaces
 
@@ -38,7 +39,7 @@ def delete_rows(
         ).rowcount
         for table in all_tables()
         if "workspace" in table.c
-        and table not in (index_pending, turns)
+        and table not in (index_pending, turns, marks)
         and table.name not in spare
     }
 
@@ -51,11 +52,11 @@ def delete_name(db: Connection, workspace: str) -> bool:
 
 def _mark_for_the_index(db: Connection, workspace: str) -> None:
     since = literal(now(), index_pending.c.since.type)
-    marks = select(memories.c.workspace, memories.c.id, literal(0), since).where(
+    stale = select(memories.c.workspace, memories.c.id, literal(0), since).where(
         memories.c.workspace == workspace
     )
     db.execute(
         upsert(db, index_pending)
-        .from_select(index_pending.c.keys(), marks)
+        .from_select(index_pending.c.keys(), stale)
         .on_conflict_do_nothing()
     )

@@ -45,3 +45,6 @@ class Draft:
 
     context: tuple[str, ...] = ()
     """The ids of sources whose words it holds, in its cue say, though it doesn't cite them."""
+
+    seen: tuple[str, ...] = ()
+    """The ids of all the runs that the LLM could see as it wrote this. It goes if one is erased."""

@@ -43,6 +43,7 @@ class Removed(Answer):
     messages: int = Field(default=0, description="Emptied in conversations that stay.")
     tool_calls: int = 0
     retrievals: int = Field(default=0, description="Records of what a run was served.")
+    quotes: int = Field(default=0, description="Sources and calls that lost a recalled block.")
 
 
 class Checked(Answer):

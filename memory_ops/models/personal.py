@@ -52,6 +52,9 @@ class UserSummary(Answer):
     workspace: str
     facts: int = Field(description="How many are active, those written directly included.")
     statements: int = Field(description="How many of the user's own messages are active.")
+    sources: int = Field(0, description="Runs, submissions of conversations, and notes.")
+    tool_calls: int = 0
+    retrievals: int = Field(0, description="Records of what a run was served, or of its score.")
 
 
 class User(UserSummary):

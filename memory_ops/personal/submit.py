@@ -1,6 +1,7 @@
 """Accepting conversations. The new messages of each submission are one source."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -9,6 +10,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ids import digest, new_id, now
+from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.jobs.sources import DUPLICATE, skip
 from memory_ops.ledger import personal_messages, sources
@@ -18,6 +20,7 @@ from memory_ops.ledger.personal_messages import STEPS, MessageRow, Piece, Step
 from memory_ops.ledger.sources import NewSource
 from memory_ops.models.jobs import Job
 from memory_ops.models.personal import Conversation
+from memory_ops.outcomes.scores import time_before
 from memory_ops.personal.continued import as_continued
 from memory_ops.personal.pieces import NOTHING_SAID
 from memory_ops.personal.recognise import Recognised, recognise
@@ -32,19 +35,23 @@ def submit_conversation(
     engine: Engine, workspace: str, conversation: Conversation, idempotency_key: str | None = None
 ) -> Job:
     check_length(engine.settings, conversation.messages, "messages")
+    began_at = time_before(conversation.age_seconds)
     sent = as_continued(engine, workspace, conversation)
+
+    def arrival(index: int) -> Arrival:
+        time = conversation.messages[index].time or conversation.time
+        return Arrival(f"messages[{index}]", sent.user, began_at, time)
 
     def plan(db: Connection, job_id: str) -> Plan:
         if not sent.messages:
             return Plan([], [NOTHING_SAID])
-        found = recognise(db, workspace, sent)
-        has_new = len(found.known) < len(sent.messages)
-        parts = _unlearned(engine, db, found, also_under_way=not has_new)
-        if has_new:
-            parts += _store(engine, db, workspace, job_id, sent, found)
-        if parts:
-            return Plan(parts)
-        return Plan([], [skip(DUPLICATE, found.known[len(sent.messages) - 1].source_id)])
+        arrivals = [(message, arrival(message.index)) for message in sent.messages]
+        return plan_without_late(
+            db,
+            workspace,
+            arrivals,
+            lambda messages: _plan(engine, db, workspace, job_id, replace(sent, messages=messages)),
+        )
 
     request = [sent.conversation, str(sent.time), [message.key for message in sent.messages]]
     return accept(engine, workspace, "conversation", plan, idempotency_key, request)
@@ -58,6 +65,17 @@ def relearn_parts(engine: Engine, db: Connection, workspace: str) -> list[NewPar
         if piece.source_id in current
         for step in (STEPS if engine.llm else STEPS[:1])
     ]
+
+
+def _plan(engine: Engine, db: Connection, workspace: str, job_id: str, sent: Sent) -> Plan:
+    found = recognise(db, workspace, sent)
+    has_new = len(found.known) < len(sent.messages)
+    parts = _unlearned(engine, db, found, also_under_way=not has_new)
+    if has_new:
+        parts += _store(engine, db, workspace, job_id, sent, found)
+    if parts:
+        return Plan(parts)
+    return Plan([], [skip(DUPLICATE, found.known[len(sent.messages) - 1].source_id)])
 
 
 def _part(engine: Engine, step: Step, piece: Piece, *, again: bool = False) -> NewPart:

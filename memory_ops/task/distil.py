@@ -54,7 +54,7 @@ def distil(
         rulings = judge(candidates, similar, scores, settings.success_threshold, reviewer)
     for candidate, ruling in zip(candidates, rulings, strict=True):
         if ruling.keep:
-            learned.drafts.append(_draft(candidate, writer.model, ruling.same_as))
+            learned.drafts.append(_draft(candidate, writer.model, ruling.same_as, tuple(scores)))
         elif ruling.keep is None:
             learned.skipped.append(
                 _skip(candidate.origin, "not_judged", "A lesson got no verdict.")
@@ -142,7 +142,7 @@ def _skip(transcript: Transcript, reason: str, detail: str) -> Skip:
     return Skip(reason=reason, detail=detail, source_id=transcript.run.attempt.source_id)
 
 
-def _draft(candidate: Candidate, author: str, same_as: str | None) -> Draft:
+def _draft(candidate: Candidate, author: str, same_as: str | None, seen: tuple[str, ...]) -> Draft:
     run = candidate.origin.run
     content = candidate.advice
     if candidate.not_when:
@@ -163,4 +163,5 @@ def _draft(candidate: Candidate, author: str, same_as: str | None) -> Draft:
         metadata={"type": candidate.kind, "tools": list(candidate.tools)},
         cue=run.goal.cue,
         same_as=same_as,
+        seen=seen,
     )

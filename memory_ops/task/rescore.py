@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ids import new_id, now
+from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, announce, store_job
 from memory_ops.jobs.sources import sources_part
 from memory_ops.ledger import contributions, memories, run_forms, sources, workspaces
@@ -17,7 +18,9 @@ from memory_ops.memories.derive import derive_again
 from memory_ops.models.jobs import JobResult, Skip
 from memory_ops.models.outcomes import NewOutcome, Outcome
 from memory_ops.outcomes.backlog import record_now
-from memory_ops.outcomes.scores import credit_outcome
+from memory_ops.outcomes.identity import run_name, run_of
+from memory_ops.outcomes.scores import credit_outcome, time_before
+from memory_ops.redaction import redact_name
 
 KIND = "outcome"
 
@@ -26,9 +29,14 @@ _SEALED = "The run's text has expired or taught an erased memory, so it isn't le
 
 
 def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outcome:
+    arrival = _arrival(workspace, outcome)
     record_now(engine, workspace)
     job_id, plan = new_id(), Plan([])
     with engine.ledger.write(workspace) as db:
+        screened = plan_without_late(db, workspace, [(outcome, arrival)], lambda _: plan)
+        if screened.skipped:
+            store_job(engine, db, workspace, KIND, job_id, screened)
+            return Outcome(score=outcome.score, replaced=None, job_id=job_id)
         workspaces.ensure(db, workspace)
         replaced, run, form = credit_outcome(engine, db, workspace, outcome)
         if form:
@@ -80,6 +88,12 @@ def learning_parts(
         sources_part("attempts", lane, its, again=again and any(run.learned_at for run in its))
         for its in together.values()
     ]
+
+
+def _arrival(workspace: str, outcome: NewOutcome) -> Arrival:
+    by_id, user = outcome.retrieval_id, outcome.user and redact_name(outcome.user)
+    name = run_of(workspace, by_id).name if by_id else run_name(outcome.run_id)
+    return Arrival("The run", user, time_before(outcome.age_seconds), run_name=name)
 
 
 def _rescore(

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.histories import History
 from memory_ops.ids import now
+from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, accept, check_items
 from memory_ops.jobs.scheduled import Overtaken, accept_due
 from memory_ops.jobs.sources import part_ids, sources_part
@@ -38,9 +39,11 @@ def submit_trajectories(
     for position, trajectory in enumerate(batch.trajectories):
         check_length(engine.settings, trajectory.messages, f"trajectories[{position}].messages")
     sendings = [_sending(trajectory) for trajectory in batch.trajectories]
+    arrivals = [(sending, _arrival(at, sending)) for at, sending in enumerate(sendings)]
 
     def plan(db: Connection, job_id: str) -> Plan:
-        return _store(engine, db, workspace, sendings, job_id)
+        store = partial(_store, engine, db, workspace, job_id=job_id)
+        return plan_without_late(db, workspace, arrivals, store)
 
     if any(each.source.run_name and each.source.score is not None for each in sendings):
         record_now(engine, workspace)
@@ -122,6 +125,12 @@ def _sending(trajectory: Trajectory) -> Sending:
         **history.columns(user, task_id, named=bool(run_id) and not trajectory.generated_run_id),
     )
     return Sending(source, history, time_before(trajectory.age_seconds))
+
+
+def _arrival(position: int, sending: Sending) -> Arrival:
+    run, place = sending.source, f"trajectories[{position}]"
+    prefixes = sending.history.prefixes
+    return Arrival(place, run.user, sending.began_at, run.time, run.run_name, run, prefixes)
 
 
 def _split(

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ids import now
+from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, accept, check_items
 from memory_ops.ledger import tool_tasks
 from memory_ops.ledger.tool_calls import Call
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.models.messages import ToolCall
 from memory_ops.models.tools import NewToolCall, ToolCallBatch
+from memory_ops.outcomes.scores import time_before
 from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.excerpts import as_text, class_of_failure, kept_input, kept_output, kept_task
@@ -26,11 +29,17 @@ def submit_tool_calls(
     engine: Engine, workspace: str, batch: ToolCallBatch, idempotency_key: str | None = None
 ) -> Job:
     check_items(engine, batch.calls, "calls")
+    arrivals = [_arrival(at, call) for at, call in enumerate(batch.calls)]
     sent, arrived_at = [_redacted(call) for call in batch.calls], now()
     calls = [_kept(call, arrived_at) for call in sent]
 
     def plan(db: Connection, job_id: str) -> Plan:
-        new, skipped = _without_repeats(db, workspace, calls)
+        return plan_without_late(
+            db, workspace, list(enumerate(arrivals)), partial(store, db, job_id)
+        )
+
+    def store(db: Connection, job_id: str, positions: list[int]) -> Plan:
+        new, skipped = _without_repeats(db, workspace, [calls[at] for at in positions], positions)
         record(db, workspace, job_id, new)
         # Repeats too: the job that brought them may have failed before it embedded their tasks.
         keys = tool_tasks.not_embedded(db, workspace, list(tasks_of(calls)), engine.embedder.model)
@@ -38,6 +47,11 @@ def submit_tool_calls(
 
     request = [{**call, "time": call["time"] and call["time"].timestamp()} for call in sent]
     return accept(engine, workspace, "tool_calls", plan, idempotency_key, request)
+
+
+def _arrival(position: int, call: NewToolCall) -> Arrival:
+    user = call.user and redact_name(call.user)
+    return Arrival(f"calls[{position}]", user, time_before(call.age_seconds), call.time)
 
 
 def _redacted(call: NewToolCall) -> dict[str, Any]:
@@ -68,11 +82,14 @@ def _kept(sent: dict[str, Any], arrived_at: datetime) -> Call:
 
 
 def _without_repeats(
-    db: Connection, workspace: str, calls: Sequence[Call]
+    db: Connection, workspace: str, calls: Sequence[Call], positions: Sequence[int]
 ) -> tuple[list[Call], list[Skip]]:
     repeats = resent(db, workspace, calls)
     skipped = [
-        Skip(reason="duplicate", detail=f"calls[{at}] has the id and contents of an earlier call.")
+        Skip(
+            reason="duplicate",
+            detail=f"calls[{positions[at]}] has the id and contents of an earlier call.",
+        )
         for at in sorted(repeats)
     ]
     return [call for at, call in enumerate(calls) if at not in repeats], skipped

@@ -268,6 +268,7 @@ class Taught(Request):
     same_as: MemoryId | None = None
     time: Time | None = None
     context: list[SourceId] = Field(default_factory=list)
+    seen: list[SourceId] = Field(default_factory=list)
 
 
 class Link(Request):

@@ -23,6 +23,7 @@ _NOUNS = {
     "messages": ("message",),
     "tool_calls": ("tool call",),
     "retrievals": ("retrieval record",),
+    "quotes": ("quoted block",),
 }
 
 

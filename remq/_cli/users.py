@@ -135,7 +135,12 @@ def _say_user(found: "User") -> None:
 
 
 def _summary(each: "UserSummary") -> str:
-    return f"{each.user}: {count(each.facts, 'fact')}, {count(each.statements, 'statement')}"
+    known = [count(each.facts, "fact"), count(each.statements, "statement")]
+    if not (each.facts or each.statements):
+        stored = {"source": each.sources, "tool call": each.tool_calls}
+        stored["retrieval record"] = each.retrievals
+        known += [count(number, noun) for noun, number in stored.items() if number]
+    return f"{each.user}: {', '.join(known)}"
 
 
 COMMANDS: list[Callable[..., None]] = [remember, user]

@@ -21,16 +21,19 @@ def add_conversation(
     *,
     conversation_id: str | None = None,
     time: datetime | str | None = None,
+    age_seconds: float | None = None,
     wait: bool = False,
     idempotency_key: str | None = None,
 ) -> Steps[Job]:
     """Submit a conversation, or its latest turns, to learn about `user` from its new messages."""
-    body = {
+    body: dict[str, Any] = {
         "user": user,
         "messages": list(messages),
         "conversation_id": conversation_id,
         "time": time,
     }
+    if age_seconds is not None:  # an older server would refuse the key
+        body["age_seconds"] = age_seconds
     return submit(in_workspace(workspace, "conversations"), body, wait, idempotency_key)
 
 

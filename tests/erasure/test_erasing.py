@@ -69,6 +69,7 @@ def test_erasing_a_workspace_empties_every_table_and_spares_its_neighbour(full_r
             for table in all_tables()
             if "workspace" in table.c
         }
+    assert left.pop("erasure_marks") > 0
     assert {name: n for name, n in left.items() if n} == {"jobs": 1, "parts": 1, "audit": 1}
     assert job.result.removed.memories == memories
     assert [workspace.name for workspace in rig.client.list_workspaces().items] == ["other"]
