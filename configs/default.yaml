@@ -151,7 +151,7 @@ retention:  # in days; null keeps for ever (docs/undo-and-erasure.md)
   retrieval_days: null  # then a run's retrieval record is deleted, and its score stays counted
 
 transfer:
-  import_bytes: 1073741824  # the largest file that can be imported
+  import_bytes: 1073741824  # the most that an import or an upload of traces may unpack to
   folders: null  # where ReMe's dump and load may go; unset, the start folder on loopback, else none
 
 mcp:

@@ -196,6 +196,8 @@ def _text_of(part: Any, is_result: bool) -> str | None:
     if kind not in _TEXT_KEYS or ("type" not in part and len(part) > 1):
         return None
     text = part.get(_TEXT_KEYS[kind])
+    if text is None and not is_result and not any(part.get(k) for k in part.keys() - {"type"}):
+        return ""
     return text if isinstance(text, str) else None
 
 

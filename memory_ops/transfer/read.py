@@ -83,7 +83,7 @@ def _remq(first: Found, objects: Iterator[Found], workspace: str) -> Iterator[Ty
     for count, found in enumerate(objects):
         kind = str(found.fields.pop("record", None))
         if kind == "end":
-            if type(found.fields.get("records")) is not int:
+            if not isinstance(found.fields.get("records"), int | float):
                 raise broken(found.place, "`records`: must be a whole number, with no quotes")
             if found.fields["records"] != count:
                 why = f"the export's count differs from the {count:,} records before it"

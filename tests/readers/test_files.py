@@ -188,6 +188,11 @@ def test_unstorable_text_is_replaced_and_deep_nesting_refused():
     assert "too deeply" in one(messages=MESSAGES, metadata={"a": json.loads("[" * 70 + "]" * 70)})
 
 
+@pytest.mark.parametrize("part", [{"type": "text"}, {"type": "text", "text": None}])
+def test_a_part_with_no_text_says_nothing(part):
+    assert one(messages=[{"role": "user", "content": [part]}]).messages[0].content == ""
+
+
 def test_tau_bench_gives_no_gold_answers_and_no_run_id():
     run = one(task_id=0, trial=1, reward=1.0, traj=MESSAGES, info={"task": "gold"})
     assert (run.task_id, run.score, run.run_id) == ("0", 1, None)

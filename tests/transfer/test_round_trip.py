@@ -146,6 +146,7 @@ def test_an_export_is_of_one_moment(rig, monkeypatch):
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: lines[:1], "cut short"),
         (lambda lines: lines[:3] + lines[4:], "lines were lost"),
+        (lambda lines: [*lines[:-1], {**lines[-1], "records": "21"}], "`records`: must be a whole"),
         (lambda lines: lines[1:], "line 1: this is part of a Remq export"),
         (lambda lines: lines + lines, "has ended"),
         (lambda lines: [lines[0], lines[-2], *lines[1:]], "line 3: the record is out of order"),

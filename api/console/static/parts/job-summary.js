@@ -10,7 +10,7 @@ import { verbatim } from "./text.js";
 import { badge, bar, table, time } from "./widgets.js";
 
 const TONES = { running: "info", succeeded: "good", failed: "bad", cancelled: "warn" };
-const NOT_REVERTIBLE = ["erase", "revert", "profile"];
+const NOT_REVERTIBLE = ["erase", "revert", "profile", "tool_tasks"];
 
 export const isUnfinished = (job) => ["queued", "running"].includes(job.status);
 
