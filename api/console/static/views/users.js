@@ -12,12 +12,15 @@ const COLUMNS = {
   User: ({ user }) => h("a.title", { href: link("users", { id: user }) }, user),
   Facts: ({ facts }) => number(facts),
   Statements: ({ statements }) => number(statements),
+  Sources: ({ sources }) => number(sources),
+  "Tool calls": ({ tool_calls }) => number(tool_calls),
 };
 
 export async function users({ workspace, params: { cursor } }) {
   const page = await api.get(within(workspace)`/users`, { cursor });
   const about = "A statement is something that a user said. A fact is what an LLM drew from it.";
-  const none = empty("No users yet", "They appear when a conversation or a run names its user.");
+  const when = "They appear when a conversation, run, tool call or retrieval names its user.";
+  const none = empty("No users yet", when);
   const lookUp = form(
     "form.row.look-up",
     (values) => go("users", values),
