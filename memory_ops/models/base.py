@@ -94,6 +94,15 @@ Age = Annotated[
         " erased is not stored. It is an age, so that the two clocks need not agree.",
     ),
 ]
+ScoreAge = Annotated[
+    float,
+    Field(
+        ge=0,
+        le=1e9,
+        description="How long ago its score was given; by default `age_seconds`. A score that was"
+        " reported since then stands.",
+    ),
+]
 
 
 class Page(Answer, Generic[Item]):

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from memory_ops.models.base import Age, Answer, Name, Request
+from memory_ops.models.base import Age, Answer, Name, Request, ScoreAge
 from memory_ops.models.memories import MemoryKind
 
 Verdict = Literal["helps", "hurts", "undecided"]
@@ -17,6 +17,7 @@ class NewOutcome(Request):
     user: Name | None = Field(None, description="Whose run it is, if users share a `run_id`.")
     score: float = Field(ge=0, le=1, description="How the run went; 1 is a success.")
     age_seconds: Age | None = None
+    score_age_seconds: ScoreAge | None = None
 
     @model_validator(mode="after")
     def _names_one_run(self) -> Self:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from memory_ops.models.base import Age, Answer, Name, Request, Time
+from memory_ops.models.base import Age, Answer, Name, Request, ScoreAge, Time
 from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.messages import Message
 from memory_ops.traces.dialects import read_chat
@@ -34,6 +34,7 @@ class Trajectory(Request):
     user: Name | None = None
     time: Time | None = None
     age_seconds: Age | None = None
+    score_age_seconds: ScoreAge | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
 
     @field_validator("messages", mode="before")

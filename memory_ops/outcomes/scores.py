@@ -13,6 +13,7 @@ from memory_ops.ids import now
 from memory_ops.ledger.outcome_runs import Run
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.outcomes import NewOutcome
+from memory_ops.models.sources import Trajectory
 from memory_ops.outcomes.credit import amend
 from memory_ops.outcomes.identity import RunRef, run_name, run_of
 from memory_ops.outcomes.owners import Owners
@@ -29,15 +30,15 @@ class Reported(NamedTuple):
 def credit_outcome(engine: Engine, db: Connection, workspace: str, outcome: NewOutcome) -> Reported:
     """A run that isn't known is no error: another gateway may still hold its record."""
     ref, trajectory = _meant(db, workspace, outcome)
-    began_at, reported = time_before(outcome.age_seconds), []
+    scored_at, reported = time_of_score(outcome), []
 
     def give_score(_: RunRef, run: Run) -> None:
         replaced = trajectory.score if trajectory and run.score is None else run.score
-        if _is_overtaken(run, began_at):
+        if _is_overtaken(run, scored_at):
             reported.append(Reported(None, run, None))
             return
         run.score = run.reported = outcome.score
-        run.reported_at = began_at or now()
+        run.reported_at = scored_at or now()
         reported.append(Reported(replaced, run, trajectory))
 
     review(db, workspace, amend(db, workspace, [ref], give_score), engine.settings.outcomes)
@@ -49,7 +50,7 @@ def credit_trajectories(
     db: Connection,
     workspace: str,
     forms: Sequence[NewSource],
-    began_at: Mapping[str, datetime | None],
+    scored_at: Mapping[str, datetime | None],
 ) -> dict[str, Run]:
     """Give runs the scores of their new forms.
 
@@ -65,7 +66,7 @@ def credit_trajectories(
 
     def give_score(ref: RunRef, run: Run) -> None:
         for form in by_run[ref]:
-            if form.sent_score is not None and not _is_overtaken(run, began_at[form.id]):
+            if form.sent_score is not None and not _is_overtaken(run, scored_at[form.id]):
                 run.score, run.source_id = form.sent_score, form.id
                 run.user = run.user or form.user
             elif run.reported is not None and run.score == run.reported:
@@ -79,9 +80,14 @@ def time_before(age_seconds: float | None) -> datetime | None:
     return None if age_seconds is None else now() - timedelta(seconds=age_seconds)
 
 
-def _is_overtaken(run: Run, began_at: datetime | None) -> bool:
+def time_of_score(sent: NewOutcome | Trajectory) -> datetime | None:
+    """Known if it was held back."""
+    return time_before(sent.score_age_seconds) or time_before(sent.age_seconds)
+
+
+def _is_overtaken(run: Run, scored_at: datetime | None) -> bool:
     """Whether a score was reported while this one was held back."""
-    return bool(began_at and run.reported_at and run.reported_at > began_at)
+    return bool(scored_at and run.reported_at and run.reported_at > scored_at)
 
 
 def _meant(

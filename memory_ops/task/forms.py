@@ -33,7 +33,8 @@ class Sending:
     source: NewSource
     history: History
     began_at: datetime | None
-    """Known if it was held back."""
+    scored_at: datetime | None
+    """Both are known if it was held back."""
 
 
 def digest_of(

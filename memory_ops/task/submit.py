@@ -21,7 +21,7 @@ from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
 from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.identity import RunRef, run_name
-from memory_ops.outcomes.scores import credit_trajectories, time_before
+from memory_ops.outcomes.scores import credit_trajectories, time_before, time_of_score
 from memory_ops.recalled import without_recalled_in
 from memory_ops.redaction import redact_json, redact_name
 from memory_ops.task.forms import Forms, Sending, digest_of
@@ -86,8 +86,8 @@ def _store(
     parts += [replace(part, input={**part.input, "put_off": True}) for part in _split(waits, lane)]
     forms.store(job_id, part_ids(parts))
 
-    began_at = {each.source.id: each.began_at for each in sendings}
-    reported = credit_trajectories(engine, db, workspace, forms.credited, began_at)
+    scored_at = {each.source.id: each.scored_at for each in sendings}
+    reported = credit_trajectories(engine, db, workspace, forms.credited, scored_at)
     for source_id, run in reported.items():
         scores = {"score": run.score, "sent_score": None, "reported": run.score}
         run_forms.update(db, workspace, source_id, **scores, reported_at=run.reported_at)
@@ -124,7 +124,7 @@ def _sending(trajectory: Trajectory) -> Sending:
         time=trajectory.time,
         **history.columns(user, task_id, named=bool(run_id) and not trajectory.generated_run_id),
     )
-    return Sending(source, history, time_before(trajectory.age_seconds))
+    return Sending(source, history, time_before(trajectory.age_seconds), time_of_score(trajectory))
 
 
 def _arrival(position: int, sending: Sending) -> Arrival:

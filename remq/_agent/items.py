@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from memory_ops.models.jobs import Job
-from memory_ops.models.messages import Message
 from memory_ops.models.outcomes import Outcome
 from memory_ops.models.tools import NewToolCall
 from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
-from memory_ops.transcripts import redacted_messages
 from remq._client import sources, tools
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import in_workspace
@@ -26,20 +24,24 @@ class Item:
     began: float
     """When its run was opened, or else when the call was made."""
     body: dict[str, Any]
+    ended: float = 0.0
+    """When its run ended, and so gave its score."""
 
 
-def run_item(workspace: str, began: float, messages: Sequence[Message], **fields: Any) -> Item:
-    return Item("run", workspace, began, {"messages": redacted_messages(messages), **_safe(fields)})
+def run_item(
+    workspace: str, began: float, ended: float, redacted: list[dict[str, Any]], **fields: Any
+) -> Item:
+    return Item("run", workspace, began, {"messages": redacted, **_safe(fields)}, ended)
 
 
-def score_item(workspace: str, began: float, **fields: Any) -> Item:
-    return Item("score", workspace, began, _safe(fields))
+def score_item(workspace: str, began: float, ended: float, **fields: Any) -> Item:
+    return Item("score", workspace, began, _safe(fields), ended)
 
 
 def call_item(workspace: str, began: float, call: NewToolCall) -> Item:
     body = _safe(call.model_dump(mode="json"))
     body |= {
-        "input": redact_json(without_recalled_in(call.input)),
+        "input": redact_json(without_recalled_in(call.input), call.tool),
         "output": redact_json(without_recalled_in(call.output)),
         "task": call.task and redact(without_recalled(call.task)),
     }
@@ -52,6 +54,7 @@ def request_for(items: Sequence[Item], key: str) -> Steps[Job | Outcome]:
     bodies = [{**item.body, "age_seconds": max(now - item.began, 0)} for item in items]
     if kind == "call":
         return tools.add_tool_calls(workspace, bodies)
+    bodies[0]["score_age_seconds"] = max(now - items[0].ended, 0)
     if kind == "run":
         return sources.add_trajectories(workspace, bodies, idempotency_key=key)
     return exchange(Outcome, "POST", in_workspace(workspace, "outcomes"), body=bodies[0])

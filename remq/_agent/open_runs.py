@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from memory_ops.ids import digest
 from memory_ops.models.messages import Message
@@ -53,6 +54,14 @@ class _Held:
     entry: Entry | None
     runs: set[OpenRun] = field(default_factory=set)
     """The open runs that may have made it."""
+
+
+class Settled(NamedTuple):
+    held: _Held
+    is_claimed: bool
+    """The run's end has shown it to be that run's."""
+    answered_at: int | None
+    """Where the run's messages have its result."""
 
 
 _lock = PerProcess(threading.RLock)
@@ -107,28 +116,39 @@ def record(sender: BackgroundSender, workspace: str, call: NewToolCall) -> None:
         sender.release(entry)
 
 
-def end(run: OpenRun, messages: Sequence[Message]) -> None:
-    """Send the run's calls. To their results in `messages`, add what the decorator saw."""
-    settled: dict[_Held, NewToolCall | None] = {}
+def end(run: OpenRun, messages: Sequence[Message]) -> list[Settled]:
+    """The calls that are ready to go. Their results in `messages` get what the decorator saw."""
+    settled = []
     steps = [step for step in steps_of(messages) if step.answered_at and not step.by_user]
     with _lock():
         unclaimed = [held for held in _open().pop(run) if held.runs]
-        for held, step in _matches(run, unclaimed, steps, messages):
-            _annotate(messages[step.positions[-1]], held.call)
-            settled[held] = _as_shown(held, step)
+        shown = dict(_matches(run, unclaimed, steps, messages))
         for held in unclaimed:
-            held.runs.discard(run)
-            if held not in settled and not held.is_sure and _has_ended_within(run, held.caller):
-                settled[held] = held.call
-            if held in settled:
-                held.runs.clear()
-            elif not held.runs:
-                settled[held] = None
-    for held in unclaimed:
-        if held in settled:
-            call = settled[held]
-            better = call_item(held.workspace, run.began, _made_by(run, call)) if call else None
-            held.sender.release(held.entry, better)
+            if step := shown.get(held):
+                _annotate(messages[step.positions[-1]], held.call)
+            is_claimed = bool(step) or (not held.is_sure and _has_ended_within(run, held.caller))
+            held.runs = set() if is_claimed else held.runs - {run}
+            if not held.runs:
+                settled.append(Settled(held, is_claimed, step.answered_at if step else None))
+    return settled
+
+
+def send(run: OpenRun, settled: list[Settled], redacted: list[dict[str, Any]]) -> None:
+    """A call that the messages show goes in their words.
+
+    By those the gateway knows the two for one call. They have also lost the secrets that only the
+    rest of the run gives away.
+    """
+    messages = [Message(**message) for message in redacted] if settled else []
+    steps = {step.answered_at: step for step in steps_of(messages) if step.answered_at}
+    for held, is_claimed, answered_at in settled:
+        call = held.call
+        if answered_at and (step := steps.get(answered_at)):
+            keeps_its_error = held.is_sure and not call.success
+            output = call.output if keeps_its_error else snapshot(step.result, VALUE_CHARS)
+            call = call.model_copy(update={"input": step.arguments, "output": output})
+        better = call_item(held.workspace, run.began, _made_by(run, call)) if is_claimed else None
+        held.sender.release(held.entry, better)
 
 
 def _likeliest(caller: Caller, runs: list[OpenRun]) -> OpenRun | None:
@@ -180,13 +200,6 @@ def _annotate(result: Message, call: NewToolCall) -> None:
     result.seconds = call.seconds
     if not call.success:  # a framework may word an exception so that it reads like an answer
         result.is_error = True
-
-
-def _as_shown(held: _Held, step: Step) -> NewToolCall:
-    """In the run's own words, by which the gateway knows the two for one call."""
-    keeps_its_error = held.is_sure and not held.call.success
-    output = held.call.output if keeps_its_error else snapshot(step.result, VALUE_CHARS)
-    return held.call.model_copy(update={"input": step.arguments, "output": output})
 
 
 def _made_by(run: OpenRun, call: NewToolCall) -> NewToolCall:

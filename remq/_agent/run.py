@@ -14,14 +14,16 @@ from memory_ops.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.retrieval import Retrieval
+from memory_ops.transcripts import redacted_messages
 from remq._agent import callers, open_runs
-from remq._agent.items import run_item, score_item
+from remq._agent.items import Item, run_item, score_item
 from remq._agent.messages import read_messages
 from remq._agent.sender import BackgroundSender
 from remq._agent.spool import log
 from remq._client import memories
 
 _QUERY_CHARS = 8_000
+_QUICK_TO_REDACT_CHARS = 32_000
 _NO_RECALL = "The run goes on without memories"
 _NO_RECEIPT = "The run is not handed over yet"
 
@@ -103,23 +105,29 @@ class Run:
         messages: list[Message] = []
         with self._carrying_on("The run's messages are left out"):
             messages = read_messages(self.messages, self.text)
-        open_runs.end(self._open, messages)
+        calls = open_runs.end(self._open, messages)
         fields = {"score": self._valid_score(), "run_id": self.id, "user": self._user}
-        if messages:
-            item = run_item(
-                self._workspace,
-                self._began,
-                messages,
+        workspace, began, ended = self._workspace, self._began, time.time()
+
+        def prepare() -> Item | None:
+            redacted = redacted_messages(messages)
+            open_runs.send(self._open, calls, redacted)
+            if not messages:
+                has_score = fields["score"] is not None
+                return score_item(workspace, began, ended, **fields) if has_score else None
+            return run_item(
+                workspace,
+                began,
+                ended,
+                redacted,
                 generated_run_id=not self._has_own_id,
                 task_id=self._task_id,
                 metadata={"raised": raised.__name__} if raised else {},
                 **fields,
             )
-        elif fields["score"] is not None:
-            item = score_item(self._workspace, self._began, **fields)
-        else:
-            return None
-        receipt = self._sender().send_now(item)
+
+        chars = sum(len(message.content) + len(str(message.tool_calls)) for message in messages)
+        receipt = self._sender().send_run(prepare, in_a_thread=chars > _QUICK_TO_REDACT_CHARS)
         is_interrupted = raised is not None and not issubclass(raised, Exception)
         return None if is_interrupted else receipt
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -47,8 +48,10 @@ class BackgroundSender:
         self._queues: dict[_Queue, dict[Entry, None]] = {}
         self._held: set[Entry] = set()
         self._first_tries: dict[Entry, Future[Job | None]] = {}
+        self._scored_by: dict[tuple[str, str | None], float] = {}
         self._strikes: Counter[Entry] = Counter()
         self._tools: WeakSet[object] = WeakSet()
+        self._preparing: WeakSet[threading.Thread] = WeakSet()
         self._thread: threading.Thread | None = None
         self._hurried = self._closing = self._closed = self._failing = False
         self._delivered = 0
@@ -67,18 +70,33 @@ class BackgroundSender:
         threading.Thread(target=work, name="remq-request", daemon=True).start()
         return answer
 
-    def send_now(self, item: Item) -> Future[Job | None]:
+    def send_run(self, prepare: Callable[[], Item | None], in_a_thread: bool) -> Future[Job | None]:
         """The job, if the first try makes one. More tries follow if Remq was down."""
         first_try: Future[Job | None] = _uncancellable()
-        entry = self.hold(item)
-        with self._changed:
-            if entry and not self._closing:
-                self._first_tries[entry] = first_try
-                self._hurried = True
-                self._changed.notify()
-            else:
-                first_try.set_result(None)
-            self.release(entry)
+
+        def work() -> None:
+            try:
+                entry = self.hold(item) if (item := prepare()) else None
+            except Exception as error:  # noqa: BLE001 (whoever waits reports it)
+                first_try.set_exception(error)
+                return
+            with self._changed:
+                if entry and not self._closing:
+                    self._first_tries[entry] = first_try
+                    self._hurried = True
+                    self._changed.notify()
+                else:
+                    first_try.set_result(None)
+                self.release(entry)
+
+        if in_a_thread:
+            # No daemon, so that an exit waits until the run is on disk.
+            thread = threading.Thread(target=work, name="remq-prepare", daemon=False)
+            with suppress(RuntimeError), self._changed:  # Python is exiting
+                thread.start()
+                self._preparing.add(thread)
+                return first_try
+        work()
         return first_try
 
     def hold(self, item: Item) -> Entry | None:
@@ -119,6 +137,10 @@ class BackgroundSender:
 
     def close(self) -> None:
         """Send all that waits, for as long as the gateway keeps taking it."""
+        with self._changed:
+            preparing = list(self._preparing)
+        for each in preparing:
+            each.join()
         self.resume()
         with self._changed:
             if self._closing:
@@ -238,7 +260,14 @@ class BackgroundSender:
     def _send(self, batch: list[Entry]) -> Job | None:
         if not (items := [item for entry in batch if (item := self.spool.read(entry))]):
             return None
-        answer = self._try_once(request_for(items, key=digest(vars(items[0]))))
+        first, sent_at = items[0], time.time()
+        run = first.workspace, first.body.get("run_id")
+        items[0] = replace(first, ended=max(first.ended, self._scored_by.get(run, 0)))
+        answer = self._try_once(request_for(items, key=digest(vars(first))))
+        if first.kind == "score":
+            # The gateway dates a score late by its time in transit. The run's next must not seem
+            # the older of the two.
+            self._scored_by[run] = items[0].ended + time.time() - sent_at
         return answer if isinstance(answer, Job) else None
 
     def _finish(self, batch: list[Entry], job: Job | None) -> None:
@@ -248,6 +277,8 @@ class BackgroundSender:
             for entry in batch:
                 del self._queues[_queue_of(entry)][entry], self._strikes[entry]
             self._queues = {queue: entries for queue, entries in self._queues.items() if entries}
+            if not self._queues:
+                self._scored_by.clear()
             self._delivered += 1
             self._tell(batch, job)
 

@@ -113,8 +113,8 @@ class Spool:
             if content is None:
                 return None
             item = Item(**json.loads(content))
-            shape = item.kind, type(item.workspace), type(item.began), type(item.body)
-            if shape == (entry.label.kind, str, float, dict):
+            shape = item.kind, type(item.workspace), type(item.body), type(item.began + item.ended)
+            if shape == (entry.label.kind, str, dict, float):
                 return item
         except FileNotFoundError:
             return None

@@ -170,6 +170,18 @@ def test_erasing_purges_the_spool_of_every_key(served):
     assert left() == {("other", "ann")}
 
 
+def test_what_began_before_an_erasure_elsewhere_is_not_stored(served):
+    leave(served, "ann", "bob")
+    served.rig.learn(runs.refund(user="ann"))
+    served.rig.http.delete("/v1/workspaces/w/users/ann").raise_for_status()
+    served.start()
+    resend(served)
+
+    exported = served.rig.client.export_workspace("w", "export.jsonl").read_text()
+    assert "Words of bob" in exported and "order of bob" in exported
+    assert "of ann" not in exported
+
+
 def test_each_try_states_the_age_anew(line):
     ages = []
 
@@ -295,3 +307,44 @@ def test_a_spool_that_someone_removes_is_made_again(line):
     with line.client.run("w", "Check my order"):
         recorded("A2")
         assert len(spooled()) == 1
+
+
+def test_a_long_run_that_the_agent_does_not_wait_for_still_arrives(line):
+    with line.client.run("w", "Read the log", timeout=0) as run:
+        run.messages = [runs.user("A line of the log. " * 5_000 + "My password is Sunflower97")]
+    line.settle()
+
+    [source] = line.rig.client.list_sources("w").items
+    stored = line.rig.client.get_source("w", source.id).content["messages"][0]["content"]
+    assert stored.endswith("log. My password is [REDACTED]")
+
+
+def test_a_secret_that_only_the_conversation_gives_away_leaves_the_call_too(served):
+    with remq.Client(served.url) as client, client.run("w", "Unlock it") as run:
+        client.record_calls("w", name="enter")(lambda text: "ok")("bluegiraffe7")
+        run.messages = [
+            runs.user("Unlock it"),
+            runs.agent("What is your password?"),
+            runs.user("bluegiraffe7"),
+            *runs.call("enter", {"text": "bluegiraffe7"}),
+        ]
+
+    assert ["bluegiraffe7" in path.read_text() for path in spooled()] == [False, False]
+
+
+@pytest.mark.parametrize("messages", [[], [runs.user("Check my order")]])
+def test_the_score_that_was_given_last_stands_whenever_it_arrives(served, messages):
+    def report(run_id, score):
+        return served.rig.client.report_outcome("w", score, run_id=run_id).replaced
+
+    with remq.Client(served.url) as client:
+        for run_id in ("reported during", "corrected after"):
+            with client.run("w", "Check my order", run_id=run_id) as run:
+                report(run_id, 0.25)
+                run.messages, run.score = messages, 1
+    time.sleep(2)  # the gateway can't order two scores that are closer than a request takes
+    report("corrected after", 0.5)
+    served.start()
+    resend(served)
+
+    assert (report("reported during", 0), report("corrected after", 0)) == (1, 0.5)
