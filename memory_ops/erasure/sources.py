@@ -8,7 +8,7 @@ from memory_ops.erasure.quotes import remove_quoted_blocks
 from memory_ops.erasure.seen import remove_what_saw
 from memory_ops.errors import NotFound
 from memory_ops.ids import now
-from memory_ops.jobs.erased import LONGEST_RUN, mark_forms, mark_user
+from memory_ops.jobs.erased import LONGEST_RUN, mark_forms, mark_messages, mark_user
 from memory_ops.ledger import erasure as queries
 from memory_ops.ledger import former_calls, outcome_runs, personal_users, sources
 from memory_ops.ledger.sources import SourceState
@@ -70,6 +70,7 @@ def _remove(erasure: Erasure, forms: Sequence[SourceState]) -> set[str]:
     """Returns the tools whose guides may hold their calls' words."""
     db, workspace, ids = erasure.db, erasure.workspace, {form.id for form in forms}
     mark_forms(db, workspace, forms)
+    mark_messages(db, workspace, queries.messages_of(db, workspace, sorted(ids)))
     remove_what_saw(erasure, ids)
     lost = withdraw(db, workspace, source_ids=sorted(ids))
     erasure.removed.tool_calls += sum(lost.values())

@@ -1,11 +1,12 @@
 """Keeping out what was under way during an erasure, and arrives after it.
 
-An erasure leaves marks, which are hashes. An item is late if it says that it began before one of
-its marks. One that doesn't say is late if it continues an erased run, or is dated in the day
-before its user's erasure. Anything else has been sent anew.
+An erasure leaves marks, which are hashes. An item is late if its age reaches back before one of its
+marks, or if it carries an erased history on. One that gives no age is also late if its run was
+open, or if it is dated in the day before its user's erasure. Anything else has been sent anew.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -33,14 +34,15 @@ class Arrival:
     place: str
     """Where it stands in its request."""
     user: str | None
-    began_at: datetime | None
-    """By this server's clock, if the caller gave an age."""
+    age_seconds: float | None
+    arrived_at: datetime
     time: datetime | None = None
-    """By the caller's."""
+    """By the caller's clock."""
     run_name: str | None = None
     form: NewSource | None = None
     prefixes: Sequence[str] = ()
-    """The hashes of the starts of the form's history."""
+    """The hashes of the starts of the form's history. For a message, its own and that
+    of its submission's last."""
 
 
 def plan_without_late(
@@ -65,11 +67,38 @@ def _late_among(db: Connection, workspace: str, arrivals: Sequence[Arrival]) -> 
     keys = [_Keys(workspace, arrival) for arrival in arrivals]
     marked = erasure_marks.times(db, workspace, {key for its in keys for key in its.all})
     late = {at for at, its in enumerate(keys) if _is_late(arrivals[at], its, marked)}
-    # A run that has been sent anew may go on, and be scored.
+    # A history that keeps coming back stays marked. One that is sent anew may go on.
+    carried_on = {key for at in late for key in keys[at].shorter if key in marked}
+    erasure_marks.prolong(db, workspace, carried_on, LONGEST_RUN)
     anew = [its for at, its in enumerate(keys) if at not in late and its.whole]
-    cleared = {key for its in anew for key in (its.whole, *its.open) if key in marked}
+    cleared = {key for its in anew for key in (its.whole, *its.shorter, *its.open) if key in marked}
     erasure_marks.remove(db, workspace, cleared)
     return late
+
+
+def of_open_runs(
+    db: Connection, workspace: str, runs: Collection[tuple[str, str | None]]
+) -> set[tuple[str, str | None]]:
+    """Those of these names and users whose run was open during an erasure."""
+    if not erasure_marks.any_in(db, workspace):
+        return set()
+    marked = erasure_marks.times(db, workspace, {key for run in runs for key in _run_keys(*run)})
+    return {run for run in runs if marked.keys() & _run_keys(*run)}
+
+
+def message_hashes(messages: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """From each one's conversation and key. A second "ok" is another message than the first."""
+    times: Counter[tuple[str, str]] = Counter()
+    for message in messages:
+        times[message] += 1
+        yield digest([message, times[message]])
+
+
+def mark_messages(db: Connection, workspace: str, messages: Sequence[tuple[str, str, str]]) -> None:
+    """Each is its user, its conversation and its key."""
+    hashes = message_hashes(message[1:] for message in messages)
+    keys = [digest([None, its[0], hash_]) for its, hash_ in zip(messages, hashes, strict=True)]
+    erasure_marks.add(db, workspace, keys, LONGEST_RUN)
 
 
 def mark_workspace(db: Connection, workspace: str, open_runs: Iterable[str] = ()) -> None:
@@ -101,24 +130,35 @@ class _Keys:
     def __init__(self, workspace: str, arrival: Arrival) -> None:
         user, name, form = arrival.user, arrival.run_name, arrival.form
         self.user = _user_key(workspace, user) if user else ""
-        self.open = [digest(["run", name]), digest(["run", name, user])] if name else []
-        histories = [digest([_given_name(form), user, its]) for its in arrival.prefixes if form]
+        self.open = _run_keys(name, user) if name else []
+        histories = [digest([form and _given_name(form), user, its]) for its in arrival.prefixes]
         *self.shorter, self.whole = histories or [""]
-        self.same_score = digest([self.whole, form.sent_score]) if form else ""
+        self.same_score = digest([self.whole, form.sent_score]) if form else self.whole
         self.all = [_WORKSPACE, self.user, *self.open, *histories, self.same_score]
 
 
 def _is_late(arrival: Arrival, keys: _Keys, marked: dict[str, datetime]) -> bool:
-    if arrival.began_at:
-        return any(arrival.began_at < marked[key] for key in keys.all if key in marked)
+    age = arrival.age_seconds
+    if age == 0:
+        return False
+    if keys.whole not in marked and any(key in marked for key in keys.shorter):
+        return True
+    if age is not None:
+        began_at = arrival.arrived_at - timedelta(seconds=age)
+        return any(began_at < marked[key] for key in keys.all if key in marked)
     if keys.whole in marked:
         return keys.user in marked and keys.same_score not in marked
-    if any(key in marked for key in (*keys.open, *keys.shorter)):
+    if any(key in marked for key in keys.open):
         return True
     if arrival.time is None or keys.user not in marked:
         return False
     rounding = timedelta(seconds=0 if arrival.time.microsecond else 1)
     return rounding < marked[keys.user] - arrival.time < _LONGEST_LAG
+
+
+def _run_keys(name: str, user: str | None) -> list[str]:
+    """As a workspace's erasure marks it, and as a user's does."""
+    return [digest(["run", name]), digest(["run", name, user])]
 
 
 def _user_key(workspace: str, user: str) -> str:

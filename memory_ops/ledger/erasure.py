@@ -14,7 +14,12 @@ from memory_ops.ledger.database import batches
 from memory_ops.ledger.guide_tables import guide_edits, guide_schedule, guide_verdicts, guides
 from memory_ops.ledger.import_chunks import chunks, uploads
 from memory_ops.ledger.outcome_tables import runs
-from memory_ops.ledger.personal_tables import profile_pending, profile_versions, profiles
+from memory_ops.ledger.personal_tables import (
+    personal_messages,
+    profile_pending,
+    profile_versions,
+    profiles,
+)
 from memory_ops.ledger.tables import contributions, jobs, memories, memory_versions, parts, sources
 from memory_ops.ledger.tool_tables import paired_calls, tool_calls
 
@@ -45,6 +50,17 @@ def unscored_runs(db: Connection, workspace: str, since: datetime) -> list[str]:
         workspace=workspace, kind="trajectory", score=None, replaced_by=None
     )
     return list(db.scalars(query.where(sources.c.created_at > since)))
+
+
+def messages_of(db: Connection, workspace: str, ids: Sequence[str]) -> list[tuple[str, str, str]]:
+    """The user, the conversation and the key of each message in these sources."""
+    query = select(sources.c.user, *personal_messages.c["conversation", "key"])
+    query = query.join_from(sources, personal_messages).where(sources.c.workspace == workspace)
+    return [
+        (row.user, row.conversation, row.key)
+        for batch in batches(ids)
+        for row in db.execute(query.where(sources.c.id.in_(batch)))
+    ]
 
 
 def attempts_at_same_tasks(

@@ -44,6 +44,12 @@ def times(db: Connection, workspace: str, keys: Collection[str]) -> dict[str, da
     }
 
 
+def prolong(db: Connection, workspace: str, keys: Collection[str], lifetime: timedelta) -> None:
+    longer = marks.update().filter_by(workspace=workspace).values(expires_at=now() + lifetime)
+    for batch in batches(sorted(keys)):
+        db.execute(longer.where(marks.c.key.in_(batch)))
+
+
 def remove(db: Connection, workspace: str, keys: Collection[str]) -> None:
     for batch in batches(sorted(keys)):
         db.execute(marks.delete().filter_by(workspace=workspace).where(marks.c.key.in_(batch)))

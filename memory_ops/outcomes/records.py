@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ids import now
+from memory_ops.jobs.erased import of_open_runs
 from memory_ops.ledger import memories, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Run, Serving
@@ -61,12 +62,14 @@ def _not_erased(db: Connection, workspace: str, records: Sequence[Record]) -> li
     if standing is None:
         return []
     fences = outcome_runs.fences_after(db, workspace, min(r.standing.last_fence for r in records))
+    were_open = of_open_runs(db, workspace, {(r.run.name, r.user) for r in records})
     oldest = now() - LONGEST_WAIT
     return [
         record
         for record in records
         if record.standing.created_at == standing.created_at
         and record.time > oldest
+        and (record.run.name, record.user) not in were_open
         and fences.get(record.run.key, 0) <= record.standing.last_fence
         and not (record.user and fences.get(user_key(record.user), 0) > record.standing.last_fence)
     ]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ids import digest, new_id, now
-from memory_ops.jobs.erased import Arrival, plan_without_late
+from memory_ops.jobs.erased import Arrival, message_hashes, plan_without_late
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.jobs.sources import DUPLICATE, skip
 from memory_ops.ledger import personal_messages, sources
@@ -20,7 +20,6 @@ from memory_ops.ledger.personal_messages import STEPS, MessageRow, Piece, Step
 from memory_ops.ledger.sources import NewSource
 from memory_ops.models.jobs import Job
 from memory_ops.models.personal import Conversation
-from memory_ops.outcomes.scores import time_before
 from memory_ops.personal.continued import as_continued
 from memory_ops.personal.pieces import NOTHING_SAID
 from memory_ops.personal.recognise import Recognised, recognise
@@ -35,17 +34,20 @@ def submit_conversation(
     engine: Engine, workspace: str, conversation: Conversation, idempotency_key: str | None = None
 ) -> Job:
     check_length(engine.settings, conversation.messages, "messages")
-    began_at = time_before(conversation.age_seconds)
+    arrived_at = now()
     sent = as_continued(engine, workspace, conversation)
 
-    def arrival(index: int) -> Arrival:
-        time = conversation.messages[index].time or conversation.time
-        return Arrival(f"messages[{index}]", sent.user, began_at, time)
+    hashes = list(message_hashes((sent.conversation, message.key) for message in sent.messages))
+
+    def arrival(at: int, message: SentMessage) -> Arrival:
+        place, age = f"messages[{message.index}]", conversation.age_seconds
+        time = conversation.messages[message.index].time or conversation.time
+        return Arrival(place, sent.user, age, arrived_at, time, prefixes=[hashes[at], hashes[-1]])
 
     def plan(db: Connection, job_id: str) -> Plan:
         if not sent.messages:
             return Plan([], [NOTHING_SAID])
-        arrivals = [(message, arrival(message.index)) for message in sent.messages]
+        arrivals = [(message, arrival(at, message)) for at, message in enumerate(sent.messages)]
         return plan_without_late(
             db,
             workspace,

@@ -19,7 +19,7 @@ from memory_ops.models.jobs import JobResult, Skip
 from memory_ops.models.outcomes import NewOutcome, Outcome
 from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.identity import run_name, run_of
-from memory_ops.outcomes.scores import credit_outcome, time_before
+from memory_ops.outcomes.scores import credit_outcome
 from memory_ops.redaction import redact_name
 
 KIND = "outcome"
@@ -93,7 +93,7 @@ def learning_parts(
 def _arrival(workspace: str, outcome: NewOutcome) -> Arrival:
     by_id, user = outcome.retrieval_id, outcome.user and redact_name(outcome.user)
     name = run_of(workspace, by_id).name if by_id else run_name(outcome.run_id)
-    return Arrival("The run", user, time_before(outcome.age_seconds), run_name=name)
+    return Arrival("The run", user, outcome.age_seconds, now(), run_name=name)
 
 
 def _rescore(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from sqlalchemy import Connection
@@ -38,8 +39,12 @@ def submit_trajectories(
     check_items(engine, batch.trajectories, "trajectories")
     for position, trajectory in enumerate(batch.trajectories):
         check_length(engine.settings, trajectory.messages, f"trajectories[{position}].messages")
+    arrived_at = now()
     sendings = [_sending(trajectory) for trajectory in batch.trajectories]
-    arrivals = [(sending, _arrival(at, sending)) for at, sending in enumerate(sendings)]
+    arrivals = [
+        (sending, _arrival(at, sending, batch.trajectories[at].age_seconds, arrived_at))
+        for at, sending in enumerate(sendings)
+    ]
 
     def plan(db: Connection, job_id: str) -> Plan:
         store = partial(_store, engine, db, workspace, job_id=job_id)
@@ -127,10 +132,10 @@ def _sending(trajectory: Trajectory) -> Sending:
     return Sending(source, history, time_before(trajectory.age_seconds), time_of_score(trajectory))
 
 
-def _arrival(position: int, sending: Sending) -> Arrival:
+def _arrival(position: int, sending: Sending, age: float | None, arrived_at: datetime) -> Arrival:
     run, place = sending.source, f"trajectories[{position}]"
     prefixes = sending.history.prefixes
-    return Arrival(place, run.user, sending.began_at, run.time, run.run_name, run, prefixes)
+    return Arrival(place, run.user, age, arrived_at, run.time, run.run_name, run, prefixes)
 
 
 def _split(

@@ -16,7 +16,6 @@ from memory_ops.ledger.tool_calls import Call
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.models.messages import ToolCall
 from memory_ops.models.tools import NewToolCall, ToolCallBatch
-from memory_ops.outcomes.scores import time_before
 from memory_ops.recalled import without_recalled, without_recalled_in
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.excerpts import as_text, class_of_failure, kept_input, kept_output, kept_task
@@ -51,7 +50,7 @@ def submit_tool_calls(
 
 def _arrival(position: int, call: NewToolCall) -> Arrival:
     user = call.user and redact_name(call.user)
-    return Arrival(f"calls[{position}]", user, time_before(call.age_seconds), call.time)
+    return Arrival(f"calls[{position}]", user, call.age_seconds, now(), call.time)
 
 
 def _redacted(call: NewToolCall) -> dict[str, Any]:

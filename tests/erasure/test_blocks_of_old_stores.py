@@ -56,5 +56,12 @@ def test_an_erasure_removes_them_and_nothing_else(rig):
     assert rig.finish(rig.client.check()).result.checked.agrees
 
 
+def test_erasing_a_user_of_whom_only_blocks_are_left_removes_them(rig, no_rebuild):
+    rig.finish(rig.client.erase_user("w", "erased-before"))
+
+    assert {memory.user for memory in rig.memories() if "Zanzibar" in memory.content} == {"alicia"}
+    assert "tool_calls" not in places_of(rig, "Zanzibar")
+
+
 def test_a_run_that_was_stored_with_its_block_is_still_a_duplicate(rig):
     assert [skip.reason for skip in rig.learn(*RUNS).result.skipped] == ["duplicate"] * len(RUNS)

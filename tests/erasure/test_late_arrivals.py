@@ -94,7 +94,10 @@ def test_the_others_in_a_batch_are_stored(rig):
 def test_a_run_that_retrieved_before_was_open(rig, erase, user):
     rig.client.retrieve("w", "Do I play chess?", user="alicia", run_id="r")
     erase(rig)
+    rig.note("Deploying", "Test first.")
+    rig.client.retrieve("w", "The report is not signed", user=user, run_id="r")
 
+    assert rig.client.list_users("w").total == 0
     assert reasons(rig.learn(run_about("Zanzibar", user=user, run_id="r"))) == ["erased"]
     assert post(rig, "outcomes", run_id="r", user=user, score=1) == ["erased"]
     assert places_of(rig, "Zanzibar") == places_of(rig, "alicia") == []
@@ -145,6 +148,40 @@ def test_the_same_run_sent_anew_is_learned_and_may_go_on(rig, erase):
     assert rig.learn(run).result.created
 
 
+@pytest.mark.parametrize("conversation_id", ["c", None])
+def test_a_conversation_that_goes_on_loses_its_erased_history(rig, conversation_id):
+    told = ["I live in Zanzibar", "I like tea", "I play golf"]
+    say(rig, "alicia", told[0], conversation_id=conversation_id)
+    rig.finish(rig.client.erase_user("w", "alicia"))
+
+    for turn in (2, 3):
+        job = say(rig, "alicia", *told[:turn], conversation_id=conversation_id)
+        assert reasons(job) == ["erased"]
+
+    assert places_of(rig, "Zanzibar") == []
+    assert [memory.content for memory in rig.memories()] == told[1:]
+    assert rig.client.get_user("w", "alicia").sources == 2
+
+
+def test_a_turn_that_repeats_an_erased_one_does_not_bring_the_history_back(rig):
+    say(rig, "alicia", "I live in Zanzibar", "yes", conversation_id="c")
+    rig.finish(rig.client.erase_user("w", "alicia"))
+
+    say(rig, "alicia", "I live in Zanzibar", "yes", "yes", conversation_id="c")
+
+    assert places_of(rig, "Zanzibar") == []
+
+
+def test_the_same_conversation_sent_anew_is_learned_turn_by_turn(rig):
+    told = ["I live in Lisbon", "I like tea", "I play golf"]
+    say(rig, "alicia", *told[:2], conversation_id="c")
+    rig.finish(rig.client.erase_user("w", "alicia"))
+
+    for turn in (1, 2, 3):
+        assert reasons(say(rig, "alicia", *told[:turn], conversation_id="c")) == []
+    assert [memory.content for memory in rig.memories()] == told
+
+
 def test_what_is_dated_just_before_a_users_erasure_is_late_and_a_backfill_is_not(rig):
     def ago(**delta):
         return (datetime.now(UTC) - timedelta(**delta)).isoformat(timespec="seconds")
@@ -167,10 +204,9 @@ def test_marks_are_dropped_when_their_time_is_up(rig):
     rig.finish(rig.client.erase_user("w", "alicia"))
     assert expire(rig.engine) == 0
     with rig.engine.ledger.write("w") as db:
-        assert db.scalar(marks.select().with_only_columns(marks.c.expires_at)) > datetime.now(
-            UTC
-        ) + timedelta(days=30)
+        ends = [mark.expires_at for mark in db.execute(marks.select())]
         db.execute(marks.update().values(expires_at=datetime.now(UTC)))
 
-    assert expire(rig.engine) == 1
+    assert max(ends) > datetime.now(UTC) + timedelta(days=30)  # as long as a spool keeps an item
+    assert expire(rig.engine) == len(ends)
     assert expire(rig.engine) == 0
