@@ -19,7 +19,8 @@ _IDENTITY = (
 )
 _START = r"(?<![A-Za-z0-9])(?<!\d[-./:])"
 _UNIT = (
-    r"(?i:digits?|char|sec|ms\b|min|hours?|days?|times|attempts|bits?|bytes|dollars|euros?|usd)"
+    r"(?i:digits?|char(?:acter)?s?|sec(?:ond)?s|ms|min(?:ute)?s?|hours?|days?|times|attempts|bits?"
+    r"|bytes|dollars|euros?|usd)\b"
     r"|[%位桁秒年元円]|文字|자리"
 )
 _END = rf"(?![A-Za-z0-9_]|[-./:]\d|[ -]?(?:{_UNIT}))"
@@ -36,9 +37,10 @@ _FORMS = {
 CODES = {kind: re.compile(f"{_START}(?:{form}){_END}") for kind, form in _FORMS.items()}
 
 AFTER_A_CARD = re.compile(
-    rf"""[ ,;|/\n]{{1,4}}(?:(?:до|bis|al|tot)\ )?
-    (?: ({_MONTH})\|((?:20)?\d\d) | ({_MONTH_AND_YEAR.replace(" ", "[ ]")}) )?
-    (?:(?:[ ,;|/\n]{{1,4}}|(?<!\d))(?i:cid:?\ )?(\d{{3,4}})(?![ ]?\w))?(?![-./:]?\d)""",
+    rf"""[ ,;|/\n]{{1,4}}(?:(?:[^\W\d]{{2,20}}+,?\ ){{1,3}}(?=\d\d?/(?:20)?\d\d))?
+    (?: ({_MONTH})\|((?:20)?\d\d) | ({_MONTH_AND_YEAR.replace(" ", "[ ]")})
+      | ((?:0[1-9]|1[0-2])[23]\d)(?=\ \d{{3}}) )?
+    (?:(?:[ ,;|/\n]{{1,4}}|(?<!\d))(?:(?:cid|code):?\ )?(\d{{3,4}})(?![ ]?\w))?(?![-./:]?\d)""",
     re.VERBOSE,
 )
-"""Its groups are the expiry and the CVV, written with no names."""
+"""Its groups are the expiry and the CVV, written with no names, perhaps after the holder's."""

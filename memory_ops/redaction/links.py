@@ -20,31 +20,38 @@ class Link(Enum):
 IS = (
     r"(?:is|are|was|were|be|it's|its|reads|shows|says|ist|sind|war|lautet|lauten|heißt|c'est|est"
     r"|était|sont|es|era|sería|son|é|è|eh|e'|são|luidt|zijn|это|был|будет|jest|är|er|là|adalah"
-    r"|هي|هو|คือ)"
+    r"|sera|será|sarà|wird|wordt|هي|هو|คือ)"
 )
 _UNSPACED_IS = (
     r"(?:应该|好像|可能|就|还|也|都)?[是为為]|(?:修?改|设置?|重置|换)[为為成]"
     r"|(?:は|が|を)、?|[은는이가을를도]"
 )
 _NUMBER = re.compile(
-    r"(?:[ _-]?(?:(?:number|num|no|nr|code)(?![a-z])\.?|n[°º]|#|номер|号码?|號碼?|字號|番号|번호))?"
+    r"(?:[ _-]?(?:(?:number|num|no|nr|code|token)(?![a-z])\.?|n[°º]|#|номер"
+    r"|号码?|號碼?|字號|番号|번호))?"
 )
 # "The password for the shop" is still the password, which "the password policy" is not.
 _WHICH_ONE = with_optional_accents(
     r"""\ (?:for|of|on|to|at|in|from|i|you|we|they|that|which|here|now|again|should|might|must|will
-      |would|could|für|von|vom|zum|zur|de|du|des|pour|que|del|dell[ao']?|para|do|da|di|per|che|voor
-      |van|от|для|к|из|của|saya|actual|actuel|atual|nuev[ao]|temporal|temporaire|provisória)\b
+      |would|could|für|von|vom|zum|zur|de|du|des|pour|que|del|dell[ao']?|para|do(?!\ not)|da
+      |di|per|che|voor|van|от|для|к|из|của|saya|reçu|recibido|recebido
+      |actual|actuel|atual|nuev[ao]
+      |temporal|temporaire|provisória)\b
     (?:\ ?(?!(?:and|but|so|because|as|since|when|if|my\ \w{0,9}\ ?(?:id|name)|und|aber|et|mais|y
       |pero|mas|maar|и|но|user:)(?!\w))[\w@'-]{1,30}+(?:\.\w{1,20}+){0,2}+){0,6}?"""
 )
-_SIGN = r"[:：]|[-=]>|→|[-–—]{1,2}(?=\s)|[–—]|\||\.\.\.|…"
-_FILLER = r"(?:\ (?:now|still|just|actually|probably|simply|jetzt|le|el|o|il|set\ to)){0,2}"
+_SIGN = r"[:：]|[-=>]>|→|[-–—]{1,2}(?=\s)|[–—]|\||\.\.\.|…"
+_FILLER = (
+    r"(?:,?\ (?:now|still|just|actually|probably|maybe|simply|i\ think|i\ believe|um|jetzt|le|el|o"
+    r"|il|set\ to)\b){0,2}"
+)
 _OPENING = r"""[ \t]{0,20}(?:\*\*\ ?)?(?:["'`“„‘「『\[(]|«\ ?)?"""
 _NAME_END = r"""(?:["']\]?|\*\*)?(?:\ ?\([^()\n]{1,30}\))?"""
 _LINKS = {
     Link.VERB: rf"""{_NAME_END}(?:
-        (?:{_WHICH_ONE}|[,?])?(?:\ it)?\ (?:it's|{IS})(?![a-z]){_FILLER}(?:\ ?[:,]|(?!\w))
-        | 's(?=\ ) | \ ?(?:{_UNSPACED_IS})[:：]? | \ (?:changed|set|reset)\ to\b
+        (?:{_WHICH_ONE}|[,?])?(?:\ it)?\ (?:it's|{IS})(?![a-z]){_FILLER}(?:\ ?[:,…]|\.\.\.|(?!\w))
+        | 's{_FILLER}(?=\ ) | \ ?(?:{_UNSPACED_IS})[:：]?
+        | (?:\ has\ been)?\ (?:changed|set|reset)\ to\b
         | \?\s{{1,4}}(?:user|customer|human|me|a): )""",
     Link.SIGN: rf"""{_NAME_END}(?:{_WHICH_ONE})?[ \t]{{0,20}}(?:{_SIGN})(?:\*\*)?
         (?:[ \t]{{0,20}}(?:\r?\n){{1,2}})?""",
@@ -63,7 +70,34 @@ _INTO = re.compile(
     |(?:in|en|from)(?!\ (?:19|20)\d\d\b))(?=\ ){_OPENING}""",
     re.VERBOSE,
 )
-_WHEN = re.compile(r"(?: in| on| le| el| em|\.) ")
+_WORDS_FURTHER_ON = 8
+_PLAIN_WORD = re.compile(
+    r"[,，、]? ?([\u3040-\ud7ff]{1,8}+|[^\W\d_]{1,20}+(?:'[a-z]{1,8})?(?=[,:]? ))"
+)
+_GAP = re.compile(r" ?[,:]? ")
+_ANOTHER_SUBJECT = re.compile(
+    r"and|but|or|und|aber|et|mais|y|pero|mas|maar|и|но|id|user(?:name)?|name|login|e-?mail|order"
+    r"|ticket|code|reference|booking|error|class|function|method|test|version|commit|benutzer\w*"
+    r"|utilisateur|usu[aá]rio|utente|gebruiker\w*|логин|.*(?:账号|用户|订单|ユーザ|아이디).*"
+)
+_PREPOSITION = re.compile(
+    r"for|of|on|in|at|by|with|via|from|using|the|an?|my|account|für|von|mit|de|du|pour|sur|para|do"
+    r"|da|di|per|voor|van|от|для|в"
+)
+_WHEN = re.compile(r"(?: in| on| le| el| em|\.:?) ")
+
+
+def further_on(plain: PlainText, mention: Mention) -> Iterator[int]:
+    """Where each later word of the clause begins, until the talk turns to something else."""
+    end = mention.end
+    for _ in range(_WORDS_FURTHER_ON):
+        word = _PLAIN_WORD.match(plain.lower, end)
+        if word is None or _ANOTHER_SUBJECT.fullmatch(word[1]):
+            return
+        end = word.end()
+        if not _PREPOSITION.fullmatch(word[1]):
+            gap = _GAP.match(plain.text, end)
+            yield gap.end() if gap else end
 
 
 def links_after(plain: PlainText, mention: Mention) -> Iterator[tuple[Link, int]]:

@@ -43,6 +43,7 @@ class Mention(NamedTuple):
 _WORDS = {
     Kind.PASSWORD: """
         pass words?, pass?wo?r?d, passcode, pass code, psswd, pswd, p/w, contraseña,
+        wi fi key, wpa2? key, secret word,
         clave de acceso, mot de passe, mdp, passwort, kennwort, senha, palavra passe,
         parola d'ordine, wachtwoord, paswoord, парол(?:ь|я|ем), 密码, 密碼, 口令, パスワード,
         合言葉, 비밀 번호, 비번, 암호, 패스워드, has[lł]o(?: to)?, heslo,
@@ -73,7 +74,8 @@ _WORDS = {
         sms code, login code, sign in code, access code, auth code, authentication code,
         authenticator(?: app)?, two (?:factor|step) code, digit code, backup codes?,
         recovery codes?, reset code, bestätigungscode, verifizierungscode, einmalcode, sms tan,
-        mtan, code de (?:vérification|validation|connexion), code à usage unique, code sms,
+        mtan, die tan, meine tan,
+        code de (?:vérification|validation|connexion), code à usage unique, code sms,
         código (?:de verificación|de verificação|de acceso|de acesso|de un solo uso|sms),
         codice (?:di verifica|di accesso|sms), verificatiecode, inlogcode, toegangscode,
         код (?:из (?:смс|sms)|подтверждения|доступа), смс код, проверочный код, одноразовый код,
@@ -82,7 +84,8 @@ _WORDS = {
     Kind.ANY_CODE: "code, código, codice, код, コード, 코드",
     Kind.CVV: """
         cvv2?, cvc2?, ccv, cvn, security code, card verification (?:value|code),
-        digits on the back, prüf(?:nummer|ziffer), kartenprüfnummer, sicherheitscode,
+        sec code, digits on the back,
+        prüf(?:nummer|ziffer), kartenprüfnummer, sicherheitscode,
         cryptogramme(?: visuel)?, code de sécurité, código de (?:seguridad|segurança),
         codice di sicurezza, beveiligingscode, код безопасности, 安全码, 安全碼, セキュリティコード,
         보안 코드""",
@@ -94,12 +97,14 @@ _WORDS = {
     Kind.CARD_EXPIRY: "card(?:'s)? exp(?:iry|ires|iration)?(?: (?:date|month|year))?",
     Kind.ANY_EXPIRY: """
         exp(?:iry|ires?|iring|iration)?(?: (?:date|month|year))?, valid (?:thru|through|until|till),
+        good (?:thru|through|until),
         gültig bis, ablaufdatum, vence, vencimiento, caduca, caducidad, validade, vencimento,
         scadenza, scade, vervaldatum, geldig tot, срок(?: действия)?, 有效期至?, 有効期限,
         유효 기간""",
     Kind.IDENTITY: """
         iban, bank account, kontonummer, rekeningnummer, 口座番号, 계좌 번호, ssn, itin,
-        social security, my social, my sin, sin number, social insurance, national insurance,
+        social security, ss#, my ni,
+        my social, my sin, sin number, social insurance, national insurance,
         nino, ni number, nhs number, national (?:id|identity|identification), government id,
         id card, identity (?:card|number), tax (?:id|file number), taxpayer id, passport,
         driver'?s?'? licen[cs]e, driving licen[cs]e, aadhaa?r, pan (?:card|number), nric, hkid,

@@ -35,11 +35,11 @@ _ALSO_ENDS_NOUNS = ("ing", "ly")
 _DESCRIBES = re.compile(
     with_optional_accents(
         r"""(?:miss|work|fail|expir|pend|chang|load|match|some|no|any|every|annoy|confus|try|check
-          |look|think|com|wait|be|gett|show|follow)(?:th)?ing
+          |look|think|str|sett|warn|encod|com|wait|be|gett|show|follow)(?:th)?ing
         |(?:real|on|sure|actual|probab|definite|certain|absolute|exact|serious|unfortunate)ly
         |return|raise|pass|break|continue|else|login|logout|signup|submit|cancel|next|back|help|stop
         |skip|quit|exit|done|wait|sure|sorry|thanks?|hello|hey|why|how|who|where|when|nope|yeah|yep
-        |okay|maybe|idk|dunno|hmm+|huh|later|again|forgot|forget|secret|sensitive|personal|mine
+        |okay|proceed|absolutely|maybe|idk|dunno|hmm+|huh|later|again|forgot|forget|secret|sensitive|personal|mine
         |agent|human|representative|nevermind|username|e-?mail|none|unchanged|written|taken|due
         |plaintext|clear|default|over|out|down|one|then|all|about|up|me|no|enough|match|reminder
         |(?:in|un|on)?(?:corr?e[ck]?t|válid|gültig|geldig|sicher|segur|sicur|veilig|bekannt|bekend
@@ -58,6 +58,15 @@ _DESCRIBES = re.compile(
         |обязателен|верный|правильный|слабый|пустой|да|нет|зачем|какой|спасибо|хорошо|сейчас|это"""
     ),
     re.VERBOSE,
+)
+_UNMISTAKABLE = re.compile(
+    r"(?=.*\d)(?=.{7})(?!.*(?:[_/(]|(?i:password)))(?:(?=.*[a-z])(?=.*[A-Z])|.*[!@#$%^&*]"
+    r"|[a-z]{5,}\d{2,4}\Z)"
+)
+_PHRASE = re.compile(r"(?:[A-Za-z]{3,20} ){2,4}\d{1,6}!?(?=\.?(?:\n|\Z))")
+_IN_CHINESE = re.compile(r"[\u4e00-\u9fff]{4,10}(?=[。，!\n]|\Z)")
+_CHINESE_REMARK = re.compile(
+    "[的了吗呢啥不没否错对必多几这那个位我你您空]|什么|正确|有效|无效|加密|默认|随机|数字|字母|过期|安全|请|可|等|忘|密|码"
 )
 _LETTERS = re.compile(r"[^\W\d_]+(?:[-_][^\W\d_]+)*")
 CLAUSE_END = re.compile(
@@ -94,6 +103,25 @@ def look_of(value: str) -> Look | None:
         return Look.WORD if len(bare) >= 3 and not describes(bare) else None
     has_both = _SYMBOL.search(bare) and any(map(str.isalnum, bare))
     return Look.MIXED if len(value) >= 5 and has_both else None
+
+
+def is_unmistakable(value: str) -> bool:
+    """Made to pass a password policy, as few names and ids are."""
+    return bool(_UNMISTAKABLE.match(value)) and look_of(value) is Look.MIXED
+
+
+def phrase_at(text: str, start: int) -> Span | None:
+    """A password with spaces in it, which shows by the number that ends it and its line."""
+    phrase = _PHRASE.match(text, start)
+    if phrase is None or any(map(describes, phrase[0].split())):
+        return None
+    return Span(*phrase.span())
+
+
+def chinese_at(text: str, start: int) -> Span | None:
+    """A password in Chinese characters, unless they read like a remark about one."""
+    word = _IN_CHINESE.match(text, start)
+    return Span(*word.span()) if word and not _CHINESE_REMARK.search(word[0]) else None
 
 
 def describes(word: str) -> bool:

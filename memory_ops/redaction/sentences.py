@@ -5,10 +5,20 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from memory_ops.redaction.codes import AFTER_A_CARD, CODES
-from memory_ops.redaction.links import IS, Link, links_after
+from memory_ops.redaction.links import IS, Link, further_on, links_after
 from memory_ops.redaction.mentions import Kind, Mention, mentions
 from memory_ops.redaction.numbers import card_numbers
-from memory_ops.redaction.passwords import CLAUSE_END, Look, describes, look_of, token_at, tokens
+from memory_ops.redaction.passwords import (
+    CLAUSE_END,
+    Look,
+    chinese_at,
+    describes,
+    is_unmistakable,
+    look_of,
+    phrase_at,
+    token_at,
+    tokens,
+)
 from memory_ops.redaction.plain import PlainText
 from memory_ops.redaction.values import Span, is_placeholder
 
@@ -17,7 +27,7 @@ _MY = r"(?:my|our|mein|unser|mon|notre|mi|minha|meu|mia|mio|mijn|мой|наш)"
 _OWNED = re.compile(rf"\b(?:{_MY}|(?:user(?:name)?|login|логин):? \S{{1,40}}) \Z")
 _SENT_TO_VERIFY = re.compile(
     r"sms|смс|\btext(?:ed)?\b|verif|vérif|2fa|authenticat|\bsent\b|received|log ?in|sign ?in"
-    r"|reçu|recib|receb|ricevut|erhalten|ontvangen|приш[её]л"
+    r"|reçu|recib|receb|ricevut|erhalten|ontvangen|приш[её]л|llegó|chegou|n[o']t share|никому"
 )
 _ANOTHER_CODE = re.compile(
     r"(?:error|exit|status|return|response|zip|postal|post|area|booking|confirmation|promo|discount"
@@ -26,31 +36,33 @@ _ANOTHER_CODE = re.compile(
 _NEXT_IN_A_LIST = re.compile(r"""["']?(?:,\s{0,20}|\s{1,20})["']?""")
 _CLOSING = dict(zip("\"'`“„‘「『«", ['"', "'", "`", "”", "“", "'", "」", "』", "»"], strict=True))
 _LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n\"]|\Z)")
+_OPENS_A_LINE = re.compile(r"(?:\A|\n)\W*\Z")
+_IS_USED = re.compile(
+    r"\b(?:using|with|use|try|mit|avec|con|com|met) (?:\w{2,3} )?\Z|\buser(?:name)? \S+ \Z"
+)
 _A_TITLE = re.compile(
     r"(?:forgot|reset|change|recover|if|not|while|and|or)(?: \w{1,8})? [\w.]{0,30}\Z"
 )
+_OF_PASSWORDS = re.compile(r"(?:tion|ers?|ors?|ry|ity|ment|ies|s)\Z|[-_]|strength")
 _PHRASE = re.compile(r"[^\W_]{1,30}+(?:[ -][^\W_]{1,30}+){0,23}+")
-_IN_CHINESE = re.compile(r"(?:就?是|[:：]) ?([\u4e00-\u9fff]{2,10})(?=[。，！\n]|\Z)")
-_CHINESE_REMARK = re.compile(
-    "[的了吗呢啥不没否错对必多几这那个位我你您空]|什么|正确|有效|无效|加密|默认|随机|数字|字母|过期|安全|请|可"
-)
 _NEW_ONE = re.compile(r" (?:to|auf|para|naar|на) |[^\n]{0,20}?\bnew(?: one)?(?: is|:| will be) ")
 _NAMED_AFTER = re.compile(
-    rf"""(?:["'”」]?(?:\ (?:{IS}|as|als|comme|como|come|for|[—–-])\ (?:[\w']{{1,12}}\ ){{0,3}}
+    rf"""(?:["'”」]?(?:\ \(my\ |,\ (?:that|this|it)(?:'s|\ is)\ my[ ]
+      |\ (?:{IS}|as|als|comme|como|come|for|[—–-])\ (?:[\w']{{1,12}}\ ){{0,3}}
       |\ ?(?:就?是(?:[我你您]的)?\w{{0,4}}|[がは](?:私の)?|[이가]\ (?:제\ |내\ )?)))\Z""",
     re.VERBOSE,
 )
 _THE = re.compile(
-    rf"\ (?:{_MY}|the|your|his|her|their|das|der|ihr|dein|le|votre|la|el|tu|su|a|o|il|het|de|uw"
-    r"|je|ваш)\ |[\u3000-\ud7ff]",
+    rf"[ (](?:{_MY}|the|your|his|her|their|das|der|ihr|dein|le|votre|la|el|tu|su|a|o|il|het|de|uw"
+    r"|je|ваш|als|comme|como|come)\ |[\u3000-\ud7ff]",
     re.VERBOSE,
 )
-_IS_MY = re.compile(rf" {IS} (?:\w{{1,2}} )?{_MY} ")
+_IS_MY = re.compile(rf" {IS} (?:\w{{1,2}} )?(?:{_MY}|the) ")
 _PAIR = re.compile(
     rf"""(?:\ (?:details|info))?(?:\ (?:{IS}|with|as|using|mit|avec|con|com|met)|[是为])?
     (?:\ ?[:：]\ ?|\ |(?<![a-z]))
     (?P<user>[a-z][\w.@+-]{{0,60}}+)
-    (?P<between>\ ?[/:]\ ?|,\ |\ (?:and|und|et|y|e|en|и)\ )["'`]?""",
+    (?P<between>\ ?[/:]\ ?|,\ |\ (?:and|und|et|y|e|en|и)\ |\ )["'`]?""",
     re.VERBOSE,
 )
 _AN_ACCOUNT = re.compile(r"admin\w*|root|guest|test|demo|.*[@\d].*")
@@ -96,7 +108,7 @@ def _is_near(places: list[int], place: int) -> bool:
 
 def _verifies(plain: PlainText, mention: Mention) -> bool:
     before = plain.before(mention.start, 40)
-    around = before + plain.lower[mention.start : mention.end + 40]
+    around = before + plain.lower[mention.start : mention.end + 50]
     return bool(_SENT_TO_VERIFY.search(around)) and not _ANOTHER_CODE.search(before)
 
 
@@ -108,12 +120,21 @@ def _codes(plain: PlainText, mention: Mention) -> Iterator[Span]:
     is_a_list = plain.lower.endswith("codes", 0, mention.end)
     for link, start in links_after(plain, mention):
         code = None if link is Link.COMMA else form.match(plain.text, start)
-        if code and link is Link.SPACE and mention.kind is Kind.IDENTITY and len(code[0]) < 6:
+        if code and _is_another_number(plain, mention.kind, link, code):
             continue
         while code:
             yield Span(*code.span())
             between = (_NEXT_IN_A_LIST if is_a_list else _NEW_ONE).match(plain.lower, code.end())
             code = form.match(plain.text, between.end()) if between else None
+
+
+def _is_another_number(plain: PlainText, kind: Kind, link: Link, code: re.Match[str]) -> bool:
+    """As in "passport 2025" and "the code is 1500 lines"."""
+    if len(code[0]) >= 6:
+        return False
+    if kind is Kind.ANY_CODE:
+        return not CLAUSE_END.match(plain.lower, code.end())
+    return kind is Kind.IDENTITY and link is Link.SPACE
 
 
 def _value_before(plain: PlainText, mention: Mention) -> Span | None:
@@ -162,13 +183,17 @@ def _password_before(plain: PlainText, mention: Mention) -> Iterator[Span]:
 
 
 def _password_after(plain: PlainText, mention: Mention, is_owned: bool) -> Span | None:
-    chinese = _IN_CHINESE.match(plain.text, mention.end)
-    if chinese and not _CHINESE_REMARK.search(chinese[1]):
-        return Span(*chinese.span(1))
     is_sure = mention.kind is Kind.PASSWORD or is_owned
     for link, start in links_after(plain, mention):
         if is_sure and (quoted := _quoted(plain, link, start)):
             return quoted
+        is_chinese = plain.lower.endswith(("密码", "密碼", "口令"), 0, mention.end)
+        if (
+            is_chinese
+            and link in (Link.VERB, Link.SIGN)
+            and (word := chinese_at(plain.text, start))
+        ):
+            return word
         token = token_at(plain.text, start)
         look = token and look_of(plain.text[token.start : token.end])
         if token is None or look is None:
@@ -177,13 +202,24 @@ def _password_after(plain: PlainText, mention: Mention, is_owned: bool) -> Span 
         if is_below and not (is_sure and _LINE_END.match(plain.text, token.end)):
             continue
         if look is Look.WORD:
-            if is_sure and _word_is_told(plain, mention, link, token):
+            is_a_label = link is Link.SIGN and _OPENS_A_LINE.search(plain.before(mention.start, 9))
+            if (is_sure or is_a_label) and _word_is_told(plain, mention, link, token):
                 return token
+            if (
+                is_sure
+                and link in (Link.VERB, Link.SIGN)
+                and (words := phrase_at(plain.text, start))
+            ):
+                return words
         elif link is Link.COMMA:
             ends = CLAUSE_END.match(plain.lower, token.end)
             if look is Look.MIXED and (is_owned or is_below) and ends:
                 return token
         elif _is_told(plain, mention, token, look):
+            return token
+    for start in further_on(plain, mention) if is_sure else ():
+        token = token_at(plain.text, start)
+        if token and is_unmistakable(plain.text[token.start : token.end]):
             return token
     return None
 
@@ -218,9 +254,12 @@ def _word_is_told(plain: PlainText, mention: Mention, link: Link, token: Span) -
         return True
     if link is Link.SPACE:
         # After a name in another script, a word in Latin letters stands out.
-        return word.isascii() and word.islower() and plain.lower[mention.start] > "\u0400"
+        stands_out = word.isascii() and plain.lower[mention.start] > "\u0400"
+        is_used = len(word) >= 8 and _IS_USED.search(plain.before(mention.start, 60)) is not None
+        return word.islower() and (stands_out or (is_used and not _OF_PASSWORDS.search(word)))
     is_a_title = _A_TITLE.search(plain.before(mention.start, 50))
-    return link is Link.SIGN and "_" not in word and not is_a_title
+    is_an_identifier = "_" in word or not (word[1:].islower() or word.isupper())
+    return link is Link.SIGN and not is_an_identifier and not is_a_title
 
 
 def _phrase(plain: PlainText, mention: Mention) -> Iterator[Span]:
@@ -246,7 +285,11 @@ def _second_of_a_pair(plain: PlainText, mention: Mention) -> Iterator[Span]:
         return
     for token in tokens(plain.text, pair.end(), pair.end() + 1):
         look = look_of(plain.text[token.start : token.end])
-        if look is Look.MIXED:
+        if pair["between"] == " ":
+            is_plain = not describes(pair["user"]) and CLAUSE_END.match(plain.lower, token.end)
+            if is_plain and is_unmistakable(plain.text[token.start : token.end]):
+                yield token
+        elif look is Look.MIXED:
             if (
                 is_an_account
                 or is_slashed

@@ -20,7 +20,8 @@ _SCHEMA_KEYS = ("type", "description", "title", "format", "minLength", "maxLengt
 # These say what they hold only after the key above them, or the tool's name.
 _VAGUE_KEYS = ("number", "no", "num", "id", "code", "value", "answer", "digits")
 _NAME_END = re.compile(
-    r"(?:[ _-]?(?:number|num|no|nr|code|value|digits|confirm(?:ation)?|\d|号码?|番号))*"
+    r"(?:[ _-]?(?:number|num|no|nr|code|value|digits"
+    r"|last[ _]?(?:4|four)|confirm(?:ation)?|\d|号码?|番号))*"
 )
 _ASKS_WHETHER = re.compile(r"(?:has|is|use|needs?|requires?|show|forgot)(?![a-z])")
 _LONGEST_NAME = 80
@@ -119,6 +120,8 @@ def _is_named(name: str, value: str) -> bool:
             return len(value) < 256 and look_of(value) is not None
         case Kind.ANY_CODE | Kind.ANY_EXPIRY | None:
             return False
+        case Kind.PIN | Kind.ONE_TIME_CODE if value.isdigit() and len(value) == 3:
+            return True
         case Kind.CVV if value.isdigit():  # as a number, it has lost its leading zeros
             return len(value) > 1
         case _:
