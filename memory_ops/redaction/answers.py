@@ -61,7 +61,7 @@ _TAIL = re.compile(
     rf"[\s\"'`”」.,!。，]*(?:(?:{_POLITE}|danke|merci|gracias|です|입니다|이?에요|예요|이?야)[\s.,!。]*)*+"
 )
 _OPENS_A_VALUE = re.compile(
-    rf"""(?:\A|[,.:;!/\n，：。、是は는은]|\b(?:{IS}|{_POLITE}|and|und|et|y|e|en|и|to|got|\[redacted)\]?)[\s"'`“「]*\Z"""
+    rf"""(?:\A|[,.:;!/\n，：。、是は는은]|\b(?:{IS}|{_POLITE}|and|und|et|y|e|en|и|to|got))[\s"'`“「]*\Z"""
 )
 _NAMES_ANOTHER = re.compile(
     r"(?:\bid|name|user|order|e-?mail|phone|zip|reservation|booking|account)"

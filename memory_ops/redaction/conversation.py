@@ -5,7 +5,7 @@ from typing import Any
 
 from memory_ops.redaction.answers import answered_secrets, asked_for
 from memory_ops.redaction.mentions import Kind
-from memory_ops.redaction.scrub import redact, replaced, secrets_in
+from memory_ops.redaction.scrub import redact, replaced, secrets_in, until_stable
 from memory_ops.redaction.values import REDACTED
 
 _PIECE = re.compile(r"""[^\s"'`\\,;:=/|()\[\]{}<>“”«»\u3000-\ud7ff\uff00-\uffef]+""")
@@ -30,15 +30,14 @@ class ConversationRedactor:
     def text(self, role: str, content: str) -> str:
         """As `redact`, and without the answer to "What is your password?" or a repeat of one."""
         cleaned = redact(content)
-        if role == "user":
-            if cleaned != content:
-                self._remember([content[span.start : span.end] for span in secrets_in(content)])
-            if self._asked and (answers := list(answered_secrets(cleaned, self._asked))):
-                self._remember([cleaned[span.start : span.end] for span in answers])
-                cleaned = redact(replaced(cleaned, answers))
-        elif role == "assistant" and cleaned.strip():
+        if role == "user" and cleaned != content:
+            self._remember([content[span.start : span.end] for span in secrets_in(content)])
+        if role == "user" and self._asked:
+            return until_stable(self._without_answers, cleaned)
+        cleaned = self._without_repeats(cleaned)
+        if role == "assistant" and cleaned.strip():
             self._asked = asked_for(cleaned, self._asked)
-        return self._without_repeats(cleaned)
+        return cleaned
 
     def without_repeats(self, value: Any) -> Any:
         """Parsed JSON without the secrets that the user has told so far, under whatever key."""
@@ -51,6 +50,11 @@ class ConversationRedactor:
         if isinstance(value, str | int) and str(value) in self._told:
             return REDACTED
         return self._without_repeats(value) if isinstance(value, str) else value
+
+    def _without_answers(self, text: str) -> str:
+        answers = list(answered_secrets(text, self._asked))
+        self._remember([text[span.start : span.end] for span in answers])
+        return self._without_repeats(redact(replaced(text, answers)) if answers else text)
 
     def _remember(self, secrets: list[str]) -> None:
         for secret in filter(_DISTINCTIVE.fullmatch, secrets):

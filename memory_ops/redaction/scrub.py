@@ -49,6 +49,17 @@ def replaced(text: str, spans: Iterable[Span]) -> str:
     return "".join(pieces) + text[done:]
 
 
+def until_stable(clean: Callable[[str], str], text: str) -> str:
+    """Taking one secret out can change how its neighbour reads, so go on until nothing changes."""
+    for _ in range(_MAX_PASSES):
+        cleaned = clean(text)
+        if cleaned == text:
+            return text
+        text = cleaned
+    # Only text built for it gets here, and a pass for each of its layers would be quadratic.
+    return REDACTED
+
+
 def _credentials_in(text: str) -> list[Span]:
     lower = lowered(text)
     return [*shaped_secrets(text, lower), *assigned_secrets(text, lower)]
@@ -64,11 +75,4 @@ def _is_a_migration(text: str, span: Span) -> bool:
 def _without(find: Callable[[str], list[Span]], text: str) -> str:
     if len(text) < _SHORTEST_WITH_A_SECRET:
         return text
-    # Taking one secret out can change how its neighbour reads, so go on until nothing changes.
-    for _ in range(_MAX_PASSES):
-        cleaned = replaced(text, find(text))
-        if cleaned == text:
-            return text
-        text = cleaned
-    # Only text built for it gets here, and a pass for each of its layers would be quadratic.
-    return REDACTED
+    return until_stable(lambda text: replaced(text, find(text)), text)

@@ -60,7 +60,8 @@ def _redacted(call: NewToolCall) -> dict[str, Any]:
         **call.model_dump(include={"success", "seconds", "tokens", "time"}),
         # Read as a message's arguments are, so that JSON text becomes an object.
         "input": redact_json(
-            without_recalled_in(ToolCall(name=call.tool, arguments=call.input).arguments)
+            without_recalled_in(ToolCall(name=call.tool, arguments=call.input).arguments),
+            call.tool,
         ),
         "output": as_text(redact_json(without_recalled_in(call.output))),
         "task": redact(without_recalled(call.task or "")),

@@ -48,3 +48,16 @@ def test_users_named_by_numbers_like_a_card_stay_apart(make_rig):
     for who, said in towns.items():
         tell(rig, said, who=who)
     assert {who: rig.memories(user=who)[0].content for who in towns} == towns
+
+
+def test_a_call_is_stored_without_the_code_that_its_tool_names(make_rig):
+    rig = make_rig()
+    call = {
+        "tool": "verify_otp",
+        "input": {"code": "48291357", "channel": "pager"},
+        "success": True,
+    }
+    rig.finish(rig.client.add_tool_calls("w", [call]))
+    stored = everything(rig)
+    assert "pager" in stored
+    assert "48291357" not in stored
