@@ -36,7 +36,7 @@ _ANOTHER_CODE = re.compile(
 _NEXT_IN_A_LIST = re.compile(r"""["']?(?:,\s{0,20}|\s{1,20})["']?""")
 _CLOSING = dict(zip("\"'`“„‘「『«", ['"', "'", "`", "”", "“", "'", "」", "』", "»"], strict=True))
 _LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n\"]|\Z)")
-_OPENS_A_LINE = re.compile(r"(?:\A|\n)\W*\Z")
+_OPENS_A_LINE = re.compile(r'(?:\A|[\n"])\W*\Z')
 _IS_USED = re.compile(
     r"\b(?:using|with|use|try|mit|avec|con|com|met) (?:\w{2,3} )?\Z|\buser(?:name)? \S+ \Z"
 )
