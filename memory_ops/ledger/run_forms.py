@@ -39,6 +39,12 @@ def named(db: Connection, workspace: str, names: Sequence[str]) -> dict[str, lis
     return found
 
 
+def replaced(db: Connection, workspace: str, identity: str) -> list[str]:
+    """The ids of a run's other forms, oldest first."""
+    forms = select(*sources.c["seq", "id"]).filter_by(workspace=workspace, identity=identity)
+    return [id_ for _, id_ in sorted(db.execute(forms.where(sources.c.replaced_by.is_not(None))))]
+
+
 def known_openings(db: Connection, workspace: str, openings: Sequence[str]) -> set[str]:
     query = select(sources.c.opening).filter_by(workspace=workspace).distinct()
     return {

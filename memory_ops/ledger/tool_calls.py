@@ -16,6 +16,7 @@ from memory_ops.ledger.tool_tables import paired_calls, tool_calls
 Way = Literal["direct", "run"]
 
 _REMOVED_AT_ONCE = 1_000
+_RECENT_FORMS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +126,14 @@ def of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[s
             rows = db.execute(query.where(table.c.source_id.in_(batch), *unpaired))
             found.update((row.id, row.repeat_key) for row in rows)
     return found
+
+
+def last_task(db: Connection, workspace: str, source_ids: Sequence[str]) -> str | None:
+    """Of the calls of these trajectories, which are in order of arrival."""
+    query = select(tool_calls.c.task).filter_by(workspace=workspace)
+    latest = query.where(tool_calls.c.source_id.in_(source_ids[-_RECENT_FORMS:]))
+    task: str | None = db.scalar(latest.order_by(tool_calls.c.seq.desc()).limit(1))
+    return task
 
 
 def move(db: Connection, workspace: str, source_ids: Sequence[str], to: str, job_id: str) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from memory_ops.ids import digest
 from memory_ops.jobs.work import Commit, Work
-from memory_ops.ledger import sources, tool_calls, tool_tasks
+from memory_ops.ledger import run_forms, sources, tool_calls, tool_tasks
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.ledger.tool_calls import Call
@@ -44,8 +44,10 @@ def learn_attempts_and_calls(work: Work) -> Commit:
 class _RunCalls:
     """The agent's own calls. One that was never answered has no outcome to count."""
 
-    def __init__(self, run: Run, took_place: datetime | None, arrived: datetime) -> None:
-        self._run, self._took_place, self._arrived = run, took_place, arrived
+    def __init__(
+        self, run: Run, task: str | None, took_place: datetime | None, arrived: datetime
+    ) -> None:
+        self._run, self._task, self._took_place, self._arrived = run, task, took_place, arrived
         self._made: dict[str, Call] = {}
         self.steps = dict(_keyed_steps(run))
 
@@ -74,7 +76,7 @@ class _RunCalls:
             error_class=error,
             time=time or self._arrived,
             time_margin=margin,
-            task=kept_task(run.goal.text),
+            task=self._task or kept_task(run.goal.text),
             user=run.attempt.trajectory.user,
             seconds=seconds,
             source_id=run.attempt.source_id,
@@ -103,14 +105,17 @@ def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
         ids = [run.id for run in runs]
         contents = sources.contents(db, workspace, ids)
         times = tool_calls.source_times(db, workspace, ids)
-        stored = {
-            run.id: tool_calls.of_runs(db, workspace, _older(db, workspace, run)) for run in runs
-        }
+        older = {run.id: run_forms.replaced(db, workspace, run.identity) for run in runs}
+        stored = {id_: tool_calls.of_runs(db, workspace, older[id_]) for id_ in ids}
+        # Finding the task takes a pass over all that was said, too much for every turn.
+        growing = ids if work.part.input.get("put_off") else []
+        tasks = {id_: tool_calls.last_task(db, workspace, older[id_]) for id_ in growing}
     found, new = {}, []
     for run in runs:
         if run.id in contents and run.id in times:  # else it has just been erased
             trajectory = Trajectory(**contents[run.id], user=run.user)
-            found[run.id] = _RunCalls(Run(Attempt(run.id, trajectory, run.score)), *times[run.id])
+            read = Run(Attempt(run.id, trajectory, run.score))
+            found[run.id] = _RunCalls(read, tasks.get(run.id), *times[run.id])
             new += found[run.id].other_than(set(stored[run.id].values()))
     return found, new
 
@@ -119,7 +124,7 @@ def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
     """Record each run's calls unless they are there by now, keeping what older forms shared."""
     workspace, new = part.workspace, []
     for run in _not_recorded(db, part):
-        calls, older = found.get(run.id), _older(db, workspace, run)
+        calls, older = found.get(run.id), run_forms.replaced(db, workspace, run.identity)
         stored = tool_calls.of_runs(db, workspace, older)
         if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.steps]:
             withdraw(db, workspace, ids=gone)
@@ -128,11 +133,6 @@ def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
         if calls:
             new += calls.other_than(set(stored.values()))
     record(db, workspace, part.job_id, new)
-
-
-def _older(db: Connection, workspace: str, run: SourceState) -> list[str]:
-    forms = sources.with_identities(db, workspace, [run.identity])
-    return [form.id for form in forms if form.replaced_by]
 
 
 def _not_recorded(db: Connection, part: Part) -> list[SourceState]:
