@@ -120,7 +120,7 @@ sources = Table(
     Column("history", Text),
     Column("length", Integer),
     Column("grew_into", Text),  # the form that holds its messages, which it then doesn't
-    Column("due_at", Instant),  # set while its learning is put off
+    Column("due_at", Instant),  # set while it waits to be learned with no job for that
     Column("time", Instant),
     Column("replaced_by", Text),
     required("created_at", Instant),

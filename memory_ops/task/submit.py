@@ -79,7 +79,8 @@ def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, 
         raise Overtaken
     for run in runs:
         run_forms.update(db, workspace, run.id, due_at=None)
-    return Plan(_split([run for run in runs if run.part_status != "cancelled"], _lane(engine)))
+    together = {its.id: its for run in runs for its in sources.learned_with(db, workspace, run)}
+    return Plan(learning_parts(engine, list(together.values()), again=True))
 
 
 def _store(

@@ -2,7 +2,9 @@
 
 import json
 import lzma
+import sqlite3
 import tarfile
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,9 +13,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from memory_ops.ids import digest
 from memory_ops.ledger.restore import restore
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.wipe import all_tables
+from memory_ops.task.submit import learn_quiet_runs
 from remq._config import load_settings
 from tests.releases.store import SETTINGS, TEAM, answers, sign_in
 from tests.support import scripted_everything
@@ -86,6 +90,10 @@ def assert_goes_on_working(rig, expected):
     call |= {"task": "Find the tide times", "id": "c1"}
     again = client.add_tool_calls("w", [call, call | {"input": {"q": "moons"}}])
     assert [skip.detail[:8] for skip in again.result.skipped] == ["calls[0]"]
+    client.add_trajectories(
+        TEAM, [run | {"score": 0.25} for run in expected["sent"]["trajectories"]]
+    )
+    assert [source.score for source in client.list_sources(TEAM).items] == [0.25]
     assert client.report_outcome("w", 0.5, run_id="run-1").replaced == 1
 
 
@@ -110,6 +118,30 @@ def test_a_data_folder_opens_whole(release, open_store):
 
     assert_reads_as_it_did(rig, expected)
     assert_goes_on_working(rig, expected)
+
+
+def test_a_score_that_never_reached_its_trajectory_teaches_after_the_upgrade(make_rig):
+    with tarfile.open(RELEASES[0] / "data-folder.tar.xz") as archive:
+        archive.extractall("data", filter="data")
+    # The release's rows for a run that ended unscored, and was then reported as a success.
+    with closing(sqlite3.connect("data/ledger.db")) as db, db:
+        name = digest(["run", "run-1"])
+        db.execute(
+            "UPDATE sources SET run_id = 'run-1', identity = ?, score = NULL, user = 'li'"
+            " WHERE workspace = ?",
+            [name, TEAM],
+        )
+        db.execute("UPDATE runs SET workspace = ?, user = 'li' WHERE key = ?", [TEAM, name])
+    rig = make_rig()
+    sign_in(rig)
+
+    learn_quiet_runs(rig.engine)
+    job = rig.finish(rig.client.list_jobs(workspace=TEAM).items[0])
+    assert (job.kind, job.status) == ("relearn", "succeeded")
+    lessons = rig.memories(TEAM, kind="task")
+    assert ("success", "extractive") in [(m.metadata["type"], m.author) for m in lessons]
+    assert rig.client.report_outcome(TEAM, 0, run_id="run-1", user="li").replaced == 1
+    assert "success" not in [m.metadata["type"] for m in rig.memories(TEAM, kind="task")]
 
 
 def test_a_backup_is_restored_whole(release, open_store):

@@ -45,6 +45,10 @@ def upgrade() -> None:
         f" (SELECT runs.score, runs.reported, runs.reported_at {_ITS_RUN})"
         f" WHERE replaced_by IS NULL AND EXISTS (SELECT 1 {_ITS_RUN})"
     )
+    op.execute(
+        "UPDATE sources SET due_at = created_at WHERE kind = 'trajectory'"
+        " AND coalesce(score, -1) <> coalesce(sent_score, -1)"
+    )
     _hash_histories()
     op.create_index("ix_runs_workspace_name", "runs", ["workspace", "name"])
     for columns in (["workspace", "run_name"], ["workspace", "opening", "history"], ["due_at"]):
