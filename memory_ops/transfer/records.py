@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
 
 from memory_ops.histories import History
-from memory_ops.models.base import Name, Request, Time
+from memory_ops.models.base import Input, Name, Request, Time
 from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import ProfileEdit
 from memory_ops.models.sources import SourceKind
 from memory_ops.recalled import without_recalled_in
-from memory_ops.redaction import redact_json
+from memory_ops.redaction import redact_json, redact_name
 from memory_ops.tool.guides.edition import Edition
 from memory_ops.transcripts import redacted_messages
 from memory_ops.transfer.fields import (
@@ -57,16 +57,16 @@ class Place(Request):
     position: Count
 
 
-class _Placed(BaseModel):
+class _Placed(Input):
     position: Count
     time: Time
 
 
-class _Content(BaseModel):
+class _Content(Input):
     messages: list[Message]
 
 
-class _Conversation(BaseModel):
+class _Conversation(Input):
     messages: list[_Placed]
     follows: Place | None
 
@@ -123,6 +123,8 @@ class SourceRecord(Record):
         if info.data.get("kind") == "conversation":
             conversation = _Conversation.model_validate(content, context=info.context)
             kept["follows"] = conversation.follows and conversation.follows.model_dump()
+            if isinstance(conversation_id := content.get("conversation_id"), str):
+                kept["conversation_id"] = redact_name(conversation_id)
             for message, placed in zip(kept["messages"], conversation.messages, strict=True):
                 message.update(position=placed.position, time=placed.time.isoformat())
         return kept
