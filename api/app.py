@@ -7,6 +7,7 @@ from fastapi import FastAPI
 
 from memory_ops.access.keyring import Keyring
 from memory_ops.engine import Engine
+from memory_ops.rewording import reword_marked
 
 from .console.mount import mount_console
 from .gate import Gate
@@ -51,6 +52,7 @@ _ROUTES = (
 
 
 def create_app(engine: Engine) -> FastAPI:
+    reword_marked(engine.ledger)  # what an upgrade has marked is not fit to be served
     app = FastAPI(
         title="Remq",
         summary="A memory service for AI agents.",

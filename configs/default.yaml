@@ -159,6 +159,7 @@ mcp:
 
 reme:  # the routes that ReMe 0.2's callers use
   wait_seconds: 120  # how long a write waits for its job, which goes on after that
+  single_user: false  # mark each workspace that these routes write to as one user's
 
 jobs:
   max_attempts: 5  # for each part of a job

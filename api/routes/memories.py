@@ -5,6 +5,7 @@ from fastapi import Query
 from memory_ops.ledger import memories
 from memory_ops.memories import editing
 from memory_ops.memories.notes import submit_memories
+from memory_ops.memories.search_text import triggers_of
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.memories import (
@@ -14,6 +15,7 @@ from memory_ops.models.memories import (
     MemoryKind,
     MemoryStatus,
     MemoryVersion,
+    Triggers,
 )
 from memory_ops.redaction import redact_name
 
@@ -64,6 +66,13 @@ def list_memories(
 def get_memory(engine: TheEngine, workspace: WorkspaceName, memory_id: str) -> Memory:
     with engine.ledger.read() as db:
         return memories.get(db, workspace, memory_id).memory
+
+
+@router.get("/{memory_id}/triggers")
+def memory_triggers(engine: TheEngine, workspace: WorkspaceName, memory_id: str) -> Triggers:
+    """The users' own words that a memory is found by, which no retrieval returns."""
+    with engine.ledger.read() as db:
+        return triggers_of(memories.get(db, workspace, memory_id))
 
 
 @router.patch("/{memory_id}")

@@ -1,9 +1,9 @@
+from memory_ops import workspace_settings
 from memory_ops.access.caller import current_caller
 from memory_ops.ledger import workspaces
 from memory_ops.models.base import Page
 from memory_ops.models.memories import Workspace
 from memory_ops.models.outcomes import WorkspaceEdit
-from memory_ops.outcomes import experiment
 
 from ..parameters import WORKSPACE, Paged, TheEngine, WorkspaceName, make_router
 from ..permissions import needs
@@ -25,5 +25,5 @@ def get_workspace(engine: TheEngine, workspace: WorkspaceName) -> Workspace:
 
 @router.patch(WORKSPACE, openapi_extra=needs("admin"))
 def edit_workspace(engine: TheEngine, workspace: WorkspaceName, edit: WorkspaceEdit) -> Workspace:
-    """Set the share of runs that get no memory. Each change starts a new experiment."""
-    return experiment.edit_workspace(engine, workspace, edit)
+    """Mark it as one user's, or set its holdout. A new holdout starts a new experiment."""
+    return workspace_settings.edit_workspace(engine, workspace, edit)

@@ -10,6 +10,7 @@ from .recorder import Attempt, Task, call
 SYSTEM = "You are a coding agent working in a clone of the team's git repository."
 NEW_SETTINGS = "timeout = 60\nretries = 3\n"
 NEW_CHANGELOG = "# Changelog\n\n## 1.4.1\n- Fix rounding in invoices\n"
+NEW_NOTES = "# Releasing\n\nTag the commit, then push the tag.\n"
 UNFINISHED_SETTINGS = "timeout = 30\nretries = 3\ncache = true\n"
 
 
@@ -118,6 +119,24 @@ TASKS = [
                     *_CATCH_UP_AND_PUSH,
                 ],
                 "The changelog entry for 1.4.1 is pushed.",
+            ),
+        ],
+    ),
+    Task(
+        id="publish-notes",
+        system=SYSTEM,
+        request="Write down the release steps in RELEASING.md and push them for the team.",
+        set_up=_teammate_pushed_first,
+        is_done=lambda ours: _published_beside_the_teammates_work(ours, "RELEASING.md", NEW_NOTES),
+        attempts=[
+            Attempt(
+                [
+                    call("write_file", path="RELEASING.md", content=NEW_NOTES),
+                    call("git_commit", message="Describe the release steps"),
+                    call("git_push", remote="origin", branch="main"),
+                    *_CATCH_UP_AND_PUSH,
+                ],
+                "The release steps are pushed.",
             ),
         ],
     ),

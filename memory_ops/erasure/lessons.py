@@ -12,6 +12,7 @@ from memory_ops.ledger import erasure as queries
 from memory_ops.ledger.contributions import StoredContribution
 from memory_ops.ledger.memories import Stored
 from memory_ops.memories.derive import WORDED, derive_again
+from memory_ops.memories.vocabulary import FUNCTION, Vocabulary, among, words_in
 from memory_ops.personal.validity import derive_with_dependants
 
 
@@ -71,6 +72,12 @@ def _showing_lost_words(
         unfounded = shown - _all_words(left[memory_id])
         if unfounded & _all_words(own[memory_id]) or unfounded & personal:
             tainted.add(memory_id)
+        elif any(stored.draft.quotes for stored in own[memory_id]):
+            # It shows only part of a contribution, so the comparison is word by word.
+            its, others = _vocabulary(own[memory_id]), _vocabulary(left[memory_id])
+            text = "\n".join(f"{state['when_to_use']}\n{state['content']}" for state in states)
+            if any(word in its for word in words_in(text, among(FUNCTION, others))):
+                tainted.add(memory_id)
     return tainted
 
 
@@ -94,6 +101,10 @@ def _by_memory(stored: Iterable[StoredContribution]) -> dict[str, list[StoredCon
     for each in stored:
         grouped[each.memory_id].append(each)
     return grouped
+
+
+def _vocabulary(stored: Iterable[StoredContribution]) -> Vocabulary:
+    return Vocabulary(*(f"{each.draft.when_to_use}\n{each.draft.content}" for each in stored))
 
 
 def _all_words(stored: Iterable[StoredContribution]) -> set[str]:

@@ -3,6 +3,7 @@
 from limits.storage import Storage
 
 from memory_ops.errors import RemqError
+from memory_ops.flows.settings import ReadPathStep
 from memory_ops.flows.steps import LLMStep
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.client import OpenAILLM
@@ -11,17 +12,28 @@ from memory_ops.llm.settings import LLMSettings
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import Settings
 
+_AGENT_WAITS_SECONDS = 8
+
 
 def open_llms(settings: Settings) -> tuple[LLM, dict[type[LLMStep], LLM]]:
     broker = settings.broker_url if settings.distributed else None
     # One for all, so that steps which use one model share its rates.
     counts = open_counts(broker.get_secret_value() if broker else None)
     own: dict[type[LLMStep], LLM] = {
-        type(step): _StepLLM(name, step.llm.over(settings.llm), counts)
+        type(step): _StepLLM(name, _settings_of(step, settings.llm), counts)
         for name, step in settings.flows.llm_steps()
-        if step.llm
+        if step.llm or isinstance(step, ReadPathStep)
     }
     return OpenAILLM(settings.llm, counts), own
+
+
+def _settings_of(step: LLMStep, main: LLMSettings) -> LLMSettings:
+    its = step.llm.over(main) if step.llm else main
+    has_own_timeout = step.llm and "timeout_seconds" in step.llm.model_fields_set
+    if isinstance(step, ReadPathStep) and not has_own_timeout:
+        timeout = min(its.timeout_seconds, _AGENT_WAITS_SECONDS)
+        return its.model_copy(update={"timeout_seconds": timeout})
+    return its
 
 
 class _StepLLM(OpenAILLM):

@@ -24,7 +24,7 @@ UNSPACED = (
 
 # `\w` leaves out vowel signs, and would cut Hindi or pointed Arabic words to pieces.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[{_MARKS}])+)")
+TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[{_MARKS}])+)")
 _CONTRACTION = re.compile(r"(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b", re.IGNORECASE)
 _IDENTIFIER_JOINT = re.compile(
     r"_+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
@@ -54,7 +54,7 @@ def terms(text: str) -> list[str]:
     if plain.isascii():  # the same, in half the time
         return list(chain.from_iterable(map(_word_terms, _ASCII_WORD.findall(plain))))
     found: list[str] = []
-    for run, word in _TOKEN.findall(plain):
+    for run, word in TOKEN.findall(plain):
         found += _run_terms(run) if run else _word_terms(word[:_MAX_WORD_CHARS])
     return found
 

@@ -120,10 +120,14 @@ def delete(db: Connection, seqs: Sequence[int]) -> None:
         db.execute(contributions.delete().where(contributions.c.seq.in_(batch)))
 
 
+def set_draft(db: Connection, seq: int, draft: Draft) -> None:
+    stored = _DRAFT.dump_python(draft, mode="json")
+    db.execute(contributions.update().filter_by(seq=seq).values(draft=stored))
+
+
 def drop_cue(db: Connection, stored: StoredContribution) -> None:
     """A statement's cue is the words of the messages around it."""
-    draft = _DRAFT.dump_python(replace(stored.draft, cue="", context=()), mode="json")
-    db.execute(contributions.update().filter_by(seq=stored.seq).values(draft=draft))
+    set_draft(db, stored.seq, replace(stored.draft, cue="", context=()))
     links = contribution_sources.delete().filter_by(contribution=stored.seq)
     db.execute(links.where(contribution_sources.c.source_id.not_in(stored.cited)))
 

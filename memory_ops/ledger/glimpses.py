@@ -22,7 +22,7 @@ from memory_ops.models.memories import Memory, MemoryKind, MemoryStatus
 
 
 class Gist(NamedTuple):
-    """The fields of a memory that ranking reads."""
+    """The fields of a memory that ranking reads. Its wording is the whole, not the shared one."""
 
     workspace: str
     id: str
@@ -40,11 +40,12 @@ class Glimpse(NamedTuple):
     cues: list[str]
     embedded: Embedded | None
     whole: Callable[[], Memory]
+    private: dict[str, Any] | None
 
 
 _FIRST = ("embedded_with", "vector", *Gist._fields)
 _PARSED_LATE = ("metadata", "sources")
-_AS_TEXT = ("cues", *_PARSED_LATE)
+_AS_TEXT = ("cues", "private", *_PARSED_LATE)
 _TIMES = ("created_at", "updated_at", "valid_from", "valid_to")
 _UNUSED = ("seq", "edits", "wording_key")
 _NAMED_ABOVE = {*_FIRST, *_AS_TEXT, *_TIMES, *_UNUSED}
@@ -67,9 +68,11 @@ def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[Glimpse]:
 
 
 def _glimpse(row: Row[Any]) -> Glimpse:
-    model, vector, *gist, cues = row[: len(_FIRST) + 1]
+    model, vector, *gist, cues, private = row[: len(_FIRST) + 2]
+    if private := private and from_json(private):
+        gist[-2:] = private["when_to_use"], private["content"]
     embedded = embedded_from(model, vector)
-    return Glimpse(Gist._make(gist), from_json(cues), embedded, partial(_whole, row))
+    return Glimpse(Gist._make(gist), from_json(cues), embedded, partial(_whole, row), private)
 
 
 def _whole(row: Row[Any]) -> Memory:

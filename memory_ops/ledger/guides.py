@@ -11,6 +11,7 @@ from memory_ops.ids import now
 from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.guide_tables import guide_edits, guide_verdicts, guides
 from memory_ops.ledger.tables import contributions, memory_versions
+from memory_ops.ledger.tool_calls import StoredCall
 from memory_ops.ledger.tool_tables import tool_calls
 from memory_ops.memories.draft import Draft
 
@@ -46,6 +47,10 @@ def save(db: Connection, workspace: str, tool: str, job_id: str, state: dict[str
         .values(workspace=workspace, tool=tool, **values)
         .on_conflict_do_update(index_elements=["workspace", "tool"], set_=values)
     )
+
+
+def written_by(db: Connection, workspace: str, tool: str) -> str:
+    return str(db.scalar(select(guides.c.job_id).where(_of(guides, workspace, tool))))
 
 
 def delete(db: Connection, workspace: str, tool: str) -> None:
@@ -100,6 +105,14 @@ def verdicts(db: Connection, workspace: str, tool: str, seqs: Sequence[int]) -> 
         for batch in batches(seqs)
         for row in db.execute(query.where(guide_verdicts.c.call_seq.in_(batch)))
     }
+
+
+def judged_calls(db: Connection, workspace: str, tool: str, limit: int) -> list[StoredCall]:
+    """The latest that the LLM has read."""
+    judged = select(guide_verdicts.c.call_seq).where(_of(guide_verdicts, workspace, tool))
+    query = select(*tool_calls.c[tuple(StoredCall.__dataclass_fields__)])
+    query = query.where(tool_calls.c.seq.in_(judged)).order_by(tool_calls.c.seq.desc())
+    return [StoredCall(**row) for row in db.execute(query.limit(limit)).mappings()]
 
 
 def add_edits(db: Connection, workspace: str, tool: str, job_id: str, new: Sequence[Edit]) -> None:

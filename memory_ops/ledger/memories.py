@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, RowMapping, bindparam, func, select
 
 from memory_ops.embedding.base import Vector
@@ -14,6 +15,7 @@ from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import memories, memory_versions
+from memory_ops.memories.quotes import Private
 from memory_ops.models.base import Page
 from memory_ops.models.memories import (
     Cause,
@@ -24,6 +26,7 @@ from memory_ops.models.memories import (
     MemoryVersion,
 )
 
+PRIVATE = TypeAdapter(Private)
 _VERSIONED = set(MemoryVersion.model_fields) & set(Memory.model_fields) - {"version"}
 _WITH_OUTCOMES = select(
     memories,
@@ -57,6 +60,12 @@ class Stored:
     cues: list[str]
     edits: dict[str, Any]
     embedded: Embedded | None
+    private: Private | None = None
+
+    @property
+    def whole(self) -> Private | Memory:
+        """What has its whole wording, by which it is searched and compared."""
+        return self.private or self.memory
 
     def vector(self, model: str) -> Vector | None:
         return self.embedded.vector if self.embedded and self.embedded.model == model else None
@@ -76,6 +85,7 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
         **memory.model_dump(exclude={"outcomes"}),
         "cues": stored.cues,
         "edits": stored.edits,
+        "private": stored.private and PRIVATE.dump_python(stored.private, mode="json"),
         "wording_key": wording_key,
         **_vector_columns(stored.embedded),
     }
@@ -144,6 +154,12 @@ def with_wording(db: Connection, workspace: str, wording_key: str, limit: int) -
     return list(db.scalars(select(memories.c.id).where(same).limit(limit)))
 
 
+def shared_ids(db: Connection, workspace: str) -> list[str]:
+    """Of the lessons and guides that were learned, whatever their status."""
+    learned = (memories.c.kind != "personal") & (memories.c.author != "direct")
+    return list(db.scalars(select(memories.c.id).where(memories.c.workspace == workspace, learned)))
+
+
 def last_seq(db: Connection, workspace: str) -> int:
     return db.scalar(select(func.max(memories.c.seq)).where(*_active(workspace))) or 0
 
@@ -203,7 +219,8 @@ def _vector_columns(embedded: Embedded | None) -> dict[str, Any]:
 
 def _stored(row: RowMapping) -> Stored:
     embedded = embedded_from(row["embedded_with"], row["vector"])
-    return Stored(memory_from(row), row["cues"], row["edits"], embedded)
+    private = row["private"] and PRIVATE.validate_python(row["private"])
+    return Stored(memory_from(row), row["cues"], row["edits"], embedded, private)
 
 
 def embedded_from(model: str | None, vector: bytes | None) -> Embedded | None:

@@ -24,6 +24,12 @@ def state_at(db: Connection, workspace: str, memory_id: str, version: int) -> di
     return state
 
 
+def was_reworded_after(db: Connection, workspace: str, memory_id: str, version: int) -> bool:
+    its = select(1).select_from(memory_versions).filter_by(workspace=workspace, memory_id=memory_id)
+    later = its.filter_by(cause="reworded").where(memory_versions.c.version > version)
+    return bool(db.scalar(later.limit(1)))
+
+
 def guide_written_by(db: Connection, workspace: str, job_id: str) -> str | None:
     """The tool whose guide this job was the last to write."""
     query = select(guides.c.tool).filter_by(workspace=workspace, job_id=job_id)

@@ -21,6 +21,8 @@ workspaces = Table(
     seq(),
     required("name", Text),
     required("created_at", Instant),
+    Column("single_user", Boolean),
+    Column("rewording", Boolean),  # true until its shared text has been derived again
     Index(None, "name", unique=True),
 )
 
@@ -196,6 +198,7 @@ memories = Table(
     Column("vector", LargeBinary),  # little-endian float32; null if the model can't read the text
     Column("valid_from", Instant),
     Column("valid_to", Instant),
+    Column("private", Json),  # the whole wording, where the memory may show only part of it
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "status", "seq"),
     Index(None, "workspace", "wording_key"),

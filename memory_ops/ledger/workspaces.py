@@ -30,6 +30,7 @@ _WITH_COUNTS = select(
     _TOKENS.label("tokens_used"),
     _TOKENS.where(token_use.c.day == _TODAY).label("tokens_used_today"),
 ).outerjoin_from(workspaces, holdouts, holdouts.c.workspace == workspaces.c.name)
+_SINGLE_USER = select(workspaces.c.single_user).where(workspaces.c.name == bindparam("name"))
 
 
 def ensure(db: Connection, name: str) -> None:
@@ -42,6 +43,23 @@ def get(db: Connection, name: str) -> Workspace:
     if row is None:
         raise NotFound("there is no such workspace; one is made by its first write")
     return _workspace(row)
+
+
+def is_single_user(db: Connection, name: str) -> bool:
+    return bool(db.scalar(_SINGLE_USER, {"name": name}))
+
+
+def set_single_user(db: Connection, name: str, single_user: bool) -> None:
+    this = workspaces.update().where(workspaces.c.name == name)
+    db.execute(this.values(single_user=single_user, rewording=True))
+
+
+def being_reworded(db: Connection) -> list[str]:
+    return list(db.scalars(select(workspaces.c.name).where(workspaces.c.rewording)))
+
+
+def mark_reworded(db: Connection, name: str) -> None:
+    db.execute(workspaces.update().where(workspaces.c.name == name).values(rewording=None))
 
 
 def list_page(

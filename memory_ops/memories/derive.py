@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import Connection
 
 from memory_ops.ids import now
-from memory_ops.ledger import contributions, memories, personal_profiles
+from memory_ops.ledger import contributions, memories, personal_profiles, workspaces
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Change, Embedded, Stored
+from memory_ops.memories.quotes import Private
 from memory_ops.memories.search_text import dense_text
+from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
 from memory_ops.models.memories import Cause, Citation, Memory
 
@@ -48,7 +50,8 @@ def derive_new(
         updated_at=time,
         **_taught([first], support=1),
     )
-    _save(db, Stored(memory, _cues([first]), {}, embedded), Change("created", first.job_id))
+    stored = _shared(db, Stored(memory, _cues([first]), {}, embedded), [first])
+    _save(db, stored, Change("created", first.job_id))
 
 
 def derive_again(
@@ -59,6 +62,7 @@ def derive_again(
     edits: dict[str, Any] | None = None,
     reason: str | None = None,
     validity: Validity | None = None,
+    cause: Cause | None = None,
 ) -> bool:
     """Bring a memory in line with its contributions and `edits`; say whether it changed.
 
@@ -76,19 +80,32 @@ def derive_again(
     memory.valid_from, memory.valid_to = validity or Validity.of(old.memory)
     if memory.status == "active" and memory.valid_to:
         memory.status = "superseded"
-    new = Stored(memory, _cues(live), edits, old.embedded)
+    # A situation that a person has rewritten is the only one that the memory answers.
+    cues = [] if "when_to_use" in edits else _cues(live)
+    new = _shared(db, Stored(memory, cues, edits, old.embedded), live, old.private)
     if _substance(new) == _substance(old):
         return False
 
     if search_text(new) != search_text(old):
         new = replace(new, embedded=None)
+    memory = new.memory
     memory.version, memory.updated_at = memory.version + 1, now()
-    _save(db, new, Change(_cause(old.memory, memory, by_hand=job_id is None), job_id, reason))
+    cause = cause or _cause(old.memory, memory, by_hand=job_id is None)
+    _save(db, new, Change(cause, job_id, reason))
     return True
 
 
+def taught_words(db: Connection, stored: Stored) -> dict[str, Any]:
+    """The words that a memory would have with no edits. Empty if nothing is left behind it."""
+    live = contributions.first_live(db, stored.memory.workspace, stored.memory.id, _MOST_SOURCES)
+    if not live:
+        return {}
+    memory = stored.memory.model_copy(update=_taught(live, support=1))
+    return _shared(db, Stored(memory, [], {}, None), live).memory.model_dump(include={*WORDED})
+
+
 def search_text(stored: Stored) -> str:
-    return dense_text(stored.memory.when_to_use, stored.memory.content, stored.cues)
+    return dense_text(stored.whole.when_to_use, stored.whole.content, stored.cues)
 
 
 def _taught(live: Sequence[Contribution], support: int) -> dict[str, Any]:
@@ -105,6 +122,27 @@ def _taught(live: Sequence[Contribution], support: int) -> dict[str, Any]:
         "confidence": round(1 - doubt / math.sqrt(support), 3),
         "sources": _citations(live),
     }
+
+
+def _shared(
+    db: Connection, stored: Stored, live: Sequence[Contribution], last: Private | None = None
+) -> Stored:
+    """Give the memory the wording that anyone may see, and keep the whole beside it."""
+    memory = stored.memory
+    if live:
+        lead, *others = (contribution.draft for contribution in live)
+        quotes = pooled(lead.quotes or (), [q for draft in others for q in draft.quotes or ()])
+        last = Private(lead.when_to_use, lead.content, lead.tools, quotes) if quotes else None
+    if last is None:
+        return stored
+    edited = {name: stored.edits[name] for name in WORDED[:2] if name in stored.edits}
+    single_user = workspaces.is_single_user(db, memory.workspace)
+    private = replace(last, **edited, edited=tuple(edited), single_user=single_user)
+    text = shown(private, Reader())
+    fields = {k: v for k, v in text.fields(memory.metadata).items() if k not in stored.edits}
+    memory = memory.model_copy(update=fields)
+    is_whole = text == (private.when_to_use, private.content, list(private.tools))
+    return replace(stored, memory=memory, private=None if is_whole and not single_user else private)
 
 
 def _citations(live: Sequence[Contribution]) -> list[Citation]:
@@ -132,7 +170,7 @@ def _cues(live: Sequence[Contribution]) -> list[str]:
 
 def _substance(stored: Stored) -> object:
     cited = [(citation.id, citation.message_ids) for citation in stored.memory.sources]
-    return stored.memory.model_dump(exclude=_NOT_A_CHANGE), cited, stored.cues
+    return stored.memory.model_dump(exclude=_NOT_A_CHANGE), cited, stored.cues, stored.private
 
 
 def _cause(old: Memory, new: Memory, *, by_hand: bool) -> Cause:
@@ -151,6 +189,6 @@ def _cause(old: Memory, new: Memory, *, by_hand: bool) -> Cause:
 
 def _save(db: Connection, stored: Stored, change: Change) -> None:
     memory = stored.memory
-    memories.save(db, stored, wording_key(memory.kind, memory.user, memory.content), change)
+    memories.save(db, stored, wording_key(memory.kind, memory.user, stored.whole.content), change)
     if memory.user and memory.author != "extractive" and change.cause != "strengthened":
         personal_profiles.mark(db, memory.workspace, memory.user, memory.id)

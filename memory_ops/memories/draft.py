@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from memory_ops.memories.quotes import Quote
 from memory_ops.models.memories import MemoryKind
 
 
@@ -48,3 +49,11 @@ class Draft:
 
     seen: tuple[str, ...] = ()
     """The ids of all the runs that the LLM could see as it wrote this. It goes if one is erased."""
+
+    quotes: tuple[Quote, ...] | None = None
+    """What a lesson has from its runs. None if no run's words can be in it, or it isn't shared."""
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        named = self.metadata.get("tools")
+        return tuple(map(str, named)) if isinstance(named, list) else ()

@@ -46,6 +46,7 @@ def find_repeated(
             for stored in memories.load(db, workspace, ids)
             if (stored.memory.kind, stored.memory.user) == (draft.kind, draft.user)
             and stored.memory.status != "superseded"  # what is said again holds again
+            and (draft.quotes is not None or stored.whole.content == stored.memory.content)
             and repeats(stored)
         ]
         best = max(matches, key=lambda s: (cosine(prepared, s) or 0, s.memory.id), default=None)
@@ -58,14 +59,19 @@ def find_repeated(
         or closest(same_key, lambda stored: _in_scope(prepared, stored))
         or closest(
             memories.with_wording(db, workspace, same_words, _MOST_CANDIDATES),
-            lambda stored: wording.same_situation(draft.when_to_use, stored.memory.when_to_use),
+            lambda stored: wording.same_situation(draft.when_to_use, _situation(draft, stored)),
         )
         or closest(list(unjudged), lambda stored: _is_paraphrase(prepared, stored))
     )
 
 
+def _situation(draft: Draft, stored: Stored) -> str:
+    """What a person writes is served whole, so it only repeats words that are served too."""
+    return (stored.memory if draft.quotes is None else stored.whole).when_to_use
+
+
 def _in_scope(prepared: Prepared, stored: Stored) -> bool:
-    draft, situation = prepared.draft, stored.memory.when_to_use
+    draft, situation = prepared.draft, _situation(prepared.draft, stored)
     if draft.repeat_key is None:
         # Someone who rewrote the situation still has the lesson, and doesn't want the old one back.
         return "when_to_use" in stored.edits or wording.same_situation(draft.when_to_use, situation)
@@ -79,7 +85,7 @@ def _in_scope(prepared: Prepared, stored: Stored) -> bool:
 
 def _is_paraphrase(prepared: Prepared, stored: Stored) -> bool:
     return (cosine(prepared, stored) or 0) >= _PARAPHRASE_COSINE and wording.could_be_paraphrases(
-        prepared.draft.content, stored.memory.content
+        prepared.draft.content, stored.whole.content
     )
 
 

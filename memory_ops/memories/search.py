@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory_ops.embedding.base import Embedder, Vector
 from memory_ops.engine import Engine
@@ -12,7 +12,9 @@ from memory_ops.index.base import IndexMissing, MemoryKey, Scope, Sparse
 from memory_ops.index.lexical import query_vector
 from memory_ops.ledger import glimpses
 from memory_ops.ledger.glimpses import Gist, Glimpse
+from memory_ops.ledger.memories import PRIVATE
 from memory_ops.memories.generations import check_width, live_generation
+from memory_ops.memories.quotes import Private
 from memory_ops.memories.reading import with_live_embedder, with_vectors_of
 from memory_ops.memories.vectors import embed
 from memory_ops.models.memories import Memory
@@ -27,6 +29,7 @@ class Candidate:
     cosine: float | None
     """None when the embedder can't read the query or the memory."""
     bm25: float
+    unparsed_private: dict[str, Any] | None = None
 
     @classmethod
     def named(cls, memory: Memory) -> "Candidate":
@@ -37,6 +40,10 @@ class Candidate:
     def memory(self) -> Memory:
         """Slow beside `gist`."""
         return self.whole()
+
+    @property
+    def private(self) -> Private | None:
+        return PRIVATE.validate_python(self.unparsed_private) if self.unparsed_private else None
 
 
 @dataclass(frozen=True)
@@ -113,4 +120,4 @@ def _candidate(row: Glimpse, model: str, query: Vector | None, bm25: float) -> C
     cosine = None
     if query is not None and vector is not None and vector.shape == query.shape:
         cosine = float(vector.dot(query))
-    return Candidate(row.gist, row.whole, row.cues, vector, cosine, bm25)
+    return Candidate(row.gist, row.whole, row.cues, vector, cosine, bm25, row.private)

@@ -6,6 +6,9 @@ resemble the lesson itself.
 
 from collections.abc import Iterable, Sequence
 
+from memory_ops.ledger.memories import Stored
+from memory_ops.models.memories import Triggers
+
 # The embedder reads only the start of a text, and each part must get its share of that.
 _DENSE_WHEN_CHARS = 400
 _DENSE_CUE_CHARS = 500
@@ -28,6 +31,12 @@ def sparse_text(when_to_use: str, content: str, cues: Sequence[str]) -> str:
     text = _lines(when_to_use, content, *cues)
     # A message's own words count twice, or its neighbours would match them as well as it does.
     return f"{text}\n{content}" if _is_context(cues) else text
+
+
+def triggers_of(stored: Stored) -> Triggers:
+    requests = [cue.removeprefix(_CONTEXT_MARK) for cue in stored.cues if cue]
+    whole = stored.whole
+    return Triggers(when_to_use=whole.when_to_use, content=whole.content, requests=requests)
 
 
 def _is_context(cues: Sequence[str]) -> bool:

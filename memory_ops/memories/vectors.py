@@ -52,5 +52,5 @@ def _point(row: Stored, model: str) -> Point:
         kind=memory.kind,
         user=memory.user,
         dense=row.vector(model),
-        sparse=document_vector(sparse_text(memory.when_to_use, memory.content, row.cues)),
+        sparse=document_vector(sparse_text(row.whole.when_to_use, row.whole.content, row.cues)),
     )

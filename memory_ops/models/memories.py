@@ -11,7 +11,15 @@ from memory_ops.recalled import without_recalled_in
 MemoryKind = Literal["task", "personal", "tool"]
 MemoryStatus = Literal["active", "superseded", "retired"]
 Cause = Literal[
-    "created", "strengthened", "revised", "withdrawn", "superseded", "edited", "retired", "restored"
+    "created",
+    "strengthened",
+    "revised",
+    "reworded",
+    "withdrawn",
+    "superseded",
+    "edited",
+    "retired",
+    "restored",
 ]
 
 HOLDOUT_KINDS: tuple[MemoryKind, ...] = ("task", "tool")
@@ -83,6 +91,14 @@ class MemoryVersion(Answer):
     metadata: dict[str, JsonValue]
 
 
+class Triggers(Answer):
+    """What a memory is found by. These are users' own words, so no retrieval returns them."""
+
+    when_to_use: str = Field(description="With the words that shared text leaves out.")
+    content: str = Field(description="Likewise.")
+    requests: list[str] = Field(description="What users asked in the first runs that taught it.")
+
+
 class _Written(Request):
     @field_validator("when_to_use", "content", "metadata", "reason", check_fields=False)
     @classmethod
@@ -131,6 +147,7 @@ class Workspace(Answer):
     tokens_used_today: int = Field(
         0, description="In this UTC day, as `limits.daily_tokens` counts."
     )
+    single_user: bool = Field(False, description="Lessons may show its user's and agent's words.")
     holdout: float = Field(0, description="The share of runs that get no memory.")
     holdout_kinds: list[MemoryKind] = Field(
         list(HOLDOUT_KINDS), description="The kinds that those runs go without."

@@ -35,8 +35,12 @@ class Outcome(Answer):
 
 
 class WorkspaceEdit(Request):
-    """A field that is left out stays as it is. Any change ends the experiment under way."""
+    """A field that is left out stays as it is. A new holdout ends the experiment under way."""
 
+    single_user: bool | None = Field(
+        None,
+        description="Only one person uses it, so lessons may quote them and the agent.",
+    )
     holdout: float | None = Field(
         None, ge=0, le=1, description="The share of runs that get no memory."
     )
@@ -46,8 +50,8 @@ class WorkspaceEdit(Request):
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if self.holdout is None and self.holdout_kinds is None:
-            raise ValueError("give `holdout` or `holdout_kinds`")
+        if all(value is None for _, value in self):
+            raise ValueError("give `holdout`, `holdout_kinds` or `single_user`")
         return self
 
 

@@ -51,9 +51,18 @@ class RecalledMemory(Memory):
     explanation: dict[str, float] | None = None
 
 
+class FailedStep(Answer):
+    """An optional LLM step that failed. The answer is what it would be with the step off."""
+
+    step: str
+    code: str
+    message: str
+
+
 class Retrieval(Answer):
     retrieval_id: str
     memories: list[RecalledMemory]
     text: str = Field(description="The block to put in a prompt; empty when nothing is relevant.")
     profile: Profile | None = Field(None, description="If asked for, and `text` holds it.")
     withheld: bool = False
+    failed_steps: list[FailedStep] = Field(default_factory=list)

@@ -2,9 +2,11 @@
 
 from itertools import accumulate
 
+from sqlalchemy import Connection
+
 from memory_ops.engine import Engine
 from memory_ops.errors import NotFound
-from memory_ops.ledger import audit, outcome_experiments, workspaces
+from memory_ops.ledger import audit, outcome_experiments
 from memory_ops.ledger.outcome_experiments import Arms, Tally
 from memory_ops.models.memories import Workspace
 from memory_ops.models.outcomes import Arm, Impact, ImpactPoint, Verdict, WorkspaceEdit
@@ -14,19 +16,15 @@ from memory_ops.outcomes.evidence import margin
 _SERIES_POINTS = 30
 
 
-def edit_workspace(engine: Engine, workspace: str, edit: WorkspaceEdit) -> Workspace:
+def set_holdout(db: Connection, old: Workspace, edit: WorkspaceEdit) -> None:
     """Sending the settings that it already has leaves the experiment running."""
-    with engine.ledger.write(workspace) as db:
-        workspaces.ensure(db, workspace)
-        old = workspaces.get(db, workspace)
-        holdout = old.holdout if edit.holdout is None else edit.holdout
-        kinds = sorted(set(edit.holdout_kinds or old.holdout_kinds))
-        if (holdout, kinds) != (old.holdout, old.holdout_kinds):
-            number = outcome_experiments.set_holdout(db, workspace, holdout, kinds)
-            change = f"The holdout is {holdout:g}, of {' and '.join(kinds)} memory."
-            started = f" Experiment {number} starts." if number else ""
-            audit.record(db, workspace, "workspace.edited", reason=change + started)
-    return old.model_copy(update={"holdout": holdout, "holdout_kinds": kinds})
+    holdout = old.holdout if edit.holdout is None else edit.holdout
+    kinds = sorted(set(edit.holdout_kinds or old.holdout_kinds))
+    if (holdout, kinds) != (old.holdout, old.holdout_kinds):
+        number = outcome_experiments.set_holdout(db, old.name, holdout, kinds)
+        change = f"The holdout is {holdout:g}, of {' and '.join(kinds)} memory."
+        started = f" Experiment {number} starts." if number else ""
+        audit.record(db, old.name, "workspace.edited", reason=change + started)
 
 
 def impact(engine: Engine, workspace: str, number: int | None = None) -> Impact:

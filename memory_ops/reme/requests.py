@@ -70,7 +70,7 @@ def _has_text(given: Any) -> bool:
 
 
 def _names(given: Any) -> Any:
-    names = given.split(",") if isinstance(given, str) else given
+    names = given.split(",", 100_000) if isinstance(given, str) else given
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         return [name.strip() for name in names if name.strip()]
     return names

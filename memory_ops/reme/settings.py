@@ -5,3 +5,4 @@ from memory_ops.section import Section
 
 class ReMeSettings(Section):
     wait_seconds: float = Field(120, gt=0)
+    single_user: bool = False

@@ -16,6 +16,7 @@ from memory_ops.reme.requests import Attempt, Search, TaskPruning, TaskSummary, 
 from memory_ops.reme.search import best
 from memory_ops.task.exchanges import KEEP_AS_SAID
 from memory_ops.task.submit import submit_trajectories
+from memory_ops.workspace_settings import mark_single_user
 
 _SIMPLE_SUCCESS = 0.9
 _SIMPLE_CLOSING = "Draw on whatever above helps with the task at hand, and ignore the rest."
@@ -74,6 +75,8 @@ def _summarise(engine: Engine, request: TaskSummary, success: float, if_nothing:
     runs = [_trajectory(attempt, success) for attempt in request.trajectories if attempt.messages]
     jobs = []
     if runs:
+        if engine.settings.reme.single_user:
+            mark_single_user(engine, workspace)
         jobs.append(submit_trajectories(engine, workspace, TrajectoryBatch(trajectories=runs)))
 
     def describe(done: Sequence[Job]) -> Envelope:
@@ -104,5 +107,6 @@ def _retrieved(found: Retrieval, answer: str) -> Envelope:
     metadata = {
         "memory_list": memory_list(found.memories),
         "retrieval_id": found.retrieval_id,
+        "failed_steps": [step.model_dump() for step in found.failed_steps],
     }
     return Envelope(answer=answer, metadata=metadata)

@@ -1,13 +1,14 @@
 """ReMe's flows for tool memory."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from statistics import fmean
 
 from memory_ops.engine import Engine
 from memory_ops.ids import digest
 from memory_ops.jobs.intake import check_items
 from memory_ops.ledger import tool_stats
+from memory_ops.memories.quotes import BLANK
 from memory_ops.models.jobs import Job
 from memory_ops.models.tools import NewToolCall, ToolCallBatch
 from memory_ops.redaction import redact_name
@@ -16,7 +17,8 @@ from memory_ops.reme.requests import ToolCallResult, ToolCalls, Tools, ToolSumma
 from memory_ops.tool.excerpts import as_text
 from memory_ops.tool.guides.submit import submit_guide
 from memory_ops.tool.submit import submit_tool_calls
-from memory_ops.transfer.reme_format import ReMeObject, tool_to_reme
+from memory_ops.transfer.reme_format import ReMeObject, call_hash, tool_to_reme
+from memory_ops.workspace_settings import mark_single_user
 
 _RECENT_CALLS = 20
 _CHARS_IN_A_TOKEN = 4
@@ -33,10 +35,13 @@ def add_calls(engine: Engine, request: ToolCalls) -> Envelope | Queued:
         return failure("no_valid_calls", all_invalid if sent else "No valid tool_call_results")
     tools = _distinct(call.tool for call in calls)
     known = _totals(engine, workspace, tools)
+    if engine.settings.reme.single_user:
+        mark_single_user(engine, workspace)
     job = submit_tool_calls(engine, workspace, ToolCallBatch(calls=calls))
 
     def describe(done: Sequence[Job]) -> Envelope:
-        items, totals = _objects(engine, workspace, tools), _totals(engine, workspace, tools)
+        own = {call_hash(call.input, as_text(call.output)) for call in calls}
+        items, totals = _objects(engine, workspace, tools, own), _totals(engine, workspace, tools)
         invalid = len(sent) - len(calls)
         repeats = Counter(skip.reason for skip in done[0].result.skipped)["duplicate"]
         lines = [
@@ -131,10 +136,23 @@ def _totals(engine: Engine, workspace: str, tools: Sequence[str]) -> dict[str, t
         return tool_stats.totals(db, workspace, tools, len(tools))
 
 
-def _objects(engine: Engine, workspace: str, tools: Sequence[str]) -> list[ReMeObject]:
+def _objects(
+    engine: Engine, workspace: str, tools: Sequence[str], own: Container[str] = ()
+) -> list[ReMeObject]:
+    """`own` are the hashes of the calls that the caller has just sent."""
     with engine.ledger.read() as db:
         found = [item for tool in tools if (item := tool_to_reme(db, workspace, tool))]
+    for item in found:
+        calls = item["tool_call_results"]
+        item["tool_call_results"] = [c if c["call_hash"] in own else _wordless(c) for c in calls]
     return [{**item, "content": _with_statistics(item)} for item in found]
+
+
+def _wordless(call: ReMeObject) -> ReMeObject:
+    """Any user's agent may have made it, so only its figures and its arguments' names remain."""
+    arguments = dict.fromkeys(call["input"], BLANK) if isinstance(call["input"], dict) else BLANK
+    texts = dict.fromkeys(("output", "summary", "evaluation"), "")
+    return call | texts | {"input": arguments, "call_hash": call["metadata"]["remq_id"]}
 
 
 def _with_statistics(item: ReMeObject) -> str:

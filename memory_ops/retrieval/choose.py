@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 
 from memory_ops.engine import Engine
@@ -17,12 +18,13 @@ from memory_ops.personal.times.spans import find_spans
 from memory_ops.redaction import redact_name
 from memory_ops.retrieval import llm_options
 from memory_ops.retrieval.dates import When
-from memory_ops.retrieval.metered import Meter, MeteredStep
+from memory_ops.retrieval.metered import Meter
 from memory_ops.retrieval.overlap import QueryWords
 from memory_ops.retrieval.personal import about_user
-from memory_ops.retrieval.query import asked_in, cleaned, stuck_on
+from memory_ops.retrieval.query import asked_in, cleaned, stuck_on, without_told_secrets
 from memory_ops.retrieval.ranking import Ranked, ranked
 from memory_ops.retrieval.repeats import is_repeat
+from memory_ops.retrieval.sharing import for_reader, reader_of
 from memory_ops.settings import LimitSettings
 from memory_ops.tool.guides.read import guides_for
 from memory_ops.transcripts import check_length
@@ -42,8 +44,7 @@ class Choice:
     by_kind: dict[MemoryKind, Iterator[Ranked]]
     """Best first. Each runs on past `top_k`, in case some are withheld or don't fit."""
     profile: Profile | None
-    rewriter: MeteredStep | None = None
-    """If the lessons are to be rewritten when they are rendered."""
+    meter: Meter
 
 
 def choose(
@@ -58,9 +59,9 @@ def choose(
     user = request.user and redact_name(request.user)
     top_k = request.top_k or settings.top_k
     floor = settings.floor if floor is None else floor
-    flow, meter = engine.settings.flows.retrieval, Meter(engine, workspaces[0])
+    meter = Meter(engine, workspaces[0])
 
-    asked = Query(engine.embedder, _asked(request, meter.step(flow.build_query)))
+    asked = Query(engine.embedder, _asked(request, meter))
     # The request and the error are searched apart, or the longer would drown the other.
     error = Query(engine.embedder, stuck_on(request.messages or []))
     queries = [query for query in (asked, error) if query.text]
@@ -68,7 +69,7 @@ def choose(
     by_kind: dict[MemoryKind, Iterator[Ranked]] = {}
     if "task" in kinds:
         lessons = _best_first(engine, queries, Scope(workspaces, ["task"]), top_k, floor)
-        by_kind["task"] = _distinct(lessons)
+        by_kind["task"] = _distinct(for_reader(engine, lessons, reader_of(request, user)))
     if "personal" in kinds and user and asked.text:
         scope, when = Scope(workspaces, ["personal"], user), _when(request, asked.text)
         by_kind["personal"] = _distinct(about_user(engine, asked, scope, when, top_k, floor))
@@ -80,9 +81,8 @@ def choose(
         with engine.ledger.read() as db:
             profile = current_profile(db, workspaces[0], user)
     task = "\n".join(query.text for query in queries)
-    choice = Choice(task, top_k, by_kind, profile, meter.step(flow.rewrite))
-    reranker = meter.step(flow.rerank)
-    return _reranked(reranker, choice) if reranker else choice
+    choice = Choice(task, top_k, by_kind, profile, meter)
+    return _reranked(choice) if engine.llm_for(engine.settings.flows.retrieval.rerank) else choice
 
 
 def _check_limits(request: RetrievalRequest, limits: LimitSettings) -> None:
@@ -109,12 +109,13 @@ def _default_kinds(request: RetrievalRequest) -> list[MemoryKind]:
     return ["task", "personal", "tool"] if request.tools else ["task", "personal"]
 
 
-def _asked(request: RetrievalRequest, builder: MeteredStep | None) -> str:
+def _asked(request: RetrievalRequest, meter: Meter) -> str:
     if request.query is not None:
         return cleaned(request.query)
-    messages = request.messages or []
+    messages = without_told_secrets(request.messages or [])
     asked = asked_in(messages)
-    return llm_options.build_query(builder, messages) if asked and builder else asked
+    built = asked and meter.attempt("build_query", partial(llm_options.build_query, messages))
+    return built or asked
 
 
 def _when(request: RetrievalRequest, asked: str) -> When:
@@ -167,13 +168,14 @@ def _distinct(items: Iterable[Ranked]) -> Iterator[Ranked]:
             yield item
 
 
-def _reranked(reranker: MeteredStep, choice: Choice) -> Choice:
+def _reranked(choice: Choice) -> Choice:
     """One call judges every kind. A guide that was asked for by name isn't put to it."""
     most = choice.top_k + _SPARE_FOR_RERANKING
     shortlist = [item for items in choice.by_kind.values() for item in islice(items, most)]
     useful = [item for item in shortlist if item.asked_for]
     if judged := [item for item in shortlist if not item.asked_for]:
-        useful += llm_options.rerank(reranker, choice.task, judged)
+        kept = choice.meter.attempt("rerank", partial(llm_options.rerank, choice.task, judged))
+        useful += judged if kept is None else kept
     by_kind = {
         kind: iter([item for item in useful if item.candidate.memory.kind == kind])
         for kind in choice.by_kind

@@ -1,4 +1,4 @@
-"""The three optional LLM calls on the read path. One that fails makes the retrieval fail."""
+"""The three optional LLM calls on the read path."""
 
 import json
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class Guidance(BaseModel):
     used: list[int]
 
 
-def build_query(step: MeteredStep, messages: Sequence[Message]) -> str:
+def build_query(messages: Sequence[Message], step: MeteredStep) -> str:
     run = [message for message in messages if message.role != "system"]
     shown = [*run[:1], *run[1:][-_LATEST_MESSAGES:]]
     lines = "\n".join(map(_line, shown))
@@ -39,14 +39,14 @@ def build_query(step: MeteredStep, messages: Sequence[Message]) -> str:
     return cleaned(step.ask(data, SearchQuery).query)
 
 
-def rerank(step: MeteredStep, task: str, notes: Sequence[Ranked]) -> list[Ranked]:
+def rerank(task: str, notes: Sequence[Ranked], step: MeteredStep) -> list[Ranked]:
     """The notes that the LLM finds useful, in its order."""
     data = _material(task, notes, step.data_budget(UsefulNotes))
     return _numbered(notes, step.ask(data, UsefulNotes).useful, "rerank")
 
 
 def rewrite(
-    step: MeteredStep, task: str, notes: Sequence[Ranked], max_tokens: int
+    task: str, notes: Sequence[Ranked], max_tokens: int, step: MeteredStep
 ) -> tuple[list[Ranked], str]:
     """The notes that the LLM drew on, and what it made of them."""
     budget = step.data_budget(Guidance)
@@ -65,7 +65,7 @@ def _line(message: Message) -> str:
 
 def _material(task: str, notes: Sequence[Ranked], budget: int, **more: int) -> str:
     each = max(1, budget * 3 // 4 // len(notes) - _TOKENS_AROUND_AN_ITEM)
-    texts = (clip(entry(note.candidate.memory), each) for note in notes)
+    texts = (clip(entry(note.memory), each) for note in notes)
     material = {"task": clip(task, budget // 6), "notes": dict(enumerate(texts, start=1)), **more}
     return json.dumps(material, ensure_ascii=False)
 

@@ -1,17 +1,23 @@
 """LLM calls on the read path, which spend from the workspace's daily budget as its jobs do."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 import structlog
 from pydantic import BaseModel
 
 from memory_ops.engine import Engine
-from memory_ops.flows.steps import LLMStep
+from memory_ops.errors import RemqError
 from memory_ops.jobs.budget import charge, check_budget
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.models.jobs import Usage
+from memory_ops.models.retrieval import FailedStep
 
 log = structlog.get_logger()
+
+T = TypeVar("T")
+StepName = Literal["build_query", "rerank", "rewrite"]
 
 
 @dataclass
@@ -21,11 +27,19 @@ class Meter:
     engine: Engine
     workspace: str
     begun: bool = False
+    failed: list[FailedStep] = field(default_factory=list)
 
-    def step(self, step: LLMStep) -> "MeteredStep | None":
-        """None if the step is off."""
-        llm = self.engine.llm_for(step)
-        return MeteredStep(self, llm, step.instructions) if llm else None
+    def attempt(self, name: StepName, work: "Callable[[MeteredStep], T]") -> T | None:
+        """None if the step is off, or if it fails: the agent still needs its memories."""
+        step = getattr(self.engine.settings.flows.retrieval, name)
+        if (llm := self.engine.llm_for(step)) is None:
+            return None
+        try:
+            return work(MeteredStep(self, llm, step.instructions))
+        except RemqError as error:
+            log.warning("retrieval_step_failed", step=name, code=error.code)
+            self.failed.append(FailedStep(step=name, code=error.code, message=str(error)))
+            return None
 
 
 @dataclass(frozen=True)

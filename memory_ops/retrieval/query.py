@@ -4,17 +4,28 @@ from collections.abc import Sequence
 
 from memory_ops.models.messages import Message
 from memory_ops.recalled import without_recalled
-from memory_ops.redaction import redact
+from memory_ops.redaction import ConversationRedactor, redact
 from memory_ops.task.failures import error_in
 
 _MESSAGE_CHARS = 1_000
 _LATER_MESSAGES = 4
+_REDACTED_IN_ORDER = 32
 # Redaction sees more than is kept, or a cut could leave half a secret that it no longer knows.
 _REDACTED_CHARS = 32_000
 
 
 def cleaned(text: str) -> str:
     return redact(without_recalled(text)).strip()
+
+
+def without_told_secrets(messages: Sequence[Message]) -> list[Message]:
+    """A bare password is one only after the question for it, so messages are read in order."""
+    redactor, kept = ConversationRedactor(), list(messages)
+    for at in range(max(0, len(kept) - _REDACTED_IN_ORDER), len(kept)):
+        if kept[at].role in ("user", "assistant"):
+            content = redactor.text(kept[at].role, excerpt(kept[at].content))
+            kept[at] = kept[at].model_copy(update={"content": content})
+    return kept
 
 
 def asked_in(messages: Sequence[Message]) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from memory_ops.embedding.base import Embedder
 from memory_ops.memories.search import Candidate, Found
 from memory_ops.memories.search_text import sparse_text
+from memory_ops.models.memories import Memory
 from memory_ops.retrieval.calibration import closeness
 from memory_ops.retrieval.overlap import Overlap, QueryWords, term_indices
 
@@ -40,6 +41,12 @@ class Ranked:
     """What its evidence is multiplied by."""
     asked_for: bool = False
     """Whether the request named it, so that it is relevant whatever the query."""
+    shown: Memory | None = None
+
+    @property
+    def memory(self) -> Memory:
+        """As the asker gets it."""
+        return self.shown or self.candidate.memory
 
     @property
     def relevance(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 
 from memory_ops.engine import Engine
@@ -47,8 +48,9 @@ def render(engine: Engine, request: RetrievalRequest, choice: Choice) -> Retriev
     sections = [] if choice.profile is None else [_profile(choice.profile.text)]
     for kind, items in choice.by_kind.items():
         best = list(islice(items, choice.top_k))
-        if best and kind == "task" and choice.rewriter:
-            used, guidance = llm_options.rewrite(choice.rewriter, choice.task, best, max_tokens)
+        rewrite = partial(llm_options.rewrite, choice.task, best, max_tokens)
+        if best and kind == "task" and (rewritten := choice.meter.attempt("rewrite", rewrite)):
+            used, guidance = rewritten
             sections += [_Section([_Entry(guidance, used)])] if used else []
         elif best:
             sections.append(_Section(list(map(_entry, best)), map(_entry, items)))
@@ -61,6 +63,7 @@ def render(engine: Engine, request: RetrievalRequest, choice: Choice) -> Retriev
         memories=[_recalled(item, request.explain) for item in chosen],
         text=block.text,
         profile=choice.profile if choice.profile and shown[0] else None,
+        failed_steps=choice.meter.failed,
     )
 
 
@@ -83,12 +86,12 @@ def _profile(text: str) -> _Section:
 
 
 def _entry(item: Ranked) -> _Entry:
-    return _Entry(entry(item.candidate.memory), [item])
+    return _Entry(entry(item.memory), [item])
 
 
 def _recalled(item: Ranked, explain: bool) -> RecalledMemory:
     return RecalledMemory(
-        **vars(item.candidate.memory),
+        **vars(item.memory),
         relevance=round(item.relevance, 4),
         explanation=item.explanation() if explain else None,
     )

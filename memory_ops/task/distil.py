@@ -11,6 +11,7 @@ from memory_ops.memories.draft import Draft
 from memory_ops.models.jobs import Skip
 from memory_ops.models.memories import Memory
 from memory_ops.task.attempt import Attempt, Learned
+from memory_ops.task.attribution import attributed
 from memory_ops.task.extract import findings_in
 from memory_ops.task.grounding import Candidate, grounded
 from memory_ops.task.judge import Ruling, judge
@@ -47,21 +48,23 @@ def distil(
     to a text. The LLM's errors propagate.
     """
     learned = Learned()
-    candidates = _candidates(attempts, settings, flow, writer, learned)
+    runs = [Run(attempt) for attempt in sorted(attempts, key=lambda attempt: attempt.earlier)]
+    candidates = _candidates(runs, settings, flow, writer, learned)
     scores = _scores(attempts, learned)
     rulings = [Ruling(keep=True)] * len(candidates)
     if reviewer:
         rulings = judge(candidates, similar, scores, settings.success_threshold, reviewer)
     for candidate, ruling in zip(candidates, rulings, strict=True):
         if ruling.keep:
-            learned.drafts.append(_draft(candidate, writer.model, ruling.same_as, tuple(scores)))
+            draft = _draft(candidate, writer.model, ruling.same_as, tuple(scores))
+            learned.drafts.append(attributed(draft, runs))
         elif ruling.keep is None:
             learned.skipped.append(
                 _skip(candidate.origin, "not_judged", "A lesson got no verdict.")
             )
         else:
             # The judge's own reason isn't passed on: it may quote the trajectory.
-            detail = f"The judge found a {candidate.kind} lesson unsupported or of no use."
+            detail = f"The judge found a {candidate.kind} lesson unsupported, private or of no use."
             learned.skipped.append(_skip(candidate.origin, "judge_rejected", detail))
     accounted = {evidence.source_id for draft in learned.drafts for evidence in draft.evidence}
     accounted.update(skip.source_id for skip in learned.skipped if skip.source_id)
@@ -74,14 +77,14 @@ def distil(
 
 
 def _candidates(
-    attempts: Sequence[Attempt],
+    runs: Sequence[Run],
     settings: TaskSettings,
     flow: TrajectoryFlow,
     window: Window,
     learned: Learned,
 ) -> list[Candidate]:
     """Have lessons written and check them. Rejections and judged scores go into `learned`."""
-    runs = [Run(attempt) for attempt in sorted(attempts, key=lambda attempt: attempt.earlier)]
+    attempts = [run.attempt for run in runs]
     everyone = [Transcript(ascii_uppercase[at], run) for at, run in enumerate(runs)]
     everyone = [each for each in everyone if each.entries]
     findings = findings_in(runs, settings) if flow.extract.enabled else []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memory_ops.memories.draft import Draft
 from memory_ops.models.jobs import Skip
 from memory_ops.task.attempt import Attempt, Learned
+from memory_ops.task.attribution import BY_CODE, attributed
 from memory_ops.task.comparison import comparison_of
 from memory_ops.task.exchanges import exchange_of
 from memory_ops.task.finding import Finding
@@ -14,14 +15,16 @@ from memory_ops.task.recoveries import error_lessons
 from memory_ops.task.run import Run
 from memory_ops.task.settings import TaskSettings
 
-AUTHOR = "extractive"
-
 
 def extract(attempts: Sequence[Attempt], settings: TaskSettings) -> Learned:
     """What the new attempts at one task teach. Each draft rests on at least one of them."""
     runs = [Run(attempt) for attempt in attempts]
     drafts = [_draft(finding) for finding in findings_in(runs, settings)]
-    drafts += filter(None, (exchange_of(run, settings.success_threshold, AUTHOR) for run in runs))
+    drafts += [
+        attributed(draft, [run])
+        for run in runs
+        if (draft := exchange_of(run, settings.success_threshold, BY_CODE))
+    ]
     taught = {evidence.source_id for draft in drafts for evidence in draft.evidence}
     skipped = [
         Skip(reason="nothing_to_learn", detail=_why(run, settings), source_id=run.attempt.source_id)
@@ -76,11 +79,11 @@ def _draft(finding: Finding) -> Draft:
     for run, position in finding.said:
         cited[run].add(position)
     tools = dict.fromkeys(action.step.tool for _, action in finding.actions)
-    return Draft(
+    draft = Draft(
         kind="task",
         when_to_use=finding.when_to_use,
         content=finding.content,
-        author=AUTHOR,
+        author=BY_CODE,
         confidence=finding.confidence,
         evidence=tuple(
             run.evidence(cited[run]) for run in sorted(cited, key=lambda run: run.attempt.earlier)
@@ -90,6 +93,7 @@ def _draft(finding: Finding) -> Draft:
         repeat_key=finding.repeat_key,
         repeat_scope="anywhere" if finding.holds_anywhere else "similar_situation",
     )
+    return attributed(draft, list(cited))
 
 
 def _why(run: Run, settings: TaskSettings) -> str:

@@ -110,6 +110,12 @@ class Particulars:
                 known._read_speech(message.content[:_SCAN_CHARS])
         return known
 
+    def names_a_person(self, text: str) -> bool:
+        """Whether it has the name of the run's user, or of anyone whom its tools handled."""
+        words = (word.lower() for word in shapes.TOKEN.findall(text))
+        unspaced = (self._unspaced(run) for run in shapes.UNSPACED.findall(text))
+        return not self._people.isdisjoint(words) or any("<name>" in run for run in unspaced)
+
     def generalise(self, text: str, *, every_number: bool = True) -> str:
         """`text` with placeholders such as <id>.
 

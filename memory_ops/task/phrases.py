@@ -8,6 +8,7 @@ class Phrases:
     gap: str
     comma: str
     request: str
+    request_about: str
     no_request: str
     not_when: str
 
@@ -18,6 +19,7 @@ class Phrases:
     confirmed: str
     left_out: str
     explained: str
+    a_rule_applied: str
     only_if_wanted: str
     only_looked: str
 
@@ -53,6 +55,7 @@ _ENGLISH = Phrases(
     gap=" ",
     comma=", ",
     request="Request: {goal}",
+    request_about="A request that mentions {terms}.",
     no_request="A task that calls for {actions}.",
     not_when="Not when: {situation}",
     procedure="What worked, in order:",
@@ -62,6 +65,7 @@ _ENGLISH = Phrases(
     confirmed="{action}, after the user confirms",
     left_out="(Steps left out: {count}.)",
     explained='A rule that came up: "{reason}"',
+    a_rule_applied="A rule stood in the way of the request: check that it is allowed first.",
     only_if_wanted="Skip any change that the case doesn't call for.",
     only_looked="Look-ups and an answer were enough. Not for a case that calls for action.",
     on_error='{action} fails with "{error}"',
@@ -100,6 +104,7 @@ _CHINESE = Phrases(
     gap="",
     comma="、",
     request="请求：{goal}",
+    request_about="提到 {terms} 的请求。",
     no_request="需要用到 {actions} 的任务。",
     not_when="不适用于：{situation}",
     procedure="成功的步骤依次是：",
@@ -109,6 +114,7 @@ _CHINESE = Phrases(
     confirmed="{action}，先经用户确认",
     left_out="（另有 {count} 次调用从略。）",
     explained="涉及的规则：“{reason}”",
+    a_rule_applied="该请求受到规则限制，应先确认是否允许。",
     only_if_wanted="本次不需要的改动应当跳过。",
     only_looked="只需查询并答复。如果情况允许改动，则不适用。",
     on_error="{action} 报错“{error}”",
@@ -142,6 +148,7 @@ _SYMBOLS = Phrases(
     gap=" ",
     comma=", ",
     request="{goal}",
+    request_about="{terms}",
     no_request="{actions}",
     not_when="✗ {situation}",
     procedure="✓",
@@ -151,6 +158,7 @@ _SYMBOLS = Phrases(
     confirmed="👤✓ → {action}",
     left_out="… (+{count})",
     explained="«{reason}»",
+    a_rule_applied="⚠ §",
     only_if_wanted="",
     only_looked="",
     on_error="{action} ✗ «{error}»",
@@ -179,6 +187,9 @@ _SYMBOLS = Phrases(
     other_arguments="✓ {better} / ✗ Δ {arguments}",
     other_order="✓ {better} → {worse} / ✗ {worse} → {better}",
 )
+
+
+LANGUAGES = ("en", "zh", "other")
 
 
 def phrases_in(language: str) -> Phrases:

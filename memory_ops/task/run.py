@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 from pydantic import JsonValue
 
+from memory_ops.memories.copies import Witness, witness_of
 from memory_ops.memories.draft import Evidence
+from memory_ops.memories.quotes import origin_of
 from memory_ops.recalled import without_recalled
 from memory_ops.task.attempt import Attempt
 from memory_ops.task.commands import Command, command_in
@@ -87,6 +90,41 @@ class Run:
     @cached_property
     def language(self) -> str:
         return language_of(self.prose)
+
+    @cached_property
+    def origin(self) -> str:
+        trajectory = self.attempt.trajectory
+        return origin_of(trajectory.user, trajectory.task_id, self.goal.text)
+
+    @cached_property
+    def witness(self) -> Witness:
+        spoken = [m.content for m in self.messages if m.role in ("user", "assistant")]
+        results = [m.content for m in self.messages if m.role == "tool"]
+        return witness_of(self.origin, [*spoken, *(step.arguments for step in self.steps)], results)
+
+    @cached_property
+    def policy(self) -> str:
+        """The system prompt, less any line that is about this run's user."""
+        prompt = "\n".join(m.content for m in self.messages if m.role == "system")
+        return "\n".join(filterfalse(self.known.names_a_person, prompt.splitlines()))
+
+    @cached_property
+    def argument_names(self) -> dict[str, list[str]]:
+        """By tool. A key further in may be data."""
+        names: dict[str, dict[str, None]] = {step.tool: {} for step in self.steps}
+        for step in self.steps:
+            if isinstance(step.arguments, dict):
+                names[step.tool] |= dict.fromkeys(step.arguments)
+        return {tool: list(its_names) for tool, its_names in names.items()}
+
+    @cached_property
+    def own_texts(self) -> list[str]:
+        """The workspace's own words."""
+        return [self.policy, *(" ".join([t, *names]) for t, names in self.argument_names.items())]
+
+    @cached_property
+    def action_keys(self) -> set[str]:
+        return {action.key for action in self.actions}
 
     def name(self, action: Action, *, with_arguments: bool = False) -> str:
         """How a lesson writes the action."""

@@ -7,10 +7,12 @@ from sqlalchemy import Connection, Table
 
 from memory_ops.errors import PermanentError
 from memory_ops.ledger import import_rows, index_state, personal_profiles, tables
+from memory_ops.ledger.database import batches
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
 from memory_ops.models.jobs import JobResult, Skip
 from memory_ops.personal.validity import derive_with_dependants
+from memory_ops.rewording import reword
 from memory_ops.transfer.records import Record
 
 _MOST_LISTED = 100_000
@@ -30,6 +32,8 @@ class Merge:
         """The guides and profiles that the workspace has its own of."""
         self.unsettled: set[str] = set()
         """Memories that are still to be derived again."""
+        self.learned: set[str] = set()
+        """The lessons and guides that the file has brought or added to."""
         self.repeats = 0
         self._created: dict[str, None] = {}
         self._updated: dict[str, None] = {}
@@ -70,6 +74,9 @@ class Merge:
         return self.find(tables.memories, "wording_key", keys, *columns)
 
     def finish(self) -> JobResult:
+        # The file may be an earlier release's, or that of a workspace with other settings.
+        for batch in batches(sorted(self.learned)):
+            reword(self.db, self.workspace, batch)
         while self.unsettled:
             some = [self.unsettled.pop() for _ in range(min(len(self.unsettled), 500))]
             derived = derive_with_dependants(self.db, self.workspace, some, job_id=self.job_id)

@@ -99,6 +99,8 @@ def add_memories(merge: Merge, rows: Sequence[Row]) -> None:
             ]
             new.append({**row, "sources": cited, "edits": _made(row["edits"])})
     merge.repeats += len(rows) - len(new)
+    learned = (row for row in rows if row["kind"] != "personal" and row["author"] != "direct")
+    merge.learned.update(merge.own_id(row["id"]) for row in learned)
     merge.insert_memories(new)
     _edit_again(merge, {row["id"]: _made(row["edits"]) for row in rows if row["id"] in taken})
     if is_merging:

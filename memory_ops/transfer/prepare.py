@@ -25,8 +25,9 @@ def prepare_chunk(work: Work) -> Commit:
         records = load_chunk(db, upload_id, number).records
     its_memories = {at: r for at, r in enumerate(records) if r["record"] in ("memory", "lesson")}
     active = {at: r for at, r in its_memories.items() if r.get("status", "active") == "active"}
+    whole = {at: record.get("private") or record for at, record in its_memories.items()}
     texts = {
-        at: dense_text(record["when_to_use"], record["content"], record.get("cues", [""]))
+        at: dense_text(whole[at]["when_to_use"], whole[at]["content"], record.get("cues", [""]))
         for at, record in active.items()
     }
 
@@ -36,7 +37,7 @@ def prepare_chunk(work: Work) -> Commit:
     vectors.update(zip(lacking, embed(engine.embedder, lacking), strict=True))
     prepared = {
         str(at): {
-            "wording_key": wording_key(record["kind"], record["user"], record["content"]),
+            "wording_key": wording_key(record["kind"], record["user"], whole[at]["content"]),
             **_packed(vectors[texts[at]] if at in texts else None),
         }
         for at, record in its_memories.items()

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
 from memory_ops.histories import History
+from memory_ops.memories.quotes import Private, Quote
 from memory_ops.models.base import Input, Name, Request, Time
 from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
@@ -33,10 +34,16 @@ from memory_ops.transfer.fields import (
 )
 
 VERSION = 1
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Private, Quote)}
 
 
 def _redacted(_: object, model: BaseModel) -> BaseModel:
     return model.model_validate(each_text_redacted(model.model_dump()))
+
+
+def _redacted_value(_: object, value: Private | Quote) -> object:
+    adapter = _ADAPTERS[type(value)]
+    return adapter.validate_python(each_text_redacted(adapter.dump_python(value, mode="json")))
 
 
 class Header(BaseModel, hide_input_in_errors=True):
@@ -239,6 +246,7 @@ class MemoryRecord(Record, State):
     version: Count = Field(ge=1)
     sources: list[Evidence]
     cues: list[Words]
+    private: Annotated[Private, on_arrival(_redacted_value)] | None = None
     edits: Edits
     created_at: Time
     updated_at: Time
@@ -271,6 +279,7 @@ class Taught(Request):
     time: Time | None = None
     context: list[SourceId] = Field(default_factory=list)
     seen: list[SourceId] = Field(default_factory=list)
+    quotes: list[Annotated[Quote, on_arrival(_redacted_value)]] | None = None
 
 
 class Link(Request):

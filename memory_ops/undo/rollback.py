@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.errors import Conflict, NotFound
-from memory_ops.ledger import audit, contributions, memories, reverts
+from memory_ops.ledger import audit, memories, reverts
 from memory_ops.ledger.memories import Stored
-from memory_ops.memories.derive import WORDED, derive_again
+from memory_ops.memories.derive import WORDED, derive_again, taught_words
 from memory_ops.memories.editing import index_edited
 from memory_ops.models.audit import Rollback
 from memory_ops.models.memories import Memory
@@ -28,6 +28,14 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
         if state is None:
             raise NotFound("the memory's history has no such version", field="version")
         edits = _edits_for(db, stored, state)
+        is_older = reverts.was_reworded_after(db, workspace, memory_id, asked.version)
+        if is_older and not edits.keys().isdisjoint(WORDED):
+            raise Conflict(
+                "that version was worded before the present rule for shared text applied, and may "
+                "hold a user's words: edit the memory instead",
+                code="private_wording",
+                field="version",
+            )
         if derive_again(db, replace(stored, edits={}), edits=edits, reason=reason):
             audit.record(db, workspace, "memory.rolled_back", memory_id, reason)
         elif (stored.memory.status, state["status"]) == ("superseded", "active"):
@@ -44,8 +52,7 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
 
 def _edits_for(db: Connection, stored: Stored, state: dict[str, Any]) -> dict[str, Any]:
     """Only what differs from the taught words is pinned, so undoing an edit lifts it."""
-    live = contributions.first_live(db, stored.memory.workspace, stored.memory.id, 1)
-    taught = vars(live[0].draft) if live else {}
+    taught = taught_words(db, stored)
     edits = {name: state[name] for name in WORDED if state[name] != taught.get(name)}
     if state["status"] == "retired":
         return {**edits, "status": "retired"}

@@ -12,6 +12,7 @@ from memory_ops.models.memories import (
     MemoryStatus,
     MemoryVersion,
     NewMemory,
+    Triggers,
     Workspace,
 )
 from memory_ops.models.messages import Message
@@ -114,6 +115,11 @@ def edit_memory(
     return exchange(Memory, "PATCH", in_workspace(workspace, "memories", memory_id), body=body)
 
 
+def memory_triggers(workspace: str, memory_id: str) -> Steps[Triggers]:
+    """The users' own words that a memory is found by, which no retrieval returns."""
+    return exchange(Triggers, "GET", in_workspace(workspace, "memories", memory_id, "triggers"))
+
+
 def memory_history(
     workspace: str, memory_id: str, *, limit: int | None = None, cursor: str | None = None
 ) -> Steps[Page[MemoryVersion]]:
@@ -141,6 +147,7 @@ class Blocking(BlockingDriver):
     get_memory = blocking(get_memory)
     edit_memory = blocking(edit_memory)
     memory_history = blocking(memory_history)
+    memory_triggers = blocking(memory_triggers)
     list_workspaces = blocking(list_workspaces)
     get_workspace = blocking(get_workspace)
 
@@ -152,5 +159,6 @@ class Async(AsyncDriver):
     get_memory = awaitable(get_memory)
     edit_memory = awaitable(edit_memory)
     memory_history = awaitable(memory_history)
+    memory_triggers = awaitable(memory_triggers)
     list_workspaces = awaitable(list_workspaces)
     get_workspace = awaitable(get_workspace)

@@ -33,11 +33,12 @@ def get_impact(workspace: str, *, experiment: int | None = None) -> Steps[Impact
 def edit_workspace(
     workspace: str,
     *,
+    single_user: bool | None = None,
     holdout: float | None = None,
     holdout_kinds: Sequence[MemoryKind] | None = None,
 ) -> Steps[Workspace]:
-    """Set the share of runs that get no memory. Each change starts a new experiment."""
-    body = {"holdout": holdout, "holdout_kinds": holdout_kinds}
+    """Mark it as one user's, or set its holdout. A new holdout starts a new experiment."""
+    body = {"single_user": single_user, "holdout": holdout, "holdout_kinds": holdout_kinds}
     return exchange(Workspace, "PATCH", in_workspace(workspace), body=body)
 
 

@@ -14,7 +14,7 @@ class _MemoryService(ABC):
     _KIND: ClassVar[str]
 
     def __init__(self) -> None:
-        self.app = ReMeApp()
+        self.app = ReMeApp("reme.single_user=true")
         self._learned: dict[tuple[str, str | None], list[str]] = defaultdict(list)
 
     async def start(self) -> None:

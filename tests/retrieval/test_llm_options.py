@@ -2,7 +2,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from memory_ops.errors import PermanentError, RetryableError
 from memory_ops.recalled import without_recalled
 from memory_ops.tokens import estimate_tokens
 from tests.retrieval.library import CANCEL, DOCKER, PUSH, Library
@@ -59,17 +58,22 @@ def test_no_call_is_made_when_nothing_was_found(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("option", "reply", "family"),
+    ("option", "reply", "code"),
     [
-        ("build_query", Status(401), PermanentError),
-        ("rerank", Status(401), PermanentError),
-        ("rewrite", Status(401), PermanentError),
-        ("rerank", {"useful": [9]}, RetryableError),
-        ("rewrite", {"guidance": "Invented.", "used": []}, RetryableError),
+        ("build_query", Status(401), "llm_key_refused"),
+        ("rerank", Status(500), "llm_server_error"),
+        ("rewrite", Status(401), "llm_key_refused"),
+        ("rerank", {"useful": [9]}, "llm_bad_reply"),
+        ("rewrite", {"guidance": "Invented.", "used": []}, "llm_bad_reply"),
     ],
 )
-def test_a_failing_option_is_an_error(tmp_path, option, reply, family):
-    with library_with(tmp_path, option) as (library, server):
-        server.queue(reply)
-        with pytest.raises(family):
-            library.ask(messages=RUN)
+def test_a_failing_option_is_left_out_and_named(tmp_path, option, reply, code):
+    with library_with(tmp_path / "off") as (library, _):
+        without = library.ask(messages=RUN)
+    with library_with(tmp_path / "on", option) as (library, server):
+        server.respond = lambda body: reply
+        found = library.ask(messages=RUN)
+
+    assert found.text == without.text != ""
+    assert [(failed.step, failed.code) for failed in found.failed_steps] == [(option, code)]
+    assert not without.failed_steps

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
@@ -66,6 +67,26 @@ def flatten(given: Any) -> Arguments:
         elif depth < _DEEPEST and isinstance(value, list):
             waiting += [(f"{path}[]", inner, depth + 1) for inner in value[:_MOST_ITEMS]]
     return found
+
+
+def inner_keys(given: Any) -> set[str]:
+    return {key for path in flatten(given) for key in path.replace("[]", "").split(".")[1:]}
+
+
+def without_keys(given: Any, keys: Container[str], depth: int = 0) -> Any:
+    """`given`, with `*` for these inner keys."""
+    if isinstance(given, str) and not depth and isinstance(parsed := json_in(given), dict):
+        given = parsed
+    if isinstance(given, list) and depth <= _DEEPEST:
+        return [without_keys(each, keys, depth + 1) for each in given]
+    if not isinstance(given, dict) or depth > _DEEPEST:
+        return given
+    return {
+        "*" if depth and any(part in keys for part in key.split(".")) else key: without_keys(
+            value, keys, depth + 1
+        )
+        for key, value in given.items()
+    }
 
 
 def is_number(value: Any) -> bool:

@@ -6,7 +6,7 @@ A set of calls is an integer with one bit a call, so that thousands of splits ar
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, pairwise
@@ -16,6 +16,7 @@ from typing import Any
 from memory_ops.models.guides import FindingKind
 from memory_ops.tool.guides import arguments
 from memory_ops.tool.guides.arguments import Arguments
+from memory_ops.tool.guides.sharing import Senders
 
 FEWEST_CALLS = 3
 _MOST_PATHS = 60
@@ -24,6 +25,8 @@ _MOST_CUTS = 24
 _MOST_BAND_CUTS = 9
 _FEWEST_IDS_WITH_PREFIX = 3
 _SCANNED_CHARS = 2_000
+_TELLS_NOTHING = re.compile(r"true|false|-?\d")
+_MOST_DIGITS_IN_A_CUT = 4
 _MARK = re.compile(r"""['"*?%&|;:,()\[\]{}<>\\/#$^=+~!@_-]""")
 _TRAITS = {
     "a space": re.compile(" "),
@@ -63,7 +66,10 @@ class Scale:
         above, cuts = _union(self.calls_at.values()), {}
         for low, high in pairwise(sorted(self.calls_at)):
             above &= ~self.calls_at[low]
-            cuts[_roundest(low, high)] = above
+            cut = _roundest(low, high)
+            # Between close values the cut is one of them, which may be an id or an amount.
+            if float(f"{cut:.{_MOST_DIGITS_IN_A_CUT}g}") == cut:
+                cuts[cut] = above
         return cuts
 
     def over(self, cuts: Iterable[float]) -> list[Split]:
@@ -97,7 +103,7 @@ class Family:
     """Set for single cuts, which are tested at some places and then moved to the best one."""
 
 
-def families(calls: Sequence[Arguments], users: Sequence[str | None]) -> list[Family]:
+def families(calls: Sequence[Arguments], senders: Senders) -> list[Family]:
     """The plainest wording comes first, and a later one for the same calls is dropped."""
     by_path: dict[str, dict[int, list[Any]]] = defaultdict(dict)
     for position, call in enumerate(calls):
@@ -111,8 +117,8 @@ def families(calls: Sequence[Arguments], users: Sequence[str | None]) -> list[Fa
         Family([Split(path, "presence", _bits(by_path[path]), everyone, "is given", "is left out")])
         for path in paths
     ]
-    found += [Family(list(_values(path, by_path[path], users))) for path in paths]
-    found += [Family(list(_formats(path, by_path[path]))) for path in paths]
+    found += [Family(list(_values(path, by_path[path], senders))) for path in paths]
+    found += [Family(list(_formats(path, by_path[path], senders))) for path in paths]
     scales = [scale for path in paths for scale in _scales(path, by_path[path])]
     found += [Family(scale.over(_spread([*scale.cuts], _MOST_CUTS)), scale) for scale in scales]
     found += [
@@ -124,25 +130,13 @@ def families(calls: Sequence[Arguments], users: Sequence[str | None]) -> list[Fa
     return list(_distinct(found))
 
 
-def shared_choices(
-    path: str, values: Mapping[int, list[Any]], users: Sequence[str | None]
-) -> dict[str, int]:
-    """The options of an argument with the calls that chose each, less any one user's own."""
+def shared_choices(path: str, values: Mapping[int, list[Any]], senders: Senders) -> dict[str, int]:
+    """The options of an argument with the calls that chose each, if a guide may show them."""
     chosen = _grouped(values, lambda value: [arguments.choice_of(path, value)])
-    if len(chosen) > _MOST_CHOICES:
-        return {}
-    names = {part for user in users if user for part in re.split(r"[\W_]+", user.lower())}
-    several_users = len(set(users) - {None}) > 1
-
-    def is_shared(choice: str, calls: int) -> bool:
-        its_users = {users[at] for at in values if calls >> at & 1}
-        is_own = several_users and len(its_users) == 1 and None not in its_users
-        return not is_own and names.isdisjoint(re.findall(r"[^\W_]{3,}", choice.lower()))
-
-    return {choice: calls for choice, calls in chosen.items() if is_shared(choice, calls)}
+    return _shared(chosen, values, senders) if len(chosen) <= _MOST_CHOICES else {}
 
 
-def shared_prefixes(path: str, values: Mapping[int, list[Any]]) -> dict[str, int]:
+def shared_prefixes(path: str, values: Mapping[int, list[Any]], senders: Senders) -> dict[str, int]:
     """Prefixes that several different ids have, with the calls that used each."""
     ids: dict[str | None, set[str]] = defaultdict(set)
     for held in values.values():
@@ -150,21 +144,29 @@ def shared_prefixes(path: str, values: Mapping[int, list[Any]]) -> dict[str, int
             if prefix := arguments.prefix_of(path, value):
                 ids[prefix].add(value)
     used = _grouped(values, lambda value: [arguments.prefix_of(path, value)])
-    return {key: calls for key, calls in used.items() if len(ids[key]) >= _FEWEST_IDS_WITH_PREFIX}
+    used = {key: calls for key, calls in used.items() if len(ids[key]) >= _FEWEST_IDS_WITH_PREFIX}
+    return _shared(used, values, senders)
 
 
-def _values(
-    path: str, values: Mapping[int, list[Any]], users: Sequence[str | None]
-) -> Iterator[Split]:
-    chosen = shared_choices(path, values, users)
+def _shared(sent: dict[str, int], positions: Collection[int], senders: Senders) -> dict[str, int]:
+    return {
+        value: calls
+        for value, calls in sent.items()
+        if _TELLS_NOTHING.fullmatch(value)
+        or senders.share(value, (at for at in positions if calls >> at & 1))
+    }
+
+
+def _values(path: str, values: Mapping[int, list[Any]], senders: Senders) -> Iterator[Split]:
+    chosen = shared_choices(path, values, senders)
     if not arguments.identifies(path):
         numbers = _grouped(values, lambda v: [f"{v:.12g}" if arguments.is_number(v) else None])
-        chosen |= numbers if len(numbers) <= _MOST_CHOICES // 2 else {}
+        chosen |= _shared(numbers, values, senders) if len(numbers) <= _MOST_CHOICES // 2 else {}
     for choice, calls in chosen.items():
         yield Split(path, "value", calls, _bits(values), f"is {choice}", f"is not {choice}")
 
 
-def _formats(path: str, values: Mapping[int, list[Any]]) -> Iterator[Split]:
+def _formats(path: str, values: Mapping[int, list[Any]], senders: Senders) -> Iterator[Split]:
     def forms(value: Any) -> list[str | None]:
         return [arguments.format_of(value) if isinstance(value, str) else None]
 
@@ -172,7 +174,7 @@ def _formats(path: str, values: Mapping[int, list[Any]]) -> Iterator[Split]:
     for grouped in (_grouped(values, lambda v: [arguments.type_of(v)]), _grouped(values, forms)):
         for form, calls in grouped.items():
             yield Split(path, "format", calls, among, f"is {form}", f"is not {form}")
-    for prefix, calls in shared_prefixes(path, values).items():
+    for prefix, calls in shared_prefixes(path, values, senders).items():
         start = f'with "{prefix}"'
         yield Split(path, "format", calls, among, f"starts {start}", f"does not start {start}")
 

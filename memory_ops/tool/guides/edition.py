@@ -29,6 +29,8 @@ class Edition(BaseModel):
     judged_successes: int = 0
     useless_outputs: int = 0
     behaviour: Behaviour = Behaviour()
+    single_user: bool | None = None
+    """The workspace's setting when it was written. None if it predates the rule for shared text."""
 
 
 def memory_id_of(workspace: str, tool: str) -> str:

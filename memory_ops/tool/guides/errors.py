@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from memory_ops.ledger.tool_calls import StoredCall
 from memory_ops.models.guides import Finding
-from memory_ops.tool.excerpts import NO_OUTPUT
 from memory_ops.tool.guides.arguments import flatten
 from memory_ops.tool.guides.findings import Found
 from memory_ops.tool.guides.lines import Line, cited, counted, in_quotes, listed
+from memory_ops.tool.guides.sharing import OUTLINED
 
 _MOST_ERRORS = 6
 _MOST_ARGUMENTS = 2
@@ -87,7 +87,8 @@ def _finding(finding: Finding) -> str:
 
 
 def _said(error_class: str) -> str:
-    return "no output" if error_class == NO_OUTPUT else in_quotes(error_class)
+    outline = OUTLINED.fullmatch(error_class)
+    return outline[1] if outline else in_quotes(error_class)
 
 
 def _echo(failed: Sequence[StoredCall]) -> str:

@@ -15,6 +15,7 @@ from memory_ops.models.guides import Finding, Share
 from memory_ops.tool.guides.arguments import Arguments
 from memory_ops.tool.guides.conditions import FEWEST_CALLS, Family, Split, families
 from memory_ops.tool.guides.exact import excess_p
+from memory_ops.tool.guides.sharing import Senders
 
 ERROR_RATE = 0.04
 _MOST_FINDINGS = 5
@@ -30,7 +31,7 @@ class Trial:
     arguments: Arguments
     error_class: str | None
     """None for a success."""
-    user: str | None = None
+    origin: str = ""
     is_repeat: bool = False
     """It is counted in a finding, but is no evidence for one."""
 
@@ -58,12 +59,13 @@ class _Effect:
     p_value: float
 
 
-def find(trials: Sequence[Trial]) -> list[Found]:
+def find(trials: Sequence[Trial], single_user: bool = False) -> list[Found]:
     """The strongest first."""
     failures = sum(trial.error_class is not None for trial in trials)
     if failures < FEWEST_CALLS:
         return []
-    tried = families([trial.arguments for trial in trials], [trial.user for trial in trials])
+    senders = Senders([trial.origin for trial in trials], single_user)
+    tried = families([trial.arguments for trial in trials], senders)
     outcomes = _outcomes(trials)
     remaining = sum(1 << at for at, trial in enumerate(trials) if not trial.is_repeat)
     effects = list(_effects(tried, outcomes, remaining))

@@ -13,6 +13,7 @@ from memory_ops.tool.guides.arguments import flatten
 from memory_ops.tool.guides.errors import failure_lines
 from memory_ops.tool.guides.findings import Trial, find
 from memory_ops.tool.guides.lines import Line, counted
+from memory_ops.tool.guides.sharing import Sharing
 from memory_ops.tool.guides.successes import empty_lines, usage_lines
 from memory_ops.tool.statistics import statistics
 
@@ -24,6 +25,7 @@ class Record:
     statistics: ToolStatistics
     calls: list[StoredCall]
     """Latest first."""
+    sharing: Sharing
 
 
 @dataclass(frozen=True)
@@ -32,29 +34,33 @@ class Measured:
     heading: str
     lines: list[Line]
     findings: list[Finding]
+    single_user: bool
 
 
 def record_of(db: Connection, workspace: str, tool: str) -> Record | None:
     calls = tool_calls.recent(db, workspace, tool, _LATEST_CALLS)
     if not calls or tool_stats.overall(db, workspace, tool) is None:
         return None
-    return Record(statistics(db, workspace, tool), calls)
+    return Record(statistics(db, workspace, tool), calls, Sharing.of(db, workspace, calls))
 
 
 def measure(record: Record) -> Measured:
-    calls = record.calls
-    found = find(list(_trials(calls)))
+    sharing = record.sharing
+    calls = sharing.as_shown(record.calls)
+    found = find(list(_trials(calls, sharing)), sharing.single_user)
     worked = [call for call in calls if call.success]
-    lines = [*failure_lines(calls, found), *empty_lines(worked), *usage_lines(worked)]
-    return Measured(calls, _heading(record), lines, [each.finding for each in found])
+    lines = [*failure_lines(calls, found), *empty_lines(worked)]
+    lines += usage_lines(worked, sharing.senders(worked))
+    findings = [each.finding for each in found]
+    return Measured(record.calls, _heading(record), lines, findings, sharing.single_user)
 
 
-def _trials(calls: Sequence[StoredCall]) -> Iterator[Trial]:
+def _trials(calls: Sequence[StoredCall], sharing: Sharing) -> Iterator[Trial]:
     """An agent that is stuck fails the same way many times over, and that is one observation."""
     seen = set()
     for call in calls:
         key = call.source_id or call.id, call.error_class
-        yield Trial(flatten(call.input), call.error_class, call.user, is_repeat=key in seen)
+        yield Trial(flatten(call.input), call.error_class, sharing.origins[call.id], key in seen)
         seen.add(key)
 
 

@@ -1,6 +1,6 @@
 """Putting a guide together from what code measured and what the LLM wrote, and storing it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -12,13 +12,16 @@ from memory_ops.memories.derive import derive_again, derive_new
 from memory_ops.memories.draft import Draft, Evidence
 from memory_ops.models.guides import Bullet, Verdict
 from memory_ops.models.jobs import JobResult
+from memory_ops.models.memories import Cause
 from memory_ops.task.words import name_parts
 from memory_ops.tool.guides.behaviour import behaviour_in
 from memory_ops.tool.guides.edition import Edition, edition_of, memory_id_of
 from memory_ops.tool.guides.lines import MOST_CITED, Line, counted, in_quotes
 from memory_ops.tool.guides.measure import Measured
+from memory_ops.tool.guides.sharing import Sharing
 
 _SHOWN_VERDICTS = 20
+_MOST_READ = 1_000
 _CONFIDENCE = 0.8
 _NO_CALLS = "No calls of this tool are on record."
 
@@ -30,6 +33,7 @@ def publish(
     job_id: str,
     measured: Measured | None,
     judged_through: int = 0,
+    cause: Cause | None = None,
 ) -> JobResult:
     """`measured` is None for a tool with no calls left, whose guide is then retired."""
     old = edition_of(db, workspace, tool)
@@ -54,7 +58,7 @@ def publish(
     if draft is None:  # else the retired memory would keep its last text
         blank = stored.memory.model_copy(update={"content": _NO_CALLS})
         stored = replace(stored, memory=blank, embedded=None)
-    changed = derive_again(db, stored, job_id=job_id, reason=_changes(old, new))
+    changed = derive_again(db, stored, job_id=job_id, reason=_changes(old, new), cause=cause)
     return JobResult(updated=[memory_id] if changed else [])
 
 
@@ -76,8 +80,13 @@ def _edition(
         judged_successes=sum(verdict.success for verdict in verdicts),
         useless_outputs=sum(verdict.useless for verdict in verdicts),
         behaviour=behaviour_in(measured.calls),
+        single_user=measured.single_user,
     )
-    lines = [*_advice_lines(db, workspace, advice), *measured.lines, *_useless_lines(verdicts)]
+    useless = [verdict for verdict in verdicts if verdict.useless]
+    written = [*(edit.text for edit in advice if edit.text), *(v.reason for v in useless[:1])]
+    shared = _shared(db, workspace, written, measured)
+    lines = [*_advice_lines(db, workspace, advice, shared), *measured.lines]
+    lines += _useless_lines(verdicts, shared)
     for line in sorted(lines, key=lambda line: line.kind == "usage"):
         key = f"{line.kind} {line.subject}"
         while key in new.bullets:  # two cuts on one argument
@@ -89,24 +98,39 @@ def _edition(
     return new, models[-1] if models else "extractive"
 
 
-def _advice_lines(db: Connection, workspace: str, advice: Sequence[Edit]) -> list[Line]:
+def _shared(db: Connection, workspace: str, texts: list[str], measured: Measured) -> dict[str, str]:
+    """What may be shown of the LLM's texts, by the latest calls and those that it has read."""
+    if not texts:
+        return {}
+    read = guides.judged_calls(db, workspace, measured.calls[0].tool, _MOST_READ)
+    calls = list({call.id: call for call in [*measured.calls, *read]}.values())
+    return Sharing.of(db, workspace, calls).without_copies(texts, calls)
+
+
+def _advice_lines(
+    db: Connection, workspace: str, advice: Sequence[Edit], shared: Mapping[str, str]
+) -> list[Line]:
     ids = guides.call_ids(db, workspace, [seq for edit in advice for seq in edit.call_seqs])
     return [
-        Line("advice", edit.bullet_id, edit.text, [ids[seq] for seq in edit.call_seqs[:MOST_CITED]])
+        Line(
+            "advice",
+            edit.bullet_id,
+            shared[edit.text],
+            [ids[seq] for seq in edit.call_seqs[:MOST_CITED]],
+        )
         for edit in advice
-        if edit.text
+        if edit.text and edit.text in shared
     ]
 
 
-def _useless_lines(verdicts: Sequence[Verdict]) -> list[Line]:
+def _useless_lines(verdicts: Sequence[Verdict], shared: Mapping[str, str]) -> list[Line]:
     useless = [verdict for verdict in verdicts if verdict.useless]
     if not useless:
         return []
     read = counted(sum(verdict.success for verdict in verdicts), "reviewed call")
-    text = (
-        f"Check the output: {len(useless):,} of {read} that worked gave nothing to use."
-        f" The latest: {in_quotes(useless[0].reason)}"
-    )
+    text = f"Check the output: {len(useless):,} of {read} that worked gave nothing to use."
+    if reason := shared.get(useless[0].reason):
+        text += f" The latest: {in_quotes(reason)}"
     return [Line("useless", "", text, [verdict.call_id for verdict in useless[:MOST_CITED]])]
 
 

@@ -9,6 +9,7 @@ from memory_ops.task.failures import json_in
 from memory_ops.tool.guides import arguments
 from memory_ops.tool.guides.conditions import FEWEST_CALLS, shared_choices, shared_prefixes
 from memory_ops.tool.guides.lines import Line, cited, counted, in_quotes, listed
+from memory_ops.tool.guides.sharing import Senders
 
 _MOST_ARGUMENTS = 12
 _MOST_FIELDS = 6
@@ -34,19 +35,18 @@ def is_empty(output: str) -> bool:
     return body in ([], "") or output.strip() in ("", "null", "None")
 
 
-def usage_lines(worked: Sequence[StoredCall]) -> Iterator[Line]:
+def usage_lines(worked: Sequence[StoredCall], senders: Senders) -> Iterator[Line]:
     if len(worked) < FEWEST_CALLS:
         return
     by_path: dict[str, dict[int, list[Any]]] = defaultdict(dict)
     for position, call in enumerate(worked):
         for path, values in arguments.flatten(call.input).items():
             by_path[path][position] = values
-    users = [call.user for call in worked]
     outermost = [path for path in by_path if "." not in path and "[" not in path and path != "*"]
     always: list[str] = []
     sometimes: list[str] = []
     for path in sorted(outermost, key=lambda path: (-len(by_path[path]), path))[:_MOST_ARGUMENTS]:
-        form = _contents(path, by_path) or _form(path, by_path[path], users)
+        form = _contents(path, by_path) or _form(path, by_path[path], senders)
         group = always if len(by_path[path]) == len(worked) else sometimes
         group.append(f"`{path}` ({form})" if form else f"`{path}`")
     said = [
@@ -72,14 +72,14 @@ def _contents(path: str, by_path: Mapping[str, Values]) -> str | None:
     return None
 
 
-def _form(path: str, values: Values, users: Sequence[str | None]) -> str | None:
+def _form(path: str, values: Values, senders: Senders) -> str | None:
     given = [value for held in values.values() for value in held]
-    chosen = shared_choices(path, values, users)
+    chosen = shared_choices(path, values, senders)
     covered = sum(calls.bit_count() for calls in chosen.values())
     # Values that seldom repeat are data, not options.
     if covered == len(values) and len(chosen) <= min(_MOST_CHOICES, covered // FEWEST_CALLS):
         return f"such as {listed(chosen, 'or')}"
-    prefixes = shared_prefixes(path, values)
+    prefixes = shared_prefixes(path, values, senders)
     covered = sum(calls.bit_count() for calls in prefixes.values())
     if covered == len(values) and len(prefixes) <= _MOST_CHOICES:
         return f"starting {listed(map(in_quotes, prefixes), 'or')}"

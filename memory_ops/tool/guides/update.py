@@ -1,7 +1,7 @@
 """The part that brings one tool's guide up to date."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
@@ -16,10 +16,12 @@ from memory_ops.tool.guides.edition import edition_of
 from memory_ops.tool.guides.judge import judge, sample
 from memory_ops.tool.guides.measure import Measured, measure, record_of
 from memory_ops.tool.guides.publish import publish
+from memory_ops.tool.guides.sharing import Sharing
 
 # Read beside the latest calls, so that a rare failure reaches the judge however busy the tool is.
 _LATEST_FAILURES = 200
 _NO_CALLS = Skip(reason="nothing_to_learn", detail="The tool's calls have all been taken back.")
+_COPIED = Skip(reason="copied", detail="A bullet was mostly the words of one user or call.")
 _UNCHANGED = Skip(reason="unchanged", detail="The guide was already up to date.")
 
 
@@ -57,10 +59,11 @@ def update_guide(work: Work) -> Commit:
         ):
             raise NotYet
         guides.add_verdicts(db, workspace, tool, part.job_id, review.verdicts)
-        guides.add_edits(db, workspace, tool, part.job_id, review.advised.edits)
+        advised = _without_copies(db, workspace, review, measured)
+        guides.add_edits(db, workspace, tool, part.job_id, advised.edits)
         result = publish(db, workspace, tool, part.job_id, measured, review.through_seq)
         guide_schedule.committed(db, workspace, tool)
-        result.skipped = list(review.advised.skipped)
+        result.skipped = list(advised.skipped)
         if passed_over := len(review.shown) - len(review.verdicts):
             detail = f"The LLM gave no verdict on {passed_over} of the calls."
             result.skipped.append(Skip(reason="not_judged", detail=detail))
@@ -69,6 +72,24 @@ def update_guide(work: Work) -> Commit:
         return result
 
     return commit
+
+
+def _without_copies(
+    db: Connection, workspace: str, review: _Review, measured: Measured | None
+) -> Advised:
+    """Advice outlasts the calls that the LLM read, and with them the means to tell a copy."""
+    edits = review.advised.edits
+    if not edits or not measured:
+        return review.advised
+    calls = [*measured.calls, *review.shown]
+    texts = [edit.text for edit in edits if edit.text]
+    shared = Sharing.of(db, workspace, calls).without_copies(texts, calls)
+    kept = [
+        replace(edit, text=edit.text and shared[edit.text])
+        for edit in edits
+        if not edit.text or edit.text in shared
+    ]
+    return Advised(kept, review.advised.skipped + [_COPIED] * (len(edits) - len(kept)))
 
 
 def _review(

@@ -15,8 +15,9 @@ const AUTHORS = { extractive: "Code, with no LLM", direct: "A direct write" };
 
 export async function memory({ workspace, params: { id } }) {
   const url = within(workspace);
-  const [found, versions] = await Promise.all([
+  const [found, triggers, versions] = await Promise.all([
     api.get(url`/memories/${id}`),
+    api.get(url`/memories/${id}/triggers`),
     everyItem(url`/memories/${id}/history`),
   ]);
   const origin = found.kind === "personal" ? "Where it was said" : "The steps that taught it";
@@ -28,6 +29,7 @@ export async function memory({ workspace, params: { id } }) {
         "div.stack",
         standing(found),
         wording(found),
+        found.kind === "task" && foundBy(found, triggers),
         found.sources.length > 0 && card(origin, evidence(found)),
       ),
       h(
@@ -54,6 +56,14 @@ function wording(found) {
     h("div", h("h2.label", "When to use it"), h("p.when", prose(found.when_to_use))),
     h("div", h("h2.label", "Content"), h("p", prose(found.content))),
   );
+}
+
+function foundBy(found, { when_to_use, content, requests }) {
+  const leftOut = [when_to_use, content].filter((text) => !Object.values(found).includes(text));
+  const texts = [...leftOut, ...requests];
+  const note = "Queries are matched on these words. Other users' agents never see them.";
+  const lines = texts.map((text) => h("p", prose(text)));
+  return texts.length > 0 && card("Private triggers", h("div.stack", h("p.muted", note), lines));
 }
 
 function details(found) {

@@ -1,0 +1,169 @@
+"""What a lesson or a guide may show of the runs behind it.
+
+They go to every user of a workspace, and what users say and tools return is private and untrusted.
+`may_show` is the rule. The rest of this module applies it to a text.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, NamedTuple
+
+from pydantic import JsonValue
+
+from memory_ops.index.lexical import UNSPACED
+from memory_ops.memories.quotes import BLANK, Private, Quote
+from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, among, unknown_in, words_in
+
+COMMON = 3
+"""So many independent origins make words common."""
+
+NOT_SHARED = (
+    "Not served to others yet: it rests on words from fewer than three users or tasks."
+    " In a workspace that one person uses, set `single_user`."
+)
+
+_MOST_BLANKED = 0.4
+_MOST_TERMS = 4
+_MOST_TERM_WORDS = 6
+_LETTER = f"[^\\W{UNSPACED}]"
+_BREAK = re.compile(r"<\w+>|[^\w\s'’-]")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Who a text is for. The default is anyone."""
+
+    origin: str | None = None
+    sent: Vocabulary = field(default_factory=Vocabulary)
+    """The query or the messages of their request."""
+    single_user: bool = False
+
+
+class Shown(NamedTuple):
+    when_to_use: str
+    content: str | None
+    """None if too little of it may be shown."""
+    tools: list[str]
+
+    def fields(self, metadata: dict[str, JsonValue]) -> dict[str, Any]:
+        """As a memory has them."""
+        return {
+            "when_to_use": self.when_to_use,
+            "content": self.content or NOT_SHARED,
+            "metadata": {**metadata, "tools": self.tools} if "tools" in metadata else metadata,
+        }
+
+
+def may_show(quote: Quote, reader: Reader) -> bool:
+    """The workspace's own words, such as its tools' names, are no quotes and never get here."""
+    if len(set(quote.origins)) >= COMMON:
+        return True
+    if quote.is_step:
+        return False
+    if not quote.by_tool and (reader.single_user or reader.origin in quote.origins):
+        return True
+    return reader.sent.holds(quote.words) if quote.passage else quote.words in reader.sent
+
+
+def pooled(quotes: Iterable[Quote], others: Iterable[Quote]) -> tuple[Quote, ...]:
+    """`quotes`, with what the lesson's other contributions show of how common they are."""
+    alike: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
+    outlined = []
+    for other in others:
+        alike[other.words.casefold(), other.is_step] += other.origins
+        if other.outline:
+            outlined.append((other.origins, Vocabulary(other.words)))
+    together = []
+    for quote in quotes:
+        origins = dict.fromkeys([*quote.origins, *alike[quote.words.casefold(), quote.is_step]])
+        quote = replace(quote, origins=tuple(origins)[:COMMON])
+        together.append(_outlined(quote, outlined) if quote.outline else quote)
+    return tuple(together)
+
+
+def shown(private: Private, reader: Reader) -> Shown:
+    reader = replace(reader, single_user=private.single_user)
+    when, content = (
+        text if name in private.edited else blanked(text, private.quotes, reader)
+        for name, text in (("when_to_use", private.when_to_use), ("content", private.content))
+    )
+    hidden = {q.words for q in private.quotes if q.is_step and not may_show(q, reader)}
+    tools = [tool for tool in private.tools if tool not in hidden]
+    return Shown(when or BLANK, when and content, tools)
+
+
+def blanked(text: str, quotes: Sequence[Quote], reader: Reader) -> str | None:
+    """`text` as this reader may have it. None if what is left would be of no use."""
+    hidden = [quote for quote in quotes if not may_show(quote, reader)]
+    if any(quote.instead is None and quote.passage in text for quote in hidden):
+        return None
+    if steps := [quote.passage for quote in hidden if quote.is_step and quote.passage in text]:
+        text = _without_steps(text, steps)
+    # A passage that may be shown stays whole, though a word of it is blanked elsewhere.
+    instead = {q.passage: q.passage for q in quotes if q.passage and not q.is_step}
+    instead |= {q.passage: q.instead or "" for q in hidden if q.passage and not q.is_step}
+    patterns = [re.escape(passage) for passage in sorted(instead, key=len, reverse=True)]
+    words = sorted((q.words for q in hidden if not q.passage), key=len, reverse=True)
+    patterns += map(_whole_word, words)
+    lost = 0
+
+    def put(found: re.Match[str]) -> str:
+        nonlocal lost
+        new = instead.get(found[0], BLANK)
+        lost += len(found[0]) if new == BLANK else 0
+        return new
+
+    result = re.sub("|".join(patterns), put, text) if patterns else text
+    if lost > _MOST_BLANKED * len(text):
+        return None
+    return re.sub(f"{BLANK}(?:[ ,._-]*{BLANK})+", BLANK, result) if lost else result
+
+
+def _outlined(quote: Quote, others: Sequence[tuple[tuple[str, ...], Vocabulary]]) -> Quote:
+    """Its stand-in becomes the stretches of it whose every word may be shown."""
+    is_own = among(FUNCTION, Vocabulary(*quote.own))
+
+    def is_shared(word: str) -> bool:
+        said_by = (origin for origins, said in others if word in said for origin in origins)
+        return is_own(word) or may_show(Quote(word, (*quote.origins, *said_by)), Reader())
+
+    text, cuts = quote.words, list(unknown_in(quote.words, is_shared))
+    if not cuts:
+        return replace(quote, instead=quote.passage, outline="", own=())
+    for start, end in reversed(cuts):
+        text = f"{text[:start]}.{text[end:]}"
+    terms = list(dict.fromkeys(filter(None, map(_term, _BREAK.split(text)))))
+    # On its own, a word such as "check" says nothing, nor does one that another term has.
+    terms = [
+        t for t in terms if " " in t or (t not in PLAIN and " ".join(terms).count(t) == 1)
+    ] or terms
+    # The longer say more, and keep their order.
+    best = sorted(terms, key=lambda term: -len(words_in(term)))[:_MOST_TERMS]
+    listed = ", ".join(f'"{term}"' for term in terms if term in best)
+    instead = quote.outline.replace("{terms}", listed) if listed else quote.instead
+    return replace(quote, instead=instead, outline="", own=())
+
+
+def _term(stretch: str) -> str:
+    telling = list(unknown_in(stretch, FUNCTION.__contains__))[:_MOST_TERM_WORDS]
+    term = stretch[telling[0][0] : telling[-1][1]] if telling else ""
+    return (
+        " ".join("I" if word == "i" else word for word in term.lower().split())
+        if len(term) > 1
+        else ""
+    )
+
+
+def _without_steps(text: str, steps: Iterable[str]) -> str:
+    for step in steps:
+        text = text.replace(step, "")
+    numbers = count(1)
+    return re.sub(r"(?m)^\d+(?=\. )", lambda _: str(next(numbers)), text)
+
+
+def _whole_word(word: str) -> str:
+    is_spaced = re.match(_LETTER, word)
+    return f"(?<!{_LETTER}){re.escape(word)}(?!{_LETTER})" if is_spaced else re.escape(word)

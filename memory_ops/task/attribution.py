@@ -1,0 +1,147 @@
+"""Marking what a lesson quotes from its runs, so that shared text can leave it out.
+
+It reads the finished text, so no way of writing a lesson can get a word past it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
+
+from memory_ops.index.lexical import TOKEN
+from memory_ops.memories.copies import copied, taken_words
+from memory_ops.memories.draft import Draft
+from memory_ops.memories.error_outline import outline_of
+from memory_ops.memories.quotes import Quote
+from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, words_in
+from memory_ops.task.phrases import LANGUAGES, Phrases, phrases_in
+from memory_ops.task.policy import rule_behind
+from memory_ops.task.prompted import prompted_actions
+from memory_ops.task.run import Run
+
+BY_CODE = "extractive"
+
+_PHRASES = [text for language in LANGUAGES for text in astuple(phrases_in(language))]
+_ERROR = re.compile(r'`[^`]*`( fails with | 报错| ✗ )(["“«](.*)["”»])')
+_ERROR_LANGUAGES = {" fails with ": "en", " 报错": "zh"}
+_STEP = re.compile(r"(?m)^\d+\. .*\n?")
+_CODE = re.compile("`[^`]+`")
+_MOST_NAMED = 3
+
+
+def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> Draft:
+    """`runs` are all that its writer read. `gone` are the origins of those no longer stored."""
+    text, tools = f"{draft.when_to_use}\n{draft.content}", draft.tools
+    witnesses = [run.witness for run in runs]
+    own_texts = [*tools, *(each for run in runs for each in run.own_texts)]
+    steps = list(_prompted_steps(draft, runs))
+    if draft.author != BY_CODE:
+        own = Vocabulary(*own_texts, *(phrases_in(each).not_when for each in LANGUAGES))
+        found = copied(text, own, witnesses)
+        # With a run gone, any word that isn't plain may have been taken from it.
+        unsure = [q for q in taken_words(text, own, witnesses) if not q.origins] if gone else []
+        return replace(draft, quotes=(*steps, *found, *unsure))
+
+    named = [tool for tool in tools if all(tool != step.words for step in steps)]
+    # The lesson's commands show their plain words anyway, so its request may too.
+    in_commands = [
+        word for word in words_in(" ".join(_CODE.findall(draft.content))) if word in PLAIN
+    ]
+    passages = [
+        replace(quote, origins=_origins(quote, runs) or tuple(gone[:1]))
+        for quote in _passages(draft, runs, named, Vocabulary(*own_texts, *in_commands))
+    ]
+    for quote in passages:
+        text = text.replace(quote.passage, "\n")
+    words = taken_words(text, Vocabulary(*own_texts, *_PHRASES), witnesses)
+    return replace(draft, quotes=(*steps, *passages, *words))
+
+
+def _origins(quote: Quote, runs: Sequence[Run]) -> tuple[str, ...]:
+    def has(run: Run) -> bool:
+        if quote.by_tool:
+            return not words_in(quote.words, run.witness.returned.__contains__)
+        return not words_in(quote.words, run.witness.said.__contains__)
+
+    return tuple(dict.fromkeys(run.origin for run in runs if has(run)))
+
+
+def _passages(
+    draft: Draft, runs: Sequence[Run], tools: Sequence[str], own: Vocabulary
+) -> Iterator[Quote]:
+    if draft.metadata.get("type") == "exchange":
+        by_tool = any(message.role == "tool" for run in runs for message in run.messages)
+        for text in dict.fromkeys([draft.when_to_use, draft.content]):
+            said = re.sub(r"(?m)^(?:user|assistant|tool): |^This attempt fell short.*", "", text)
+            yield Quote(said, by_tool=by_tool, passage=text, instead=None)
+        return
+    yield from _situation(draft, runs, tools, own)
+    for say in map(phrases_in, LANGUAGES):
+        content = draft.content
+        for found in _filled_in(say.with_result, content):
+            yield Quote(found[1], by_tool=True, passage=found[0], instead="")
+            content = content.replace(found[0], "")
+        for found in _filled_in(say.explained, content):
+            rule = rule_behind(found[1], runs)
+            instead = say.explained.format(reason=rule) if rule else say.a_rule_applied
+            yield Quote(found[1], passage=found[0], instead=instead)
+
+
+def _situation(
+    draft: Draft, runs: Sequence[Run], tools: Sequence[str], own: Vocabulary
+) -> Iterator[Quote]:
+    when = draft.when_to_use
+    if error := _ERROR.fullmatch(when):
+        language, tool = _ERROR_LANGUAGES.get(error[1], "other"), "".join(draft.tools[:1])
+        names = [name for run in runs for name in run.argument_names.get(tool, ())]
+        instead = outline_of(error[3], names, "\n".join(run.policy for run in runs), language)
+        yield Quote(error[3], by_tool=True, passage=error[2], instead=instead, error_of=tool)
+        return
+    for say in map(phrases_in, LANGUAGES):
+        if not when.startswith("`") and (request := _pattern(say.request).fullmatch(when)):
+            yield Quote(
+                request[1],
+                passage=when,
+                instead=_by_its_tools(say, tools),
+                outline=say.request_about,
+                own=tuple(_own_words(request[1], own)),
+            )
+            return
+        if say.no_request != "{actions}" and _pattern(say.no_request).fullmatch(when):
+            return
+
+
+def _own_words(text: str, own: Vocabulary) -> Iterator[str]:
+    for run, word in TOKEN.findall(text):
+        candidates = [word] if word else [run[at : at + 2] for at in range(len(run) - 1)]
+        yield from (each for each in candidates if each in own and each not in FUNCTION)
+
+
+def _by_its_tools(say: Phrases, tools: Sequence[str]) -> str | None:
+    names = say.comma.join(f"`{tool}`" for tool in tools[-_MOST_NAMED:])
+    return say.no_request.format(actions=names) if names else None
+
+
+def _prompted_steps(draft: Draft, runs: Sequence[Run]) -> Iterator[Quote]:
+    """A procedure goes without such a step. Any other lesson that names one is held back."""
+    prompted = {a.key: (run, a) for run in runs for a in prompted_actions(run)}
+    lines = _STEP.findall(draft.content) if draft.author == BY_CODE else []
+    left, quotes = list(lines), []
+    for key, (run, action) in prompted.items():
+        took_it = tuple(dict.fromkeys(r.origin for r in runs if key in r.action_keys))
+        step = Quote(key, took_it, by_tool=True, is_step=True)
+        name = run.name(action) if action.command else key
+        naming = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.A)
+        if its_lines := [line for line in lines if naming.search(line)]:
+            quotes += [replace(step, passage=line, instead="") for line in its_lines]
+            left = [line for line in left if line not in its_lines]
+        elif naming.search(draft.content) or (draft.author != BY_CODE and key in draft.tools):
+            quotes.append(replace(step, passage=draft.content, instead=None))
+    return (quote if left else replace(quote, instead=None) for quote in quotes)
+
+
+def _filled_in(phrase: str, text: str) -> list[re.Match[str]]:
+    return list(_pattern(phrase.replace("{action}", "")).finditer(text))
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\\{\w+\\\}", "(.+)", re.escape(phrase)))
