@@ -12,11 +12,13 @@ from memory_ops.memories.copies import copied, taken_words
 from memory_ops.memories.draft import Draft
 from memory_ops.memories.error_outline import outline_of
 from memory_ops.memories.quotes import Quote
+from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, words_in
 from memory_ops.task.phrases import LANGUAGES, Phrases, phrases_in
 from memory_ops.task.policy import rule_behind
 from memory_ops.task.prompted import prompted_actions
 from memory_ops.task.run import Run
+from memory_ops.task.words import language_of
 
 BY_CODE = "extractive"
 
@@ -34,14 +36,17 @@ def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> D
     witnesses = [run.witness for run in runs]
     own_texts = [*tools, *(each for run in runs for each in run.own_texts)]
     steps = list(_prompted_steps(draft, runs))
+    named = [tool for tool in tools if all(tool != step.words for step in steps)]
     if draft.author != BY_CODE:
         own = Vocabulary(*own_texts, *(phrases_in(each).not_when for each in LANGUAGES))
         found = copied(text, own, witnesses)
         # With a run gone, any word that isn't plain may have been taken from it.
         unsure = [q for q in taken_words(text, own, witnesses) if not q.origins] if gone else []
-        return replace(draft, quotes=(*steps, *found, *unsure))
+        quotes = [*found, *unsure]
+        if blanked(draft.when_to_use, quotes, Reader()) is None:
+            quotes.append(_copied_situation(draft.when_to_use, quotes, named, own))
+        return replace(draft, quotes=(*steps, *quotes))
 
-    named = [tool for tool in tools if all(tool != step.words for step in steps)]
     # The lesson's commands show their plain words anyway, so its request may too.
     in_commands = [
         word for word in words_in(" ".join(_CODE.findall(draft.content))) if word in PLAIN
@@ -54,6 +59,24 @@ def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> D
         text = text.replace(quote.passage, "\n")
     words = taken_words(text, Vocabulary(*own_texts, *_PHRASES), witnesses)
     return replace(draft, quotes=(*steps, *passages, *words))
+
+
+def _copied_situation(
+    when: str, quotes: Sequence[Quote], tools: Sequence[str], own: Vocabulary
+) -> Quote:
+    """Blanks would leave too little of it, so it is outlined as a request is."""
+    inside = [quote for quote in quotes if quote.words in when]
+    origins = [each for each in inside[0].origins if all(each in q.origins for q in inside)]
+    by_tool, say = any(quote.by_tool for quote in inside), phrases_in(language_of(when))
+    return Quote(
+        when,
+        tuple(origins),
+        by_tool,
+        passage=when,
+        instead=_by_its_tools(say, tools),
+        outline="" if by_tool else say.request_about,
+        own=tuple(_own_words(when, own)),
+    )
 
 
 def _origins(quote: Quote, runs: Sequence[Run]) -> tuple[str, ...]:

@@ -62,6 +62,27 @@ def as_of_then(now, then):
     return now
 
 
+def before_rewording(answer):
+    if "memory_version" not in answer:
+        return answer
+    versions = [each for each in answer["memory_version"] if each["cause"] != "reworded"]
+    return {**answer, "memory_version": versions}
+
+
+def apart_from_wording(value):
+    """Lessons and guides are worded again on upgrade, each as a new version."""
+    if isinstance(value, list):
+        return list(map(apart_from_wording, value))
+    if not isinstance(value, dict):
+        return value
+    reworded = {"bullets", "findings", "ids_used", "records"}
+    if value.get("kind") == "tool" or (value.get("kind") == "task" and "version" in value):
+        reworded |= {"when_to_use", "content", "version", "updated_at"}
+    if value.get("draft", {}).get("kind") == "tool":
+        reworded.add("created_at")
+    return {key: apart_from_wording(item) for key, item in value.items() if key not in reworded}
+
+
 def assert_reads_as_it_did(rig, expected):
     all_tables()
     with rig.engine.ledger.read() as db:
@@ -69,7 +90,14 @@ def assert_reads_as_it_did(rig, expected):
         assert compare_metadata(context, schema) == [], "change tables by a new migration"
     found = answers(rig)
     for path, then in expected["answers"].items():
-        assert as_of_then(found[path], then) == then, path
+        assert apart_from_wording(as_of_then(before_rewording(found[path]), then)) == (
+            apart_from_wording(then)
+        ), path
+    for then in expected["answers"]["/v1/workspaces/w/memories?status=all&limit=1000"]["items"]:
+        history = rig.client.memory_history("w", then["id"]).items
+        whole = rig.client.memory_triggers("w", then["id"])
+        for kept in [history[then["version"] - 1], *[whole] * (then["kind"] != "tool")]:
+            assert (kept.when_to_use, kept.content) == (then["when_to_use"], then["content"])
 
 
 def assert_goes_on_working(rig, expected):
