@@ -33,7 +33,7 @@ def clear_origins(db: Connection, workspace: str) -> set[str]:
 
 
 def clear_copies(db: Connection, workspace: str) -> None:
-    _clear(db, memories, workspace, ["when_to_use", "content", "metadata", "cues"])
+    _clear(db, memories, workspace, ["when_to_use", "content", "metadata", "cues", "private"])
     _clear(db, memory_versions, workspace, ["state", "edits", "reason"])
     _clear(db, audit, workspace, ["reason"])
     _clear(db, paired_calls, workspace, _OF_CALLS)

@@ -29,6 +29,10 @@ def attempt(word, user, score=1):
     return steps | {"run_id": user}
 
 
+def whole(rig, memory):
+    return str(rig.client.memory_triggers("w", memory.id))
+
+
 def forget_what_was_seen(rig):
     """As 0.1.0 stored its lessons."""
     with rig.engine.ledger.write("w") as db:
@@ -45,12 +49,12 @@ def test_lessons_written_in_sight_of_an_erased_run_are_written_again(rig, togeth
         rig.learn(*batch)
     [bobs] = [its.id for its in rig.client.list_sources("w").items if its.user == "bob"]
     only_his = [m for m in rig.memories() if [its.id for its in m.sources] == [bobs]]
-    assert any("spice island" in memory.content for memory in only_his)
+    assert any("spice island" in whole(rig, memory) for memory in only_his)
     if is_old:
         forget_what_was_seen(rig)
 
     job = rig.client.erase_user("w", "alicia")
-    assert not any("spice island" in memory.content for memory in rig.memories(status="all"))
+    assert not any("spice island" in whole(rig, memory) for memory in rig.memories(status="all"))
     job = rig.finish(job)
 
     assert places_of(rig, "spice island") == places_of(rig, "Zanzibar") == []
