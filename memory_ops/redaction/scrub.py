@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from memory_ops.redaction.assignments import assigned_secrets
+from memory_ops.redaction.memo import SeenTexts
 from memory_ops.redaction.numbers import identity_numbers
 from memory_ops.redaction.plain import PlainText, lowered
 from memory_ops.redaction.sentences import told_secrets
@@ -14,11 +15,17 @@ from memory_ops.redaction.values import REDACTED, Span
 _SHORTEST_WITH_A_SECRET = 6
 _MAX_PASSES = 8
 _MIGRATION = re.compile(r"0\d{3}(?:_[a-z\d]{1,15}){2,12}")
+_clean = SeenTexts()
 
 
 def redact(text: str) -> str:
     """`text` with `[REDACTED]` in place of each secret. Redacting it again changes nothing."""
-    return _without(secrets_in, text)
+    if text in _clean:
+        return text
+    cleaned = _without(secrets_in, text)
+    if cleaned == text:
+        _clean.add(text)
+    return cleaned
 
 
 def redact_name(text: str) -> str:
