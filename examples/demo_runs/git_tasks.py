@@ -125,7 +125,7 @@ TASKS = [
     Task(
         id="publish-notes",
         system=SYSTEM,
-        request="Write down the release steps in RELEASING.md and push them for the team.",
+        request="Commit the release steps as RELEASING.md and push the commit to our branch.",
         set_up=_teammate_pushed_first,
         is_done=lambda ours: _published_beside_the_teammates_work(ours, "RELEASING.md", NEW_NOTES),
         attempts=[

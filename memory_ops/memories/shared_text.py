@@ -21,8 +21,8 @@ COMMON = 3
 """So many independent origins make words common."""
 
 NOT_SHARED = (
-    "Not served to others yet: it rests on words from fewer than three users or tasks."
-    " In a workspace that one person uses, set `single_user`."
+    "Not served to others yet: it rests on words, or on a step that a tool asked for, which fewer"
+    " than three users or tasks have in common. See `single_user` and the memory's triggers."
 )
 
 _MOST_BLANKED = 0.4

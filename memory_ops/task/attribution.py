@@ -48,9 +48,8 @@ def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> D
         return replace(draft, quotes=(*steps, *quotes))
 
     # The lesson's commands show their plain words anyway, so its request may too.
-    in_commands = [
-        word for word in words_in(" ".join(_CODE.findall(draft.content))) if word in PLAIN
-    ]
+    code = " ".join(_CODE.findall(draft.content)).replace("_", " ")
+    in_commands = [word for word in words_in(code) if word in PLAIN]
     passages = [
         replace(quote, origins=_origins(quote, runs) or tuple(gone[:1]))
         for quote in _passages(draft, runs, named, Vocabulary(*own_texts, *in_commands))
@@ -154,7 +153,11 @@ def _prompted_steps(draft: Draft, runs: Sequence[Run]) -> Iterator[Quote]:
         step = Quote(key, took_it, by_tool=True, is_step=True)
         name = run.name(action) if action.command else key
         naming = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.A)
-        if its_lines := [line for line in lines if naming.search(line)]:
+        its_lines = [line for line in lines if naming.search(line)]
+        # If it got the run past an error, the procedure would not work without it.
+        if its_lines and not any(
+            s.error and s.called_at < action.step.called_at for s in run.steps
+        ):
             quotes += [replace(step, passage=line, instead="") for line in its_lines]
             left = [line for line in left if line not in its_lines]
         elif naming.search(draft.content) or (draft.author != BY_CODE and key in draft.tools):

@@ -27,6 +27,7 @@ from remq._cli import (
     transfer,
     undo,
     users,
+    workspace,
 )
 from remq._cli.output import complain, say
 
@@ -61,6 +62,7 @@ _COMMANDS: list[Callable[..., None]] = [
     *users.COMMANDS,
     *tools.COMMANDS,
     *impact.COMMANDS,
+    workspace.workspace,
     *undo.COMMANDS,
     *transfer.COMMANDS,
     jobs.jobs,
