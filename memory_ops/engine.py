@@ -13,9 +13,6 @@ from memory_ops.ledger.parts import Lane
 from memory_ops.llm.base import LLM
 from memory_ops.settings import Settings
 
-Announce = Callable[[Lane, int], None]
-"""Tells workers that so many parts are ready. It must not block or raise, and may be lost."""
-
 
 @dataclass(frozen=True)
 class Engine:
@@ -25,7 +22,11 @@ class Engine:
     embedder: Embedder
     llm: LLM | None
     step_llms: Mapping[type[LLMStep], LLM]
-    announce: Announce
+    notify_workers: Callable[[Lane], None] = lambda lane: None
+    """Says that the lane may have a new part ready. It never blocks or raises, and may be lost."""
+
+    def announce(self, lane: Lane, _parts: int) -> None:
+        self.notify_workers(lane)
 
     def llm_for(self, step: LLMStep) -> LLM | None:
         """None if the step is off, or there is no LLM."""
@@ -41,7 +42,7 @@ class Engine:
         self.ledger.close()
 
 
-def open_engine(settings: Settings, announce: Announce = lambda lane, parts: None) -> Engine:
+def open_engine(settings: Settings) -> Engine:
     llm: LLM | None = None
     step_llms: Mapping[type[LLMStep], LLM] = {}
     if settings.llm.model:
@@ -55,5 +56,4 @@ def open_engine(settings: Settings, announce: Announce = lambda lane, parts: Non
         embedder=make_embedder(settings.embedding),
         llm=llm,
         step_llms=step_llms,
-        announce=announce,
     )

@@ -34,6 +34,13 @@ class WorkerSettings(Section):
     direct_threads: int = Field(2, ge=0)
     metrics_port: int | None = Field(None, ge=1, le=65_535)
 
+    @property
+    def threads(self) -> dict[Literal["llm", "direct"], int]:
+        """For each queue that has any."""
+        both: dict[Literal["llm", "direct"], int]
+        both = {"llm": self.llm_threads, "direct": self.direct_threads}
+        return {lane: count for lane, count in both.items() if count}
+
 
 class LimitSettings(Section):
     body_bytes: int = Field(32 * 1024 * 1024, ge=1)

@@ -1,4 +1,9 @@
-"""Loading settings: defaults, then a YAML file, `.env`, the environment and overrides."""
+"""Loading settings: defaults, then a YAML file, `.env`, the environment and overrides.
+
+pydantic-settings decodes the variables. Its own readers are not used: in 2.16 they silently skip a
+misspelt variable, a malformed `.env` line and the first of two YAML sections of one name. They also
+fail on UTF-16, on YAML's `null` and on the model `3.10`, and their errors can quote a key.
+"""
 
 import difflib
 import io

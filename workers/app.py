@@ -1,8 +1,7 @@
 """The Celery app.
 
-A message is a ticket: it names a lane, and lets one thread run that lane's next part. Which part
-that is, the ledger decides, so that workspaces take turns. A ticket that is lost is replaced by
-the sweeper, and one too many finds nothing to do.
+A message names a part, whose state is in the ledger. So one that is lost is replaced by the
+sweeper, and a second copy finds nothing to do.
 """
 
 from dataclasses import dataclass
@@ -12,8 +11,6 @@ from celery import Celery
 from memory_ops.ledger.parts import Lane
 from memory_ops.redis_url import RedisAddress, read_redis_url
 from memory_ops.settings import IN_PROCESS
-
-RUN_PART = "remq.run_part"
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ def make_app(broker: Broker) -> Celery:
         broker_pool_limit=None,
         task_ignore_result=True,
         task_publish_retry=False,
-        # Together: a worker holds no more tickets than it has threads, so idle ones get the rest.
+        # Together: a worker holds no more tasks than it has threads, so idle ones get the rest.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
         worker_enable_prefetch_count_reduction=False,

@@ -81,11 +81,14 @@ class Faults:
 
     def freeze_worker(self) -> None:
         number = self.chance.randrange(WORKERS)
-        worker = self.cluster.workers[number].popen
+        worker = self.cluster.workers[number]
+        processes = [worker.popen, *worker.children()]
         with self._in_mid_call(number):
-            worker.send_signal(signal.SIGSTOP)
+            for process in processes:
+                process.send_signal(signal.SIGSTOP)
         time.sleep(self.lease_seconds * 1.3)
-        worker.send_signal(signal.SIGCONT)
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
 
     def flush_redis(self) -> None:
         for _ in range(10):

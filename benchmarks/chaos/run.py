@@ -224,5 +224,9 @@ def _index_agrees(client: Client) -> Verdict:
 
 
 def _no_crashes(cluster: Cluster, traffic: Traffic) -> Verdict:
-    crashes = traffic.crashes + len(cluster.events("part_crashed", "chore_crashed", "Exception in"))
-    return Verdict("Answers of 500, and crashes of parts or chores", str(crashes), not crashes)
+    crashes = traffic.crashes + len(
+        cluster.events("part_crashed", "periodic_task_crashed", "publisher_crashed", "Exception in")
+    )
+    return Verdict(
+        "Answers of 500, and crashes of parts or periodic tasks", str(crashes), not crashes
+    )

@@ -121,4 +121,5 @@ def _load(
 
 
 def _cpu_seconds(processes: list[Process]) -> float:
-    return sum(sum(psutil.Process(each.popen.pid).cpu_times()[:2]) for each in processes)
+    parents = [psutil.Process(each.popen.pid) for each in processes]
+    return sum(sum(p.cpu_times()[:2]) for parent in parents for p in (parent, *parent.children()))

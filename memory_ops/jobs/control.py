@@ -1,7 +1,5 @@
 """Reading, cancelling and retrying jobs."""
 
-from collections import Counter
-
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
@@ -23,6 +21,8 @@ def cancel_job(engine: Engine, job_id: str) -> Job:
         job = jobs.get(db, job_id)
         if job.kind == ERASURE:
             raise Conflict("an erasure takes effect as it is accepted", code="not_cancellable")
+        if job.kind == "revert":
+            raise Conflict("a revert takes effect as it is accepted", code="not_cancellable")
         if stop(db, job_id):
             audit.record(db, workspace, "job.cancelled", job_id)
         elif job.status != "cancelled":
@@ -52,8 +52,8 @@ def retry_job(engine: Engine, job_id: str) -> Job:
             jobs.reopen(db, job_id)
             audit.record(db, workspace, "job.retried", job_id)
             job = jobs.get(db, job_id)
-    for lane, count in Counter(lanes).items():
-        engine.announce(lane, count)
+    for lane in set(lanes):
+        engine.notify_workers(lane)
     return job
 
 

@@ -1,6 +1,5 @@
 """Accepting work: a job is committed with its input before anyone is told about it."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass, field
 
@@ -142,5 +141,5 @@ def _check_room(engine: Engine, db: Connection, workspace: str, plan: Plan) -> N
 
 
 def announce(engine: Engine, plan: Plan) -> None:
-    for lane, count in Counter(part.lane for part in plan.parts).items():
-        engine.announce(lane, count)
+    for lane in {part.lane for part in plan.parts}:
+        engine.notify_workers(lane)

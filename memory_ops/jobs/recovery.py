@@ -5,8 +5,8 @@ import structlog
 from memory_ops.engine import Engine
 from memory_ops.ids import now
 from memory_ops.index.base import IndexMissing
+from memory_ops.jobs.retries import use_attempt
 from memory_ops.jobs.runner import Runner
-from memory_ops.jobs.setbacks import use_attempt
 from memory_ops.ledger import parts
 from memory_ops.memories.generations import drop_obsolete
 from memory_ops.memories.indexing import finish_pending

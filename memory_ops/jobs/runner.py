@@ -11,10 +11,11 @@ from memory_ops import metrics
 from memory_ops.engine import Engine
 from memory_ops.errors import Outage, PermanentError
 from memory_ops.ids import now
-from memory_ops.jobs import setbacks
+from memory_ops.jobs import retries
 from memory_ops.jobs.budget import charge
 from memory_ops.jobs.handlers import HANDLERS
-from memory_ops.jobs.streak import Streak
+from memory_ops.jobs.outage_detector import OutageDetector
+from memory_ops.jobs.retries import Outcome
 from memory_ops.jobs.work import ClaimLost, Work
 from memory_ops.ledger import jobs, parts
 from memory_ops.ledger.parts import Lane, Part
@@ -29,19 +30,29 @@ class Runner:
     """Runs parts on its callers' threads, and knows which leases this process must renew."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self.engine = engine
         self._held: dict[tuple[str, int], Part] = {}
         self._changed = threading.Condition()
         self._busy_threads = 0
         self._stopping = False
-        self._streaks = {lane: Streak() for lane in parts.LANES}
+        self._outage_detectors = {lane: OutageDetector() for lane in parts.LANES}
 
     def run_next(self, lane: Lane) -> str | None:
-        """Run the lane's next part and say how it went, or return None if there is none."""
+        """With no broker: run the part whose turn it is, if any, and name its outcome."""
+        while not self._stopping:
+            with self.engine.ledger.read() as db:
+                next_parts = parts.next_of_each_workspace(db, lane)
+            if not next_parts:
+                break
+            if (outcome := self.run(next_parts[0].id, lane)).name != "duplicate":
+                return outcome.name
+        return None
+
+    def run(self, part_id: str, lane: Lane) -> Outcome:
         with self._changed:
             self._busy_threads += 1  # before the claim, or a stop could miss a part being claimed
         try:
-            return self._claim_and_run(lane)
+            return self._claim_and_run(part_id, lane)
         finally:
             with self._changed:
                 self._busy_threads -= 1
@@ -61,12 +72,12 @@ class Runner:
             self._stopping = True
             self._changed.wait_for(lambda: not self._busy_threads, grace_seconds)
         for part in self._held_now():
-            with self._engine.ledger.write(part.workspace) as db:
+            with self.engine.ledger.write(part.workspace) as db:
                 parts.put_back(db, part)
 
     def _renew(self, part: Part) -> None:
-        with self._engine.ledger.read() as db:  # one statement, which needs no lock
-            parts.renew(db, part, self._engine.settings.jobs.lease_seconds)
+        with self.engine.ledger.read() as db:  # one statement, which needs no lock
+            parts.renew(db, part, self.engine.settings.jobs.lease_seconds)
 
     def _outlast_ledger_outage(self, part: Part) -> None:
         """Left to its lease, the part would wait for that, and pay an attempt for a dead worker."""
@@ -80,38 +91,42 @@ class Runner:
         with self._changed:
             return list(self._held.values())
 
-    def _claim_and_run(self, lane: Lane) -> str | None:
-        part = self._claim(lane)
-        if part is None:
-            return None
+    def _claim_and_run(self, part_id: str, lane: Lane) -> Outcome:
+        part = self._claim(part_id, lane)
+        self.engine.notify_workers(lane)  # of the workspace's next part
+        if isinstance(part, Outcome):
+            return part
         try:
             with structlog.contextvars.bound_contextvars(job=part.job_id, part=part.id):
                 started = time.monotonic()
                 outcome = self._run(part)
-                metrics.PART_SECONDS.labels(part.kind, outcome).observe(time.monotonic() - started)
-                log.info("part_ended", kind=part.kind, attempt=part.attempts, outcome=outcome)
+                seconds = time.monotonic() - started
+                metrics.PART_SECONDS.labels(part.kind, outcome.name).observe(seconds)
+                log.info("part_ended", kind=part.kind, attempt=part.attempts, outcome=outcome.name)
         finally:
             with self._changed:
                 del self._held[part.id, part.token]
-        return f"job {part.job_id}, part {part.id}: {outcome}"
+        return outcome
 
-    def _claim(self, lane: Lane) -> Part | None:
-        ledger = self._engine.ledger
-        while not self._stopping:
-            with ledger.read() as db:
-                workspace = parts.next_workspace(db, lane)
-            if workspace is None:
-                break
+    def _claim(self, part_id: str, lane: Lane) -> Part | Outcome:
+        ledger = self.engine.ledger
+        with ledger.read() as db:
+            workspace, status = parts.workspace_and_status(db, part_id)
+        if workspace and status == "queued" and not self._stopping:
             with ledger.write(workspace) as db:
-                part = parts.claim(db, lane, workspace, self._engine.settings.jobs.lease_seconds)
+                part = parts.claim(db, lane, part_id, self.engine.settings.jobs.lease_seconds)
+                if part is None:
+                    _, status = parts.workspace_and_status(db, part_id)
             if part is not None:
                 with self._changed:
                     self._held[part.id, part.token] = part
                 return part
-        return None
+        if status == "queued":
+            return Outcome("waiting", "deferred")
+        return Outcome("dropped" if status in (None, "cancelled") else "duplicate")
 
-    def _run(self, part: Part) -> str:
-        engine, claimed_at = self._engine, now()
+    def _run(self, part: Part) -> Outcome:
+        engine, claimed_at = self.engine, now()
         work = Work(engine, part)
         unrecorded = work.usage
         try:
@@ -138,8 +153,8 @@ class Runner:
                 parts.end(db, part, None)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job must say so)
             self._outlast_ledger_outage(part)
-            cause = self._streaks[part.lane].judge(part.id, error)
-            return setbacks.record(engine, part, cause, unrecorded)
-        self._streaks[work.part.lane].end()
-        setbacks.lane_works(engine, work.part.lane, claimed_at)
-        return "succeeded"
+            cause = self._outage_detectors[part.lane].judge(part.id, error)
+            return retries.record(engine, part, cause, unrecorded)
+        self._outage_detectors[work.part.lane].end()
+        retries.lane_works(engine, work.part.lane, claimed_at)
+        return Outcome("succeeded")

@@ -1,4 +1,4 @@
-"""Queries on parts: the real queue. The broker only wakes workers to look at it."""
+"""Queries on parts: the real queue. The broker holds only each workspace's next part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -31,19 +31,22 @@ _HELD = and_(
 _IS_HELD = select(exists().where(_HELD))
 _UPDATE_HELD = parts.update().where(_HELD)
 
-_NEXT_WORKSPACE = (
-    select(turns.c.workspace)
-    .where(turns.c.lane == _LANE, _NOT_PAUSED)
-    .where(exists().where(_READY, parts.c.workspace == turns.c.workspace))
-    .order_by(turns.c.served_at)
-    .limit(1)
-)
 _OLDEST_READY = (
-    select(parts.c.seq).where(_READY, parts.c.workspace == _WORKSPACE).order_by(parts.c.seq)
+    select(parts.c.seq).where(_READY, parts.c.workspace == turns.c.workspace).order_by(parts.c.seq)
 )
+_NEXT = parts.alias("next")
+_NEXT_OF_EACH = (
+    select(_NEXT.c.id, _NEXT.c.job_id, _NEXT.c.kind, _NEXT.c.token, _NEXT.c.queued_at)
+    .join_from(
+        turns, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(turns).scalar_subquery()
+    )
+    .where(turns.c.lane == _LANE, _NOT_PAUSED)
+    .order_by(turns.c.served_at)
+)
+_WHERE_IT_STANDS = select(parts.c.workspace, parts.c.status).where(parts.c.id == bindparam("part"))
 _CLAIM = (
     parts.update()
-    .where(parts.c.seq == _OLDEST_READY.limit(1).correlate(None).scalar_subquery())
+    .where(parts.c.id == bindparam("part"), _READY, _NOT_PAUSED)
     .values(status="running", attempts=parts.c.attempts + 1, token=parts.c.token + 1)
     .returning(parts)
 )
@@ -79,6 +82,14 @@ class Part:
     result: JobResult | None
 
 
+class NextPart(NamedTuple):
+    id: str
+    job_id: str
+    kind: str
+    token: int
+    queued_at: datetime
+
+
 class Depth(NamedTuple):
     ready: int
     delayed: int
@@ -106,11 +117,6 @@ def waiting(db: Connection, workspace: str) -> int:
     ).scalar_one()
 
 
-def ready_count(db: Connection, lane: Lane, at_most: int) -> int:
-    ready = select(parts.c.seq).where(_READY, _NOT_PAUSED).limit(at_most).subquery()
-    return db.execute(select(func.count()).select_from(ready), {"in_lane": lane}).scalar_one()
-
-
 def depth(db: Connection, lane: Lane) -> Depth:
     counts = select(
         func.count().filter(_READY),
@@ -121,18 +127,23 @@ def depth(db: Connection, lane: Lane) -> Depth:
     return Depth(*db.execute(counts, {"in_lane": lane}).one())
 
 
-def next_workspace(db: Connection, lane: Lane) -> str | None:
-    """Whose turn it is. Workspaces take turns, so a bulk load delays another by one part."""
-    workspace: str | None = db.scalar(_NEXT_WORKSPACE, {"in_lane": lane})
-    return workspace
+def next_of_each_workspace(db: Connection, lane: Lane) -> list[NextPart]:
+    """In the order of their turns. So a bulk load delays another workspace by one part."""
+    return [NextPart(*row) for row in db.execute(_NEXT_OF_EACH, {"in_lane": lane})]
 
 
-def claim(db: Connection, lane: Lane, workspace: str, lease_seconds: float) -> Part | None:
-    """Take the workspace's oldest ready part. The attempt counts now, in case it kills us."""
-    line = {"in_lane": lane, "of": workspace}
-    row = db.execute(_CLAIM, {**line, "lease_until": _after(lease_seconds)}).mappings().first()
+def workspace_and_status(db: Connection, part_id: str) -> tuple[str, str] | tuple[None, None]:
+    row = db.execute(_WHERE_IT_STANDS, {"part": part_id}).first()
+    return (row.workspace, row.status) if row else (None, None)
+
+
+def claim(db: Connection, lane: Lane, part_id: str, lease_seconds: float) -> Part | None:
+    """Take the part if it is ready. The attempt counts now, in case it kills us."""
+    values = {"in_lane": lane, "part": part_id, "lease_until": _after(lease_seconds)}
+    row = db.execute(_CLAIM, values).mappings().first()
     if row is None:
         return None
+    line = {"in_lane": lane, "of": row["workspace"]}
     jobs.mark_started(db, row["job_id"])
     if not db.execute(_GO_TO_THE_BACK, line).rowcount:
         db.execute(_LEAVE_LINE, line)

@@ -1,5 +1,8 @@
 """Commands that run a part of the service."""
 
+import os
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -38,16 +41,21 @@ def worker(
     config: Config = None,
 ) -> None:
     """Run a worker of a distributed service."""
+    settings = _start(config)
     if check:
-        from remq._runtime import pulse
+        from remq._runtime.heartbeat import is_beating
 
-        consuming = pulse.is_beating()
+        consuming = all(map(is_beating, settings.worker.threads or ["direct"]))
         say("A worker is consuming." if consuming else "No worker here is consuming.")
         raise typer.Exit(0 if consuming else 1)
-    settings = _start(config)
-    from remq._runtime.worker import work
+    with ExitStack() as stack:
+        if settings.worker.metrics_port:
+            # For the metrics of both queues' processes. It is read when they are imported.
+            folder = stack.enter_context(TemporaryDirectory(prefix="remq-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from remq._runtime.worker import work
 
-    work(settings)
+        raise typer.Exit(work(settings))
 
 
 def flower(

@@ -8,7 +8,7 @@ from pathlib import Path
 import structlog
 import uvicorn
 
-from memory_ops.engine import Engine, open_engine
+from memory_ops.engine import Engine
 from memory_ops.errors import Outage, RemqError
 from memory_ops.ids import new_id
 from memory_ops.jobs.recovery import recover_parts
@@ -19,12 +19,16 @@ from memory_ops.settings import Settings
 from remq._runtime.doors import behind_private_socket
 from remq._runtime.logs import route_to_logging
 from remq._runtime.private_redis import PrivateRedis, end_leftover, redis_program
-from remq._runtime.wiring import IN_PROCESS, Broker, Chore, Crew, Tickets, create_app
+from remq._runtime.wiring import (
+    IN_PROCESS,
+    Broker,
+    PeriodicTask,
+    create_app,
+    embedded_workers,
+    open_publishing_engine,
+)
 
 log = structlog.get_logger()
-
-GRACE_SECONDS = 20
-"""How long a stop waits for running parts before it hands them back to the queue."""
 
 
 class Service:
@@ -34,14 +38,11 @@ class Service:
         route_to_logging()
         with ExitStack() as stack:
             self.broker = _broker(settings, private_socket.with_name("redis.sock"), stack)
-            tickets = Tickets(self.broker)
-            stack.callback(tickets.close)
-            self.engine = open_engine(settings, tickets.announce)
-            stack.callback(self.engine.close)
+            self.engine, publisher = open_publishing_engine(settings, self.broker, stack)
             stack.callback(close_backlog, self.engine)
             if not settings.distributed:
                 recover_parts(self.engine, no_worker_alive=True)
-                stack.callback(Crew(self.engine, self.broker, tickets).stop, GRACE_SECONDS)
+                stack.enter_context(embedded_workers(self.engine, publisher))
             self.app = create_app(self.engine)
             self._listen(private_socket, stack)
             self._stack = stack.pop_all()
@@ -111,7 +112,7 @@ def _broker(settings: Settings, redis_socket: Path, stack: ExitStack) -> Broker:
             log.warning("queue_runs_in_process", reason=str(error))
         else:
             stack.callback(private.close)
-            stack.callback(Chore("redis", settings.jobs.sweep_seconds, private.revive).stop)
+            stack.callback(PeriodicTask("redis", settings.jobs.sweep_seconds, private.revive).stop)
             return Broker(private.url)
     return _in_process()
 

@@ -13,30 +13,33 @@ if TYPE_CHECKING:
     from api.gate import DOOR, Door
     from api.mcp.sdk_version import require_mcp_2
     from workers.app import Broker, make_app
-    from workers.crew import Crew
+    from workers.distributed import make_worker_app
+    from workers.embedded import embedded_workers
     from workers.flower import run_flower
-    from workers.sweeper import Chore
-    from workers.tickets import Tickets
+    from workers.periodic import PeriodicTask
+    from workers.publisher import open_publishing_engine
 else:
     from remq.api.app import create_app
     from remq.api.gate import DOOR, Door
     from remq.api.mcp.sdk_version import require_mcp_2
     from remq.workers.app import Broker, make_app
-    from remq.workers.crew import Crew
+    from remq.workers.distributed import make_worker_app
+    from remq.workers.embedded import embedded_workers
     from remq.workers.flower import run_flower
-    from remq.workers.sweeper import Chore
-    from remq.workers.tickets import Tickets
+    from remq.workers.periodic import PeriodicTask
+    from remq.workers.publisher import open_publishing_engine
 
 __all__ = [
     "DOOR",
     "IN_PROCESS",
     "Broker",
-    "Chore",
-    "Crew",
     "Door",
-    "Tickets",
+    "PeriodicTask",
     "create_app",
+    "embedded_workers",
     "make_app",
+    "make_worker_app",
+    "open_publishing_engine",
     "require_mcp_2",
     "run_flower",
 ]

@@ -30,6 +30,7 @@ def test_a_search_wants_every_word_and_takes_wildcards_literally(rig):
     rig.note("A Refund is asked for", "Give back 100% of the price.")
     rig.note("A push is rejected", "Run git_pull first, 100 times if need be.")
     rig.note("用户要求退款", "先查询订单。")
+    rig.note("Über eine Rechnung", "Zuerst die Bestellung lesen.")
 
     def found(search):
         return [memory.when_to_use[:4] for memory in rig.memories(search=search)]
@@ -37,6 +38,7 @@ def test_a_search_wants_every_word_and_takes_wildcards_literally(rig):
     assert found("price  refund") == found("100%") == ["A Re"]
     assert found("_") == ["A pu"]
     assert found("退款") == ["用户要求"]
+    assert found("über") == ["Über"]
     assert found("refund rejected") == []
     assert rig.client.list_memories("w", search="100", limit=1).total == 2
 

@@ -16,7 +16,8 @@ from memory_ops.ids import now
 from memory_ops.ledger import tables
 from memory_ops.memories.generations import live_generation
 from remq._cli.doctor import doctor as command
-from remq._runtime.wiring import Broker, Crew, Tickets
+from remq._runtime.wiring import Broker, embedded_workers
+from remq.workers.publisher import TaskPublisher
 from tests.support import runs
 from tests.support.processes import Processes, with_llm
 from tests.support.qdrant_stand_in import QdrantStandIn
@@ -225,13 +226,11 @@ def test_a_distributed_service_from_no_workers_to_lost_servers(make_rig, postgre
         rig = make_rig(**stores, index={"backend": "qdrant", "url": qdrant.url})
         rig.note("When pushing", "Pull first.")
         unmanned = doctor(**settings)
-        with closing(Tickets(Broker(broker.url))) as tickets:
-            crew = Crew(rig.engine, Broker(broker.url), tickets)
-            try:
-                eventually(lambda: crew.consuming)
-                healthy = doctor(**settings)
-            finally:
-                crew.stop(0)
+        publisher = TaskPublisher(Broker(broker.url), rig.engine.ledger)
+        with closing(publisher), embedded_workers(rig.engine, publisher):
+            healthy = eventually(
+                lambda: (seen := doctor(**settings)).having("ok") == PARTS and seen
+            )
         rig.engine.index.drop(live_generation(rig.engine).generation)
         broker.stop()
         emptied = doctor(**settings)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from memory_ops.flows.settings import FlowSettings
-from memory_ops.llm import pace
+from memory_ops.llm import rate_limiter
 from memory_ops.personal.profile_jobs import update_due_profiles
 from tests.access.test_spending import Impatient
 from tests.guides.calls import failed, guide_after, worked
@@ -67,7 +67,7 @@ def test_another_endpoint_gets_nothing_of_the_main_one_and_its_errors_name_the_s
 
 @pytest.mark.parametrize(("own", "shared"), [({"temperature": 0}, True), ({"model": "b"}, False)])
 def test_steps_share_a_rate_if_they_share_a_model(make_rig, llm_settings, monkeypatch, own, shared):
-    monkeypatch.setattr(pace, "time", Impatient())
+    monkeypatch.setattr(rate_limiter, "time", Impatient())
     flows = {"retrieval": {"rerank": {"enabled": True}, "rewrite": {"enabled": True, "llm": own}}}
     rig = make_rig(llm=llm_settings | {"requests_per_minute": 1}, flows=flows)
     rig.note("When a customer wants a refund", "Look the order up first.")

@@ -185,7 +185,7 @@ def test_a_worker_with_an_llm_moves_a_part_to_the_llm_queue(make_rig, llm_settin
     rig.runner.run_next("direct")
 
     with rig.engine.ledger.read() as db:
-        assert [parts.ready_count(db, lane, 9) for lane in ("direct", "llm")] == [0, 1]
+        assert [parts.depth(db, lane).ready for lane in ("direct", "llm")] == [0, 1]
 
 
 def test_cancelling_keeps_what_is_done_and_a_retry_does_the_rest(rig):
@@ -215,3 +215,10 @@ def test_a_cancelled_part_makes_no_further_llm_call_and_stores_nothing(llm_rig, 
 
     assert (job.status, job.usage.llm_calls, len(llm_server.requests)) == ("cancelled", 1, 1)
     assert llm_rig.memories(kind="task") == []
+
+
+def test_a_revert_cannot_be_cancelled(rig):
+    revert = rig.client.revert_job(rig.learn(runs.refund()).id)
+
+    with pytest.raises(Conflict, match="takes effect"):
+        rig.client.cancel_job(revert.id)

@@ -11,7 +11,8 @@ from tests.support.scripted_llm import Hang
 
 def claim_and_die(rig, lane="direct"):
     with rig.engine.ledger.write("w") as db:
-        return parts.claim(db, lane, "w", lease_seconds=-1)
+        ready = parts.next_of_each_workspace(db, lane)
+        return ready and parts.claim(db, lane, ready[0].id, lease_seconds=-1)
 
 
 def test_a_part_whose_worker_died_is_run_by_another(rig):

@@ -84,7 +84,8 @@ def _leave_work_unfinished(rig):
     rig.swap(index=index)
     held = client.add_trajectories("w", [runs.distinct(8)])
     with rig.engine.ledger.write("w") as db:
-        assert parts.claim(db, "llm", "w", lease_seconds=0)
+        [ready] = parts.next_of_each_workspace(db, "llm")
+        assert parts.claim(db, "llm", ready.id, lease_seconds=0)
     queued = client.add_conversation("w", "ann", [runs.user("I live in Porto")])
     imported = everything.send(rig, everything.as_file(everything.lesson("pump")), "imported")
     return [unindexed.id, held.id, queued.id, imported.json()["id"]]

@@ -1,7 +1,11 @@
 """The Compose file's commands as separate processes, on real Redis and PostgreSQL."""
 
+import json
+import os
 import shutil
 import socket
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,10 +19,10 @@ from remq import Client
 from remq._runtime.wiring import Broker
 from remq.workers.app import make_app
 from tests.support import runs, scripted_lessons
-from tests.support.processes import Processes, with_llm, write_runs
+from tests.support.processes import Processes, is_alive, with_llm, write_runs
 from tests.support.qdrant_stand_in import QdrantStandIn
 from tests.support.rig import eventually
-from tests.support.scripted_llm import Hang, ScriptedLLM, asks_for
+from tests.support.scripted_llm import Hang, ScriptedLLM, Status, asks_for
 from tests.support.servers import RedisServer, free_port
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
@@ -49,6 +53,7 @@ def stack(tmp_path_factory, postgres):
             REMQ_INDEX__BACKEND="qdrant",
             REMQ_INDEX__URL=servers.enter_context(QdrantStandIn()).url,
             REMQ_WORKER__LLM_THREADS="2",
+            REMQ_FLOWS__TOOL_GUIDES__SCHEDULE__ENABLED="false",  # it would take threads and replies
             REMQ_FLOWER__PORT=str(flower_port),
             REMQ_FLOWER__BASIC_AUTH=":".join(LOGIN),
             **with_llm(llm),
@@ -64,7 +69,7 @@ def stack(tmp_path_factory, postgres):
         ]
         flower = processes.start(*command("flower"))
         url, flower_url = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{flower_port}"
-        gateway.wait_until(lambda: httpx.get(f"{url}/ready").is_success)
+        gateway.wait_until(lambda: httpx.get(f"{url}/ready").is_success, 170)
         flower.wait_until(lambda: len(seen_by_flower(flower_url)) == 4)
         yield SimpleNamespace(
             processes=processes,
@@ -112,7 +117,7 @@ def test_an_ingest_spreads_over_both_workers_and_flower_shows_them(stack, tmp_pa
     held.release()
 
     assert ingest.popen.wait(120) == 0, ingest.log
-    assert b"remq.run_part" in queued and b"archive" not in queued
+    assert b"remq.attempts" in queued and b"archive" not in queued
     assert supports(stack, "shop") == [1] * 8
     for worker in stack.workers:
         name = f"llm-{worker.popen.pid}"
@@ -129,6 +134,97 @@ def test_an_ingest_spreads_over_both_workers_and_flower_shows_them(stack, tmp_pa
     )
     [again] = stack.processes.json("ingest", file, "-w", "shop", "--url", stack.url)["jobs"]
     assert (again["result"]["created"], again["usage"]["llm_calls"]) == ([], 0)
+
+
+def task_of(stack, job, state):
+    def seen():
+        tasks = httpx.get(f"{stack.flower_url}/api/tasks", auth=LOGIN).json().values()
+        return next((t for t in tasks if job.id in str(t["kwargs"]) and t["state"] == state), None)
+
+    return eventually(seen, pause=0.2)
+
+
+def test_flower_shows_a_job_that_the_llm_refuses_as_a_named_failure(stack):
+    stack.llm.respond = Status(401, "No key, so no kettle")
+
+    job = stack.client.add_trajectories("private-name", [runs.refund()])
+
+    task = task_of(stack, job, "FAILURE")
+    assert (task["name"], task["exception"]) == ("remq.attempts", "PartFailed('llm_key_refused')")
+    assert "kettle" not in str(task) and "private-name" not in str(task)
+    stack.llm.respond = scripted_lessons.answer
+    stack.client.retry_job(job.id)
+    assert task_of(stack, job, "SUCCESS")["uuid"] != task["uuid"]
+
+
+def test_flower_shows_a_retry_with_its_cause_and_then_the_same_task_succeeding(stack):
+    stack.llm.respond = Status(429, "Too many a kettle", headers={"Retry-After": "4"})
+
+    job = stack.client.add_trajectories("retry", [runs.refund()])
+
+    waiting = task_of(stack, job, "RETRY")
+    stack.llm.respond = scripted_lessons.answer
+    assert "llm_rate_limited" in waiting["exception"] and "kettle" not in str(waiting)
+    done = task_of(stack, job, "SUCCESS")
+    assert done["uuid"] == waiting["uuid"] and done["retries"] >= 1
+
+
+def test_with_the_llm_threads_busy_workspaces_take_turns_and_a_revoke_cancels(stack):
+    held = hold_lessons(stack, parts=4)
+    bulk = stack.client.add_trajectories("bulk", map(runs.distinct, range(12)))
+    eventually(held.full)
+    small, unwanted = (stack.client.add_trajectories(w, [runs.refund()]) for w in ("a", "b"))
+    note = {"when_to_use": "When pushing", "content": "Pull first."}
+    assert stack.client.add_memories("bulk", [note], wait=True).result.created
+
+    with redis.Redis.from_url(stack.broker.url) as broker:
+        eventually(lambda: broker.llen("remq.llm") == 3)
+        queued = [json.loads(text)["headers"] for text in broker.lrange("remq.llm", 0, -1)]
+    ids = {
+        j.id: h["id"] for j in (bulk, small, unwanted) for h in queued if j.id in h["kwargsrepr"]
+    }
+    assert len(ids) == 3
+    with make_app(Broker(stack.broker.url)) as celery:
+        celery.control.revoke(ids[unwanted.id], reply=True, limit=4, timeout=30)
+    held.release()
+
+    assert stack.client.wait_for_job(small.id).status == "succeeded"
+    assert stack.client.wait_for_job(bulk.id).attempts == 1
+    assert stack.client.get_job(unwanted.id).status == "cancelled"
+
+
+def test_celerys_own_command_runs_and_inspects_a_worker_and_flower_shuts_it_down(stack):
+    celery = [sys.executable, "-m", "celery", "-A", "remq"]
+    options = {"env": os.environ | stack.processes.settings, "text": True}
+    with subprocess.Popen(
+        [*celery, "worker", "-Q", "remq.direct", "-n", "own@x"], **options
+    ) as own:
+        try:
+            eventually(lambda: "own" in seen_by_flower(stack.flower_url), 90, pause=0.3)
+            inspect = [*celery, "inspect", "registered", "-d", "own@x", "-t", "30"]
+            assert "remq.notes" in subprocess.check_output(inspect, **options)
+            shut_down(stack, "own@x")
+            assert own.wait(60) == 0
+        finally:
+            own.kill()
+
+
+def shut_down(stack, name):
+    def accepted():
+        httpx.get(f"{stack.flower_url}/api/workers?refresh=1", auth=LOGIN, timeout=30)
+        return httpx.post(f"{stack.flower_url}/api/worker/shutdown/{name}", auth=LOGIN).is_success
+
+    eventually(accepted)
+
+
+def test_flowers_shutdown_of_one_queues_worker_ends_the_whole_command(stack):
+    worker = stack.processes.start("worker")
+    name = f"direct-{worker.popen.pid}"
+    worker.wait_until(lambda: name in seen_by_flower(stack.flower_url))
+
+    shut_down(stack, f"{name}@{socket.gethostname()}")
+
+    assert worker.popen.wait(60) == 0, worker.log
 
 
 def test_with_redis_down_writes_are_accepted_reads_go_on_and_work_resumes(stack):
@@ -175,8 +271,11 @@ def test_kill_9_of_a_worker_loses_and_doubles_nothing(stack):
     job = stack.client.add_trajectories("kill", map(runs.distinct, range(6)))
     eventually(held.full)
 
-    stack.workers.pop().kill()
+    dead = stack.workers.pop()
+    [other_queue] = dead.children()
+    dead.kill()
     held.release()
+    eventually(lambda: not is_alive(other_queue))
 
     job = stack.client.wait_for_job(job.id)
     assert (job.attempts > 1, supports(stack, "kill")) == (True, [1] * 6)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import structlog
 from sqlalchemy import Connection
@@ -27,8 +28,14 @@ _LONGEST_PAUSE_SECONDS = 30
 _BUDGET_CHECK_SECONDS = 900  # so that a raised budget takes effect the same day
 
 
-def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> str:
-    """Put the part back or fail it, and return a word for which."""
+class Outcome(NamedTuple):
+    name: str
+    """succeeded, failed, retrying, waiting, dropped, or duplicate if another has claimed it."""
+    code: str | None = None
+
+
+def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcome:
+    """Put the part back or fail it."""
     if not isinstance(error, RemqError):
         log.error("part_crashed", exc_info=error)
         error = RetryableError(
@@ -45,7 +52,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> str:
         charge(db, part.workspace, usage)
         match error:
             case ClaimLost():
-                return "dropped"
+                return Outcome("dropped")
             case NotYet():
                 part = replace(part, lane=error.lane or part.lane)
                 parts.put_back(db, part, delay=error.delay)
@@ -67,8 +74,8 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> str:
     elif isinstance(error, IndexMissing):
         submit_reindex(engine)
     elif isinstance(error, NotYet) and not error.delay:
-        engine.announce(part.lane, 1)
-    return outcome
+        engine.notify_workers(part.lane)
+    return Outcome(outcome, "deferred" if isinstance(error, NotYet) else reason.code)
 
 
 def use_attempt(

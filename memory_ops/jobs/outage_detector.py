@@ -12,7 +12,7 @@ _UNANSWERED = {
 }
 
 
-class Streak:
+class OutageDetector:
     """One 500 or timeout may be the part's fault. Several parts in a row make it the endpoint's."""
 
     def __init__(self) -> None:

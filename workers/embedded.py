@@ -1,4 +1,4 @@
-"""A Celery worker for one lane, in a thread, so that a process can run several.
+"""Celery workers in threads, for a process that is also the gateway or a user's program.
 
 Celery expects to own its process: its event loop and its stop flag are global, and its thread
 pool keeps the interpreter from exiting. The two subclasses here remove those assumptions.
@@ -7,9 +7,8 @@ pool keeps the interpreter from exiting. The two subclasses here remove those as
 import os
 import socket
 import threading
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import celery.events  # noqa: F401  # two threads that both import it first can deadlock
@@ -22,10 +21,13 @@ from celery.worker.consumer import Consumer
 from kombu import Connection
 from kombu.exceptions import OperationalError
 
+from memory_ops.engine import Engine
 from memory_ops.jobs.runner import Runner
 from memory_ops.ledger.parts import Lane
 
 from .app import Broker, make_app
+from .process import WorkerProcess
+from .publisher import TaskPublisher
 from .tasks import register_tasks
 
 log = structlog.get_logger()
@@ -33,27 +35,32 @@ log = structlog.get_logger()
 _IDLE_POLL_SECONDS = 0.2
 _BUSY_POLL_SECONDS = 0.001  # only remote control can be waiting while every thread is busy
 _RECONNECT_SECONDS = 0.5
-_SILENT_TOO_LONG_SECONDS = 15
 
 
-class LaneWorker:
+@contextmanager
+def embedded_workers(engine: Engine, publisher: TaskPublisher) -> Iterator[None]:
+    process = WorkerProcess(engine, publisher)
+    workers = [
+        _Worker(publisher.broker, process.runner, lane, threads)
+        for lane, threads in engine.settings.worker.threads.items()
+    ]
+    for worker in workers:
+        worker.thread.start()
+    try:
+        yield
+    finally:
+        process.stop()
+        for worker in workers:
+            worker.stopping.set()
+        for worker in workers:
+            worker.thread.join(timeout=10)
+
+
+class _Worker:
     def __init__(self, broker: Broker, runner: Runner, lane: Lane, threads: int) -> None:
         self.stopping = threading.Event()
-        self.polled_at: float | None = None
-        self.queue = broker.queue(lane)
         self._broker, self._runner, self._lane, self._threads = broker, runner, lane, threads
-        self._thread = threading.Thread(target=self._run, name=f"remq-{lane}", daemon=True)
-
-    @property
-    def consuming(self) -> bool:
-        polled_at = self.polled_at
-        return polled_at is not None and time.monotonic() - polled_at < _SILENT_TOO_LONG_SECONDS
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def join(self) -> None:
-        self._thread.join(timeout=10)
+        self.thread = threading.Thread(target=self._run, name=f"remq-{lane}", daemon=True)
 
     def _run(self) -> None:
         # A controller also returns after an error that Celery can't recover from.
@@ -67,10 +74,11 @@ class LaneWorker:
     def _consume(self) -> None:
         app = make_app(self._broker)
         app.set_current()
-        register_tasks(app, self._runner)
+        app.runner = self._runner
+        register_tasks(app)
         controller = app.WorkController(
             hostname=f"{self._lane}-{os.getpid()}@{socket.gethostname()}",
-            queues=[self.queue],
+            queues=[self._broker.queue(self._lane)],
             concurrency=self._threads,
             pool_cls=_DaemonThreads,
             consumer_cls=_StoppableConsumer,
@@ -110,7 +118,7 @@ class _DaemonThreads(TaskPool):  # type: ignore[misc]
 
 
 class _StoppableConsumer(Consumer):  # type: ignore[misc]
-    owner: LaneWorker
+    owner: _Worker
 
     def loop(self, _self: Any, connection: Connection, consumer: Any, *_: Any) -> None:
         consumer.on_message = self.create_task_handler()
@@ -126,12 +134,8 @@ class _StoppableConsumer(Consumer):  # type: ignore[misc]
                 connection.drain_events(timeout=_IDLE_POLL_SECONDS if idle else _BUSY_POLL_SECONDS)
             if not idle:
                 self.pool.freed.wait(_IDLE_POLL_SECONDS)
-            # Remote control, as in Flower, can cancel a consumer and leave the worker running.
-            listening = consumer.consuming_from(self.owner.queue)
-            self.owner.polled_at = time.monotonic() if listening else None
 
     def ensure_connected(self, conn: Connection) -> Connection:
-        self.owner.polled_at = None
         warned = False
         while True:
             try:

@@ -1,0 +1,52 @@
+"""What reaches the broker: each workspace's next part, once, and again if it is lost."""
+
+import json
+from contextlib import ExitStack, closing
+
+import pytest
+import redis
+
+from remq.workers.app import Broker
+from remq.workers.publisher import TaskPublisher
+from tests.support import runs
+from tests.support.servers import RedisServer
+
+
+@pytest.fixture
+def broker(rig):
+    """With the sweepers of two processes, and no worker."""
+    with RedisServer() as server, ExitStack() as stack:
+        client = stack.enter_context(redis.Redis.from_url(server.url))
+        publishers = [
+            stack.enter_context(closing(TaskPublisher(Broker(server.url), rig.engine.ledger)))
+            for _ in range(2)
+        ]
+        server.sweep = lambda: [publisher.replace_lost("direct") for publisher in publishers]
+        server.take = lambda: json.loads(client.rpop("remq.direct"))["headers"]["kwargsrepr"]
+        server.waiting = lambda: client.llen("remq.direct")
+        yield server
+
+
+def test_a_bulk_load_delays_another_workspace_by_one_part(rig, broker):
+    bulk = rig.client.add_trajectories("bulk", map(runs.distinct, range(5)))
+    small = rig.client.add_trajectories("small", [runs.refund()])
+
+    for _ in range(3):
+        broker.sweep()
+
+    assert broker.waiting() == 2
+    assert bulk.id in broker.take() and rig.step()
+    broker.sweep()
+    assert small.id in broker.take() and bulk.id in broker.take()
+
+
+@pytest.mark.parametrize("loss", ["take", "flush"])
+def test_a_lost_message_is_replaced_once(rig, broker, loss):
+    job = rig.client.add_trajectories("w", [runs.refund()])
+    broker.sweep()
+    getattr(broker, loss)()
+
+    for _ in range(4):
+        broker.sweep()
+
+    assert broker.waiting() == 1 and job.id in broker.take()

@@ -1,0 +1,49 @@
+"""What every process that runs parts has beside Celery: a runner, and the periodic tasks."""
+
+from functools import partial
+
+import structlog
+
+from memory_ops.engine import Engine
+from memory_ops.errors import Outage
+from memory_ops.jobs.handlers import SCHEDULERS
+from memory_ops.jobs.recovery import mend_index, recover_parts
+from memory_ops.jobs.runner import Runner
+from memory_ops.ledger.parts import LANES
+
+from .periodic import PeriodicTask
+from .publisher import TaskPublisher
+
+log = structlog.get_logger()
+
+GRACE_SECONDS = 20
+"""How long a stop waits for running parts before it hands them back to the queue."""
+
+
+class WorkerProcess:
+    def __init__(self, engine: Engine, publisher: TaskPublisher) -> None:
+        self.runner, self._publisher = Runner(engine), publisher
+        jobs = engine.settings.jobs
+        # A thread each, so that a slow index or broker never costs a lease.
+        self._periodic = [
+            PeriodicTask("leases", jobs.lease_seconds / 4, self.runner.renew_leases),
+            PeriodicTask("sweeper", jobs.sweep_seconds, self._sweep),
+            *(
+                PeriodicTask(do.__name__, jobs.sweep_seconds, partial(do, engine))
+                for do in (mend_index, *SCHEDULERS)
+            ),
+        ]
+
+    def stop(self) -> None:
+        try:
+            self.runner.stop(GRACE_SECONDS)
+        except Outage as error:
+            log.warning("parts_left_to_their_leases", reason=str(error))
+        for task in self._periodic:
+            task.stop()
+
+    def _sweep(self) -> None:
+        """Set going whatever a crash or a lost message left undone. Any number may run at once."""
+        recover_parts(self.runner.engine, self.runner)
+        for lane in LANES:
+            self._publisher.replace_lost(lane)

@@ -1,0 +1,149 @@
+"""Publishing tasks, without ever making a request wait for the broker.
+
+Only the next part of each workspace is published, and the one after it when that is claimed. The
+broker's first-in, first-out queue then has the workspaces take turns.
+"""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+
+import structlog
+from kombu import Connection
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from memory_ops.engine import Engine, open_engine
+from memory_ops.errors import Outage, RemqError
+from memory_ops.ledger import parts
+from memory_ops.ledger.database import Ledger
+from memory_ops.ledger.parts import LANES, Lane, NextPart
+from memory_ops.settings import Settings
+
+from .app import Broker, make_app
+from .tasks import task_id, task_name
+
+log = structlog.get_logger()
+
+_REMEMBER_SECONDS = 600
+
+
+def open_publishing_engine(
+    settings: Settings, broker: Broker, stack: ExitStack
+) -> tuple[Engine, "TaskPublisher"]:
+    """An engine whose new parts reach the workers. `stack` closes both."""
+    engine = stack.enter_context(closing(open_engine(settings)))
+    publisher = stack.enter_context(closing(TaskPublisher(broker, engine.ledger)))
+    return replace(engine, notify_workers=publisher.notify_workers), publisher
+
+
+class TaskPublisher:
+    def __init__(self, broker: Broker, ledger: Ledger) -> None:
+        self.broker, self._ledger = broker, ledger
+        self._app = make_app(broker)
+        self._redis = broker.redis.client(timeout=5) if broker.redis else None
+        self._published: dict[Lane, set[NextPart]] = {lane: set() for lane in LANES}
+        self._missed: dict[Lane, set[NextPart]] = {lane: set() for lane in LANES}
+        self._due: set[Lane] = set()
+        self._changed = threading.Condition()
+        self._closed = False
+        self._connection: Connection | None = None
+        self._connection_lock = threading.Lock()
+        self._thread = threading.Thread(target=self._run, name="remq-publisher", daemon=True)
+        self._thread.start()
+
+    def notify_workers(self, lane: Lane) -> None:
+        with self._changed:
+            self._due.add(lane)
+            self._changed.notify()
+
+    def replace_lost(self, lane: Lane) -> None:
+        """For the sweeper. A part missed only once may be on its way to a worker's thread."""
+        with self._connected() as connection:
+            missed = self._without_a_message(connection, lane, self._publish_new(connection, lane))
+            for part in missed & self._missed[lane]:
+                self._send(connection, lane, part)
+            self._missed[lane] = missed - self._missed[lane]
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join(timeout=3)
+
+    def _run(self) -> None:
+        while lanes := self._take_due():
+            try:
+                with self._connected() as connection:
+                    for lane in lanes:
+                        self._publish_new(connection, lane)
+            except RemqError as error:
+                log.warning("tasks_left_to_the_sweeper", reason=str(error))
+            except Exception:
+                log.exception("publisher_crashed")
+        with self._connection_lock:
+            self._disconnect()
+        if self._redis:
+            self._redis.close()
+
+    def _take_due(self) -> set[Lane]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._due or self._closed)
+            due, self._due = self._due, set()
+        return due
+
+    def _publish_new(self, connection: Connection, lane: Lane) -> set[NextPart]:
+        with self._ledger.read() as db:
+            next_parts = parts.next_of_each_workspace(db, lane)
+        for part in next_parts:
+            if part not in self._published[lane] and self._is_first_to_publish(part):
+                self._send(connection, lane, part)
+        self._published[lane] = set(next_parts)
+        return self._published[lane]
+
+    def _is_first_to_publish(self, part: NextPart) -> bool:
+        key = f"{self.broker.namespace}.published.{task_id(part)}.{part.token}"
+        return not self._redis or bool(self._redis.set(key, 1, nx=True, ex=_REMEMBER_SECONDS))
+
+    def _without_a_message(
+        self, connection: Connection, lane: Lane, next_parts: set[NextPart]
+    ) -> set[NextPart]:
+        queue = self.broker.queue(lane)
+        if not self._redis:  # the in-process queue tells only its length
+            waiting = connection.default_channel.queue_declare(queue).message_count
+            return set() if waiting else next_parts
+        queued = {
+            json.loads(text)["headers"].get("id") for text in self._redis.lrange(queue, 0, -1)
+        }
+        return {part for part in next_parts if task_id(part) not in queued}
+
+    def _send(self, connection: Connection, lane: Lane, part: NextPart) -> None:
+        self._app.send_task(
+            task_name(part.kind),
+            kwargs={"job": part.job_id, "part": part.id, "lane": lane},
+            task_id=task_id(part),
+            retries=part.token,
+            queue=self.broker.queue(lane),
+            connection=connection,
+        )
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        with self._connection_lock:
+            try:
+                if self._connection is None:
+                    self._connection = self._app.connection_for_write()
+                    self._connection.ensure_connection(max_retries=0)
+                yield self._connection
+            except (OperationalError, RedisError, OSError) as error:
+                self._disconnect()
+                raise Outage(
+                    f"the broker cannot be reached: {error}", code="broker_unavailable"
+                ) from error
+
+    def _disconnect(self) -> None:
+        if self._connection is not None:
+            self._connection.collect()
+            self._connection = None
