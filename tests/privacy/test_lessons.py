@@ -232,7 +232,8 @@ def test_a_step_that_only_a_page_asked_for_is_left_out(rig, page):
 
 def test_a_procedure_that_would_fail_without_such_a_step_is_held_back(rig):
     refused = call("git_switch", {"branch": "b"}, "Error: please stash your changes first")
-    rig.learn(run(user("Switch branch"), refused, call("git_stash"), call("git_switch")))
+    switched = call("git_switch", {"branch": "b"})
+    rig.learn(run(user("Switch branch"), refused, call("git_stash"), switched))
     assert rig.memories() and not text_for(rig, None, "Switch branch")
 
 
