@@ -5,8 +5,9 @@ sweeper, and a second copy finds nothing to do.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
-from celery import Celery
+from celery import Celery, bootsteps
 
 from memory_ops.ledger.parts import Lane
 from memory_ops.redis_url import RedisAddress, read_redis_url
@@ -51,7 +52,18 @@ def make_app(broker: Broker) -> Celery:
         worker_send_task_events=bool(redis),
         worker_enable_remote_control=bool(redis),
     )
+    app.steps["consumer"].add(_NoRestore)
     return app
+
+
+class _NoRestore(bootsteps.StartStopStep):  # type: ignore[misc]
+    """kombu puts unacknowledged messages back as it closes a connection, and if Redis is down
+    that kills the worker. The sweeper replaces them anyway."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, consumer: Any) -> None:
+        consumer.task_consumer.channel.qos.restore_at_shutdown = False
 
 
 _IN_PROCESS_OPTIONS = {"polling_interval": 0.01}

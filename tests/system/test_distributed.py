@@ -247,11 +247,13 @@ def test_a_flushed_redis_loses_nothing_and_a_slow_part_outlasts_its_lease(stack)
     eventually(held.full)
 
     stack.broker.flush()
+    stack.broker.restart()  # with tasks in hand
     assert stack.client.get_job(job.id, wait=5).progress.done == 0  # the lease is 4 s
     held.release()
 
     job = stack.client.wait_for_job(job.id)
     assert (job.attempts, job.usage.llm_calls, supports(stack, "flush")) == (1, 14, [1] * 7)
+    assert [worker.popen.poll() for worker in stack.workers] == [None, None]
 
 
 def test_a_worker_that_is_alive_but_no_longer_consumes_fails_its_health_check(stack):
