@@ -67,4 +67,9 @@ class _NoRestore(bootsteps.StartStopStep):  # type: ignore[misc]
 
 
 _IN_PROCESS_OPTIONS = {"polling_interval": 0.01}
-_REDIS_OPTIONS = {"socket_timeout": 5.0, "socket_connect_timeout": 2.0}
+_REDIS_OPTIONS = {
+    "socket_timeout": 5.0,
+    "socket_connect_timeout": 2.0,
+    # Leases do this job. With it, acknowledging a task after a reconnect kills the worker.
+    "ack_emulation": False,
+}
