@@ -7,6 +7,7 @@ from sqlalchemy import Connection, inspect, text
 from memory_ops.errors import PermanentError
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
+TOO_OLD_REMEDY = "run `remq migrate` with Remq 0.1.0 first"
 
 
 def upgrade(db: Connection) -> None:
@@ -14,6 +15,11 @@ def upgrade(db: Connection) -> None:
     current = revision(db)
     if current == known[-1]:
         return
+    if current is not None and current < known[0]:
+        raise PermanentError(
+            f"the ledger has schema {current}, from before the first release: {TOO_OLD_REMEDY}",
+            code="ledger_too_old",
+        )
     if current is not None and current not in known:
         raise PermanentError(
             f"the ledger has schema {current}, and this Remq knows only up to {known[-1]}: "

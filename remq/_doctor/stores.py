@@ -10,6 +10,7 @@ from memory_ops.index.make import open_index
 from memory_ops.index.settings import Previous
 from memory_ops.ledger.index_state import Generation
 from memory_ops.ledger.inspection import LedgerState, latest_schema, sqlite_file
+from memory_ops.ledger.migrate import TOO_OLD_REMEDY, known_revisions
 from memory_ops.settings import Settings
 from remq._doctor.findings import Finding
 from remq._doctor.secrets import address
@@ -41,6 +42,8 @@ def check_ledger(settings: Settings, state: LedgerState) -> Finding:
     detail = f"{where} has schema {state.schema}, and this Remq uses {latest}"
     if state.schema > latest:
         return Finding("fault", detail, "Upgrade Remq.")
+    if state.schema < known_revisions()[0]:
+        return Finding("fault", detail, f"Back it up and {TOO_OLD_REMEDY}.")
     return Finding("warning", detail, "Back it up and run `remq migrate`; any start migrates too.")
 
 

@@ -136,7 +136,12 @@ def test_a_file_in_the_data_folders_place_is_a_fault_in_plain_words(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("schema", "told"), [("0001", "warning: .*remq migrate"), ("9999", "fault: .*Upgrade Remq")]
+    ("schema", "told"),
+    [
+        ("0008", "fault: .*with Remq 0.1.0"),
+        ("0009", "warning: .*remq migrate"),
+        ("9999", "fault: .*Upgrade Remq"),
+    ],
 )
 def test_another_schema_is_reported_and_not_migrated(folder, schema, told):
     with closing(sqlite3.connect(folder / "ledger.db")) as db, db:

@@ -35,10 +35,13 @@ def test_processes_that_start_together_migrate_once(database_url, postgres):
         ledger.close()
 
 
-def test_a_newer_schema_is_refused(rig):
+@pytest.mark.parametrize(
+    ("revision", "told"), [("9999", "upgrade Remq"), ("0008", "with Remq 0.1.0 first")]
+)
+def test_a_newer_schema_or_one_never_released_is_refused(rig, revision, told):
     with rig.engine.ledger.write("w") as db:
-        db.execute(text("UPDATE remq_schema SET version_num = '9999'"))
-    with pytest.raises(PermanentError, match="upgrade Remq"):
+        db.execute(text("UPDATE remq_schema SET version_num = :to"), {"to": revision})
+    with pytest.raises(PermanentError, match=told):
         open_ledger(rig.engine.settings)
 
 
