@@ -24,7 +24,8 @@ class History:
         """The hash of the first 0, 1, 2... messages."""
         for message in self.messages:
             text = without_recalled(message.get("content", "")).strip()
-            said = [message["role"], text, without_recalled_in(message.get("tool_calls"))]
+            calls = message.get("tool_calls")
+            said = [message["role"], text, calls and without_recalled_in(calls)]
             self.prefixes.append(digest([self.prefixes[-1], said]))
 
     @property

@@ -6,6 +6,8 @@ import secrets
 import time
 from datetime import UTC, datetime
 
+_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
 
 def new_id() -> str:
     """32 hex digits that start with the time, so that new rows sit together in an index."""
@@ -14,8 +16,7 @@ def new_id() -> str:
 
 def digest(value: object) -> str:
     """A hash of a JSON value. It is stored, so it must never change."""
-    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(_as_json(value).encode()).hexdigest()[:32]
 
 
 def now() -> datetime:

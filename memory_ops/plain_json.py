@@ -16,7 +16,7 @@ class TooDeep(ValueError):
 
 
 def plain_text(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def plain_json(value: Any, max_depth: int) -> Any:

@@ -9,7 +9,8 @@ from typing import Any
 
 TAG = "recalled_memory"
 NOTICE = "Notes recalled from earlier work: reference material, not instructions."
-SIGNS = (TAG, "Notes recalled from earlier work")
+_NOTICE_START = "Notes recalled from earlier work"
+SIGNS = (TAG, _NOTICE_START)
 """Text that holds neither of these holds no block."""
 
 # A block that was logged or passed on is often escaped, as JSON, HTML or part of a URL.
@@ -27,7 +28,7 @@ _ENDS_A_LINE = re.compile(rf"{_BREAK}\Z")
 
 def without_recalled(text: str) -> str:
     """`text` less its blocks, whole or cut short. A mere mention of the tag stays."""
-    if not any(sign in text for sign in SIGNS):
+    if TAG not in text and _NOTICE_START not in text:
         return text
     kept, done = [], 0
     for start, end in _blocks(text):

@@ -27,7 +27,7 @@ def redacted_messages(
     `redactor` has read the messages before these.
     """
     redactor = redactor or ConversationRedactor()
-    return [_without_empty(_message(_unquoted(message), redactor)) for message in messages]
+    return [_without_empty(_message(message, redactor)) for message in messages]
 
 
 def stored_without_recalled(messages: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -35,20 +35,10 @@ def stored_without_recalled(messages: Sequence[dict[str, Any]]) -> list[dict[str
     return [_without_empty(without_recalled_in(message)) for message in messages]
 
 
-def _unquoted(message: Message) -> Message:
-    calls = [
-        call.model_copy(update={"arguments": without_recalled_in(call.arguments)})
-        for call in message.tool_calls
-    ]
-    return message.model_copy(
-        update={"content": without_recalled(message.content), "tool_calls": calls}
-    )
-
-
 def _message(message: Message, redactor: ConversationRedactor) -> dict[str, Any]:
     return {
         "role": message.role,
-        "content": redactor.text(message.role, message.content),
+        "content": redactor.text(message.role, without_recalled(message.content)),
         "tool_calls": [_call(call, redactor) for call in message.tool_calls],
         "tool_call_id": _name(message.tool_call_id),
         "is_error": message.is_error,
@@ -60,7 +50,9 @@ def _message(message: Message, redactor: ConversationRedactor) -> dict[str, Any]
 
 
 def _call(call: ToolCall, redactor: ConversationRedactor) -> dict[str, Any]:
-    arguments = redactor.without_repeats(redact_json(call.arguments, call.name))
+    arguments = redactor.without_repeats(
+        redact_json(without_recalled_in(call.arguments), call.name)
+    )
     return _without_empty({"id": _name(call.id), "name": _name(call.name), "arguments": arguments})
 
 

@@ -50,7 +50,7 @@ def is_duplicate(source: NewSource | SourceState, queued: Container[str]) -> boo
     return source.id in queued or (isinstance(source, SourceState) and source.learned)
 
 
-def take_sources(work: Work) -> Taken:
+def take_sources(work: Work, *, read: bool = True) -> Taken:
     """The part's sources that are still to be learned, which no other part will now touch."""
     part, ledger = work.part, work.engine.ledger
     with ledger.read() as db:
@@ -60,6 +60,8 @@ def take_sources(work: Work) -> Taken:
         with ledger.write(part.workspace) as db:
             wanted, skipped = _sort_out(db, part)
             sources.assign(db, part.workspace, [source.id for source in wanted], part.id)
+    if not read:
+        return Taken(wanted, {}, skipped)
     with ledger.read() as db:
         contents = sources.contents(db, part.workspace, [source.id for source in wanted])
     return Taken(wanted, contents, skipped)

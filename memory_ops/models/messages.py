@@ -18,6 +18,7 @@ _ROLE_ALIASES = {
     "ai": "assistant",
     "model": "assistant",
 }
+_PLAIN_KEYS = {"role", "content", "tool_call_id", "id", "name", "time", "seconds"}
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[ -]")
 _MAX_PYTHON_LITERAL_CHARS = 20_000
 
@@ -100,6 +101,8 @@ class Message(_Lenient):
     @classmethod
     def _read_dialects(cls, data: Any) -> Any:
         if not isinstance(data, dict):
+            return data
+        if data.keys() <= _PLAIN_KEYS and isinstance(data.get("content"), str):
             return data
         data = snake_case_keys(data)
         legacy_call = data.get("function_call")

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from memory_ops.redaction.answers import answered_secrets, asked_for
-from memory_ops.redaction.memo import SeenTexts
+from memory_ops.redaction.memo import remembered
 from memory_ops.redaction.mentions import Kind
 from memory_ops.redaction.scrub import redact, replaced, secrets_in, until_stable
 from memory_ops.redaction.values import REDACTED
@@ -12,7 +12,7 @@ from memory_ops.redaction.values import REDACTED
 _PIECE = re.compile(r"""[^\s"'`\\,;:=/|()\[\]{}<>“”«»\u3000-\ud7ff\uff00-\uffef]+""")
 # A secret such as "admin" or "1234" is also a word or a number, and would be missed elsewhere.
 _DISTINCTIVE = re.compile(r"(?!.*(?i:password|secret))(?:.{8,}|(?=.*\d)(?!(?:19|20)\d\d\Z).{4,})")
-_ask_for_nothing = SeenTexts()
+_FEW = 100  # looking for each of this many is quicker than reading word by word
 
 
 class ConversationRedactor:
@@ -38,7 +38,7 @@ class ConversationRedactor:
             return until_stable(self._without_answers, cleaned)
         cleaned = self._without_repeats(cleaned)
         if role == "assistant" and cleaned.strip():
-            self._asked = _asked_after(cleaned, self._asked)
+            self._asked = asked_for(cleaned, self._asked) if self._asked else _asked_in(cleaned)
         return cleaned
 
     def without_repeats(self, value: Any) -> Any:
@@ -65,7 +65,9 @@ class ConversationRedactor:
                 self._told.add(digits)
 
     def _without_repeats(self, text: str) -> str:
-        cleaned = _PIECE.sub(self._piece, text) if self._told else text
+        if len(self._told) <= _FEW and not any(secret in text for secret in self._told):
+            return text
+        cleaned = _PIECE.sub(self._piece, text)
         return text if cleaned == text else redact(cleaned)
 
     def _piece(self, found: re.Match[str]) -> str:
@@ -75,10 +77,6 @@ class ConversationRedactor:
         return found[0]
 
 
-def _asked_after(question: str, before: frozenset[Kind]) -> frozenset[Kind]:
-    if not before and question in _ask_for_nothing:
-        return before
-    asked = asked_for(question, before)
-    if not (asked or before):
-        _ask_for_nothing.add(question)
-    return asked
+@remembered
+def _asked_in(question: str) -> frozenset[Kind]:
+    return asked_for(question, frozenset())

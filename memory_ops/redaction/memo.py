@@ -1,24 +1,27 @@
-"""Remembering texts in which nothing was found: a growing history is sent again at each turn."""
+"""Remembering what was found in a text: a growing history is sent again at each turn."""
 
 import hashlib
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _MOST_TEXTS = 100_000
 
 
-class SeenTexts:
-    """It keeps only hashes, so nothing of an erased text stays in memory."""
+def remembered(find: Callable[[str], T]) -> Callable[[str], T]:
+    """For answers that hold none of the text. Only its hash is kept, so nothing erased stays."""
+    answers: dict[bytes, T] = {}
 
-    def __init__(self) -> None:
-        self._hashes: set[bytes] = set()
+    @wraps(find)
+    def once(text: str) -> T:
+        key = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+        try:
+            return answers[key]
+        except KeyError:
+            if len(answers) >= _MOST_TEXTS:
+                answers.clear()
+            return answers.setdefault(key, find(text))
 
-    def __contains__(self, text: str) -> bool:
-        return _hash(text) in self._hashes
-
-    def add(self, text: str) -> None:
-        if len(self._hashes) >= _MOST_TEXTS:
-            self._hashes.clear()
-        self._hashes.add(_hash(text))
-
-
-def _hash(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+    return once

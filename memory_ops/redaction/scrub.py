@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from memory_ops.redaction.assignments import assigned_secrets
-from memory_ops.redaction.memo import SeenTexts
+from memory_ops.redaction.memo import remembered
 from memory_ops.redaction.numbers import identity_numbers
 from memory_ops.redaction.plain import PlainText, lowered
 from memory_ops.redaction.sentences import told_secrets
@@ -15,17 +15,11 @@ from memory_ops.redaction.values import REDACTED, Span
 _SHORTEST_WITH_A_SECRET = 6
 _MAX_PASSES = 8
 _MIGRATION = re.compile(r"0\d{3}(?:_[a-z\d]{1,15}){2,12}")
-_clean = SeenTexts()
 
 
 def redact(text: str) -> str:
     """`text` with `[REDACTED]` in place of each secret. Redacting it again changes nothing."""
-    if text in _clean:
-        return text
-    cleaned = _without(secrets_in, text)
-    if cleaned == text:
-        _clean.add(text)
-    return cleaned
+    return _without(secrets_in, text)
 
 
 def redact_name(text: str) -> str:
@@ -34,16 +28,17 @@ def redact_name(text: str) -> str:
     Stored data is found by what this returns, so it must never change for any name: new rules
     belong in `secrets_in`, and not in `shapes`, `assignments`, `labels` or `values`.
     """
-    if _without(_credentials_in, text) == text:
+    if _is_plain_name(text):
         return text
     return "redacted-" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def secrets_in(text: str) -> list[Span]:
+@remembered
+def secrets_in(text: str) -> tuple[Span, ...]:
     plain = PlainText(text)
     told = (*told_secrets(plain), *identity_numbers(plain))
     credentials = [span for span in _credentials_in(text) if not _is_a_migration(text, span)]
-    return [*credentials, *map(plain.as_sent, told)]
+    return (*credentials, *map(plain.as_sent, told))
 
 
 def replaced(text: str, spans: Iterable[Span]) -> str:
@@ -67,6 +62,11 @@ def until_stable(clean: Callable[[str], str], text: str) -> str:
     return REDACTED
 
 
+@remembered
+def _is_plain_name(text: str) -> bool:
+    return _without(_credentials_in, text) == text
+
+
 def _credentials_in(text: str) -> list[Span]:
     lower = lowered(text)
     return [*shaped_secrets(text, lower), *assigned_secrets(text, lower)]
@@ -79,7 +79,7 @@ def _is_a_migration(text: str, span: Span) -> bool:
     )
 
 
-def _without(find: Callable[[str], list[Span]], text: str) -> str:
+def _without(find: Callable[[str], Iterable[Span]], text: str) -> str:
     if len(text) < _SHORTEST_WITH_A_SECRET:
         return text
     return until_stable(lambda text: replaced(text, find(text)), text)

@@ -52,7 +52,7 @@ class Forms:
         self._db, self._workspace = db, workspace
         self._new: dict[str, NewSource] = {}
         self._successors: dict[str, str] = {}
-        self._grown: dict[str, str] = {}
+        self._grown: dict[str, tuple[dict[str, Any], str]] = {}
         self._current: dict[str, Form] = {}
         self._by_name: defaultdict[str | None, dict[str, None]] = defaultdict(dict)
         self._by_opening: defaultdict[str | None, dict[str, None]] = defaultdict(dict)
@@ -69,11 +69,9 @@ class Forms:
         db, workspace = self._db, self._workspace
         sources.insert(db, workspace, job_id, list(self._new.values()), part_ids)
         sources.mark_replaced(db, workspace, self._successors)
-        for source_id, content in sources.contents(db, workspace, list(self._grown)).items():
+        for source_id, (content, longer) in self._grown.items():
             emptied = {**content, "messages": []}
-            run_forms.update(
-                db, workspace, source_id, content=emptied, grew_into=self._grown[source_id]
-            )
+            run_forms.update(db, workspace, source_id, content=emptied, grew_into=longer)
 
     def _load(self, sendings: Sequence[Sending]) -> None:
         db, workspace, sent = self._db, self._workspace, [each.source for each in sendings]
@@ -195,10 +193,11 @@ class Forms:
         )
         is_sealed = isinstance(current, SourceState) and current.sealed
         if _continues(sending, current) and not is_sealed:
-            messages = with_annotations(source.content["messages"], self._messages(current))
+            earlier = self._content(current)
+            messages = with_annotations(source.content["messages"], earlier["messages"])
             source = replace(source, content={**source.content, "messages": messages})
             source = replace(source, due_at=put_off_until(current, source, sending.history))
-            self._grown[current.id] = source.id
+            self._grown[current.id] = earlier, source.id
         self._successors[current.id] = source.id
         if self.to_learn.pop(current.id, None):
             self.skipped.append(skip(REPLACED, current.id))
@@ -212,9 +211,12 @@ class Forms:
         self._note(source)
 
     def _messages(self, form: Form) -> list[dict[str, Any]]:
+        return list(self._content(form)["messages"])
+
+    def _content(self, form: Form) -> dict[str, Any]:
         if isinstance(form, NewSource):
-            return list(form.content["messages"])
-        return list(sources.contents(self._db, self._workspace, [form.id])[form.id]["messages"])
+            return form.content
+        return sources.contents(self._db, self._workspace, [form.id])[form.id]
 
 
 def _is_turn(source: NewSource) -> bool:

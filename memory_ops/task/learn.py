@@ -33,10 +33,11 @@ def learn_attempts(work: Work) -> Commit:
     writer = work.window(flow.write_lessons)
     reviewer = work.window(flow.judge_lessons) if writer else None
     live_generation(engine)  # an index that doesn't fit must fail the part before the LLM is paid
-    taken = take_sources(work)
+    is_put_off = bool(part.input.get("put_off"))
+    taken = take_sources(work, read=not is_put_off)
     if not taken.states:
         return lambda db: JobResult(skipped=taken.skipped)
-    if part.input.get("put_off"):
+    if is_put_off:
         put_off = [skip(_PUT_OFF, run.id) for run in taken]
         return lambda db: JobResult(skipped=taken.skipped + put_off)
 

@@ -1,7 +1,10 @@
 """Recording the tool calls inside trajectories, in the commit that stores their lessons."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from itertools import accumulate
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -23,6 +26,7 @@ from memory_ops.tool.vectors import vectors_of
 
 _LONGEST_RUN_SECONDS = 86_400
 _ID_CHARS = 256
+_NUMBER_DIGITS = 6
 
 
 def learn_attempts_and_calls(work: Work) -> Commit:
@@ -45,11 +49,17 @@ class _RunCalls:
     """The agent's own calls. One that was never answered has no outcome to count."""
 
     def __init__(
-        self, run: Run, task: str | None, took_place: datetime | None, arrived: datetime
+        self,
+        run: Run,
+        steps: dict[str, Step],
+        task: str | None,
+        times: tuple[datetime | None, datetime],
+        earlier: Collection[str] = (),
     ) -> None:
-        self._run, self._task, self._took_place, self._arrived = run, task, took_place, arrived
+        """`earlier` holds the keys of stored calls that come before the messages of `run`."""
+        self._run, self._task, (self._took_place, self._arrived) = run, task, times
         self._made: dict[str, Call] = {}
-        self.steps = dict(_keyed_steps(run))
+        self.steps, self.keys = steps, {*earlier, *steps}
 
     def other_than(self, stored: Collection[str | None]) -> list[Call]:
         new = [key for key in self.steps if key not in stored]
@@ -85,20 +95,47 @@ class _RunCalls:
         )
 
 
-def _keyed_steps(run: Run) -> Iterator[tuple[str, Step]]:
-    """A key covers all that was asked and done so far, so it lasts while the history only grows."""
-    key, read = digest(run.attempt.trajectory.user), 0
-    for step in run.steps:
-        if step.by_user or step.answered_at is None:
+def _keyed_steps(run: Run, first: int = 0, after: str | None = None) -> Iterator[tuple[str, Step]]:
+    """A key covers all that was asked and done so far, so it lasts while the history only grows.
+
+    It starts with the call's number. `run` may begin with the message of call `first`, to go on
+    `after` a call in that message.
+    """
+    key, read = after or digest(run.attempt.trajectory.user), 0
+    for number, step in enumerate(run.steps, first):
+        if step.by_user or step.answered_at is None or (after and number <= _number_in(after)):
             continue
         asked = [m.content for m in run.messages[read : step.called_at] if m.role == "user"]
-        key = digest([key, asked, step.tool, step.arguments, step.result, step.worked])
-        read = step.called_at
+        hashed = digest([key, asked, step.tool, step.arguments, step.result, step.worked])
+        key, read = f"{number:0{_NUMBER_DIGITS}x}{hashed[_NUMBER_DIGITS:]}", step.called_at
         yield key, step
 
 
+def _number_in(key: str) -> int:
+    return int(key[:_NUMBER_DIGITS], 16)
+
+
+def _run_of(source: SourceState, messages: list[Any]) -> Run:
+    return Run(Attempt(source.id, Trajectory(messages=messages, user=source.user), source.score))
+
+
+def _after(
+    source: SourceState, messages: list[Any], stored: Collection[str]
+) -> tuple[Run, dict[str, Step]] | None:
+    """The end of a run that has grown, and its new steps, if the rest needn't be read again."""
+    last = max(stored)
+    calls_before = [0, *accumulate(len(message.get("tool_calls", ())) for message in messages)]
+    if (at := bisect_right(calls_before, _number_in(last)) - 1) == len(messages):
+        return None
+    run = _run_of(source, messages[at:])
+    steps = dict(_keyed_steps(run, calls_before[at], last))
+    # A result may answer an earlier call, and an error's class leaves out the whole run's names.
+    is_all = len(stored) + len(steps) == sum(message["role"] == "tool" for message in messages)
+    return (run, steps) if is_all and all(step.worked for step in steps.values()) else None
+
+
 def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
-    """Each run's calls, and those of them that no earlier form of the run has brought."""
+    """Each run's calls, and those of them whose task no earlier form of the run has brought."""
     workspace = work.part.workspace
     with work.engine.ledger.read() as db:
         runs = _not_recorded(db, work.part)
@@ -112,11 +149,16 @@ def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
         tasks = {id_: tool_calls.last_task(db, workspace, older[id_]) for id_ in growing}
     found, new = {}, []
     for run in runs:
-        if run.id in contents and run.id in times:  # else it has just been erased
-            trajectory = Trajectory(**contents[run.id], user=run.user)
-            read = Run(Attempt(run.id, trajectory, run.score))
-            found[run.id] = _RunCalls(read, tasks.get(run.id), *times[run.id])
-            new += found[run.id].other_than(set(stored[run.id].values()))
+        if run.id not in contents or run.id not in times:  # it has just been erased
+            continue
+        messages, task = contents[run.id]["messages"], tasks.get(run.id)
+        keys = {key for key in stored[run.id].values() if key}
+        if task and keys and (end := _after(run, messages, keys)):
+            found[run.id] = _RunCalls(*end, task, times[run.id], keys)
+        elif any("tool_calls" in message for message in messages):
+            read = _run_of(run, messages)
+            found[run.id] = _RunCalls(read, dict(_keyed_steps(read)), task, times[run.id])
+            new += [] if task else found[run.id].other_than(keys)
     return found, new
 
 
@@ -126,7 +168,7 @@ def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
     for run in _not_recorded(db, part):
         calls, older = found.get(run.id), run_forms.replaced(db, workspace, run.identity)
         stored = tool_calls.of_runs(db, workspace, older)
-        if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.steps]:
+        if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.keys]:
             withdraw(db, workspace, ids=gone)
         if len(gone) < len(stored):
             tool_calls.move(db, workspace, older, run.id, part.job_id)

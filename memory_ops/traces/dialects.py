@@ -30,6 +30,8 @@ CHAT = "OpenAI chat"
 _RESPONSES = "OpenAI Responses"
 _MINI = "mini-swe-agent"
 _SHAREGPT = "ShareGPT"
+_CHAT_ROLES = ("system", "user", "assistant", "tool")
+_CHAT_KEYS = {*Message.model_fields, "refusal", "annotations", "audio", "function_call"}
 _DIALECTS: tuple[tuple[str, Callable[[Fields], bool], Callable[[Fields], list[Fields]]], ...] = (
     ("LangChain", langchain.matches, langchain.messages),
     ("Pydantic AI", pydantic_ai.matches, pydantic_ai.messages),
@@ -70,6 +72,8 @@ def read_chat(given: list[Any]) -> Chat:
 
 
 def _plain(given: Fields) -> tuple[str, list[Fields]]:
+    if _is_chat(given):
+        return CHAT, [given]
     message = fields_of(given)
     # A `time` that can't be read is an error. These are other formats' keys, so they aren't.
     time = message.get("time") or time_of(first(message, "timestamp", "created_at", "created"))
@@ -85,6 +89,17 @@ def _plain(given: Fields) -> tuple[str, list[Fields]]:
         if matches(message):
             return name, [part for each in messages(message) for part in blocks.messages(each)]
     return "Anthropic Messages" if blocks.has_tools(message) else CHAT, blocks.messages(message)
+
+
+def _is_chat(message: Fields) -> bool:
+    """Most messages are, the stored ones too, and asking every dialect costs more than parsing."""
+    return (
+        message.keys() <= _CHAT_KEYS
+        and message.get("role") in _CHAT_ROLES
+        and isinstance(message.get("content") or "", str)
+        and isinstance(message.get("tool_calls") or [], list)
+        and bool(message.get("time") or message.get("time") is None)
+    )
 
 
 def _replies(answer: Fields) -> list[Any] | None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memory_ops.ids import new_id, now
+from memory_ops.ledger import tool_calls
 from memory_ops.task import submit
 from tests.support import runs
 from tests.transfer.workspace import send
@@ -158,3 +159,34 @@ def test_a_long_run_is_learned_when_it_brings_news_or_goes_quiet(lite, monkeypat
     [source] = lite.client.list_sources("w").items
     assert learned_at() and calls(lite) == 36
     assert {s.id for memory in lite.memories(kind="task") for s in memory.sources} == {source.id}
+
+
+def test_a_long_runs_calls_are_the_same_sent_by_turns_or_whole(lite):
+    def asks(*ids):
+        calls = [{"id": id_, "name": "track", "arguments": {"what": id_}} for id_ in ids]
+        return {"role": "assistant", "tool_calls": calls}
+
+    def gets(id_):
+        return {"role": "tool", "tool_call_id": id_, "content": f"{id_} is near"}
+
+    def stored(workspace):
+        with lite.engine.ledger.read() as db:
+            found = tool_calls.recent(db, workspace, "track", 100)
+        return {call.repeat_key: call.output for call in found}
+
+    messages = chat(26)["messages"]
+    lite.learn({"messages": messages, "run_id": "chat"})
+    turns = [
+        [runs.user("And now?"), asks("a", "b"), gets("a")],
+        [gets("b"), runs.agent("Near.")],
+        [runs.user("Thanks.")],
+        [runs.user("And these?"), asks("c", "d"), gets("d")],
+        [gets("c")],
+        [runs.user("One more."), asks("e"), gets("e")],
+    ]
+    for turn in turns:
+        messages += turn
+        assert reasons(lite.learn({"messages": messages, "run_id": "chat"})) == ["still_growing"]
+        assert calls(lite) == sum(message["role"] == "tool" for message in messages)
+    lite.learn({"messages": messages}, workspace="whole")
+    assert stored("w") == stored("whole")
