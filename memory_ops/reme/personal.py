@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from memory_ops.engine import Engine
+from memory_ops.errors import CallerError
 from memory_ops.jobs.intake import check_items
-from memory_ops.ledger import reme_users
+from memory_ops.ledger import reme_users, workspaces
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import Conversation
@@ -65,4 +66,11 @@ def _marked(message: Message, position: int) -> Message:
 def _users(engine: Engine, workspace: str) -> list[str]:
     """ReMe's callers name the user when they write, and not when they read."""
     with engine.ledger.read() as db:
-        return reme_users.latest(db, workspace, _MOST_USERS)
+        users = reme_users.latest(db, workspace, _MOST_USERS)
+        if len({*users} - {DEFAULT_USER}) > 1 and not workspaces.is_single_user(db, workspace):
+            raise CallerError(
+                "this workspace holds several users' memories: give `user_name`, or mark it "
+                "`single_user` if the names are all one person's",
+                field="user_name",
+            )
+    return users
