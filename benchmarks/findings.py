@@ -53,10 +53,10 @@ def arguments(chance: random.Random) -> dict[str, Any]:
 
 def findings(seed: str, calls: int, rate_of: Callable[[dict[str, Any]], float]) -> list[Finding]:
     chance, trials = random.Random(seed), []
-    for _ in range(calls):
+    for number in range(calls):
         given = arguments(chance)
         error = chance.choice(ERRORS) if chance.random() < rate_of(given) else None
-        trials.append(Trial(flatten(given), error))
+        trials.append(Trial(flatten(given), error, origin=f"user {number}"))
     return [found.finding for found in find(trials)]
 
 

@@ -18,6 +18,11 @@ def failed(count=1, output=TOO_MANY, **fields):
     ]
 
 
+def by_three(calls):
+    """From three users in turn, so that a guide may quote what they have in common."""
+    return [call | {"user": ("ann", "bob", "cy")[at % 3]} for at, call in enumerate(calls)]
+
+
 def record(rig, calls):
     return rig.client.add_tool_calls("w", calls)
 

@@ -33,7 +33,8 @@ def test_a_threshold_is_named_once_and_at_a_round_number():
 def test_two_causes_are_told_apart_by_their_errors():
     def trial(n):
         given = {"mode": "old" if n % 5 == 0 else "new", "deep": n % 7 == 0}
-        return Trial(flatten(given), "gone" if n % 5 == 0 else "slow" if n % 7 == 0 else None)
+        error = "gone" if n % 5 == 0 else "slow" if n % 7 == 0 else None
+        return Trial(flatten(given), error, origin=str(n))
 
     found = [each.finding for each in find([trial(n) for n in range(140)])]
     assert [(f.argument, f.error_class) for f in found] == [("mode", "gone"), ("deep", "slow")]
@@ -43,8 +44,9 @@ def test_two_causes_are_told_apart_by_their_errors():
     ("argument", "value"), [("customer", "zofia"), ("order_id", "ZX81QQ"), ("query", "rash")]
 )
 def test_a_finding_never_quotes_a_name_an_id_or_what_someone_searched_for(argument, value):
-    trials = [Trial(flatten({argument: value}), "refused")] * 20
-    trials += [Trial(flatten({argument: "another"}), None)] * 20
+    """Even if many users sent it."""
+    trials = [Trial(flatten({argument: value}), "refused", str(n)) for n in range(20)]
+    trials += [Trial(flatten({argument: "another"}), None, str(n)) for n in range(20)]
     found = conditions(trials)
     assert found
     assert not any(value in condition or "other" in condition for condition in found)

@@ -1,6 +1,16 @@
 import pytest
 
-from tests.guides.calls import bullets, failed, guide, guide_after, history, record, update, worked
+from tests.guides.calls import (
+    bullets,
+    by_three,
+    failed,
+    guide,
+    guide_after,
+    history,
+    record,
+    update,
+    worked,
+)
 from tests.support.scripted_guides import calls_in, edit, verdicts
 from tests.support.scripted_llm import Status, asks_for
 
@@ -104,7 +114,7 @@ def test_one_users_names_and_ids_stay_out_of_what_the_llm_writes(rig, llm_server
 @pytest.mark.parametrize("reply", [Status(401), {"verdicts": []}])
 def test_a_failing_llm_fails_the_job_and_a_retry_finishes_it(rig, llm_server, reply):
     working, llm_server.respond = llm_server.respond, reply
-    record(rig, failed())
+    record(rig, by_three(failed(3)))
     job = update(rig)
     assert (job.status, guide(rig)) == ("failed", None)
 

@@ -1,7 +1,17 @@
 from memory_ops.ledger.schema import schema
 from memory_ops.tool.guides.take_back import take_back
 from memory_ops.tool.record import withdraw
-from tests.guides.calls import bullets, failed, guide, guide_after, history, record, update, worked
+from tests.guides.calls import (
+    bullets,
+    by_three,
+    failed,
+    guide,
+    guide_after,
+    history,
+    record,
+    update,
+    worked,
+)
 from tests.support.scripted_guides import verdicts
 
 PRIVATE = failed(output="Error: the oncology ward is closed", user="ann")
@@ -26,21 +36,26 @@ def whole_ledger(rig):
 
 
 def test_erased_calls_leave_no_word_in_a_guide_or_its_history(llm_rig):
-    rig = llm_rig
-    before = guide_after(rig, worked(4) + failed(user="bob"))
-    assert guide_after(rig, PRIVATE).text.count("oncology") == 2
+    rig, patients = llm_rig, ("dee", "eve", "fay")
+    before = guide_after(rig, worked(4) + by_three(failed(3)))
+    common = [call | {"user": user} for user in patients for call in PRIVATE]
+    assert guide_after(rig, common).text.count("oncology") == 2
     guide_after(rig, worked())
-    assert "oncology" in whole_ledger(rig)
 
-    assert erase(rig, "ann") == [before.memory_id]
+    assert erase(rig, patients[0]) == [before.memory_id]
+    assert "oncology" not in str(history(rig, before.memory_id))
+    assert "oncology" in whole_ledger(rig)
+    for user in patients[1:]:
+        erase(rig, user)
     assert "oncology" not in whole_ledger(rig)
-    assert "5 of 6 calls" in guide(rig).text
+    assert "5 of 8 calls" in guide(rig).text
     assert bullets(guide(rig), "advice") == bullets(before, "advice") != []
 
 
 def test_a_guide_with_no_calls_left_is_retired_and_new_calls_bring_it_back(make_rig, llm_settings):
     rig = make_rig(llm=llm_settings)
     guide_after(rig, PRIVATE)
+    assert "oncology" in whole_ledger(rig)
     erase(rig, "ann")
 
     assert "oncology" not in whole_ledger(rig)

@@ -87,5 +87,6 @@ def test_one_rule_serves_extraction_and_direct_writes_in_either_order(make_rig):
 
     assert rig.note(lesson.when_to_use, lesson.content).result.updated == [extracted]
 
-    [written] = rig.note(lesson.when_to_use, lesson.content, "other").result.created
+    whole = rig.client.memory_triggers("w", extracted)
+    [written] = rig.note(whole.when_to_use, whole.content, "other").result.created
     assert rig.learn(runs.refund(), workspace="other").result.updated == [written]

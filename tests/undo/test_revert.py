@@ -185,7 +185,9 @@ def test_reverting_takes_back_calls_and_guide_edits_and_erasure_finds_their_hist
     rig = make_rig(llm=llm_settings)
     rig.client.add_tool_calls("w", [call("Error: no rows"), call("rows", True)])
     advised = rig.finish(rig.client.update_guide("w", "search"))
-    calls = rig.client.add_tool_calls("w", [call("Error: Zanzibar is closed", user="ann")])
+    users = ("ann", "bob", "cy")
+    closed = [call("Error: Zanzibar is closed", user=user) for user in users]
+    calls = rig.client.add_tool_calls("w", closed)
     assert "Zanzibar" in write_guide(rig).text
 
     revert(rig, calls)
@@ -195,7 +197,8 @@ def test_reverting_takes_back_calls_and_guide_edits_and_erasure_finds_their_hist
     assert "advice" not in {bullet.kind for bullet in tool.guide.bullets}
 
     assert "memory_versions" in places_of(rig, "Zanzibar")
-    rig.finish(rig.client.erase_user("w", "ann"))
+    for user in users:
+        rig.finish(rig.client.erase_user("w", user))
     assert places_of(rig, "Zanzibar") == []
 
 
