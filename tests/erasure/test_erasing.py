@@ -33,14 +33,20 @@ def retrievals_are_recorded(rig):
         return db.exec_driver_sql("SELECT count(*) FROM runs").scalar()
 
 
-def test_erasing_a_user_leaves_none_of_their_words_and_all_of_anothers(full_rig, no_rebuild):
+@pytest.mark.parametrize("single_user", [False, True], ids=["shared", "words shown"])
+def test_erasing_a_user_leaves_none_of_their_words_and_all_of_anothers(
+    full_rig, no_rebuild, single_user
+):
     rig = full_rig
+    rig.client.edit_workspace("w", single_user=single_user)
     fill(rig, "alicia", "Zanzibar")
     fill(rig, "bob", "Lisbon")
     guide = rig.client.get_tool("w", "search").guide
     rig.client.edit_memory("w", guide.memory_id, content="Avoid Zanzibar", reason="Zanzibar")
     bobs = rig.memories(user="bob"), rig.client.get_user("w", "bob")
-    assert {"profiles", "guide_edits", "audit", "tool_calls"} <= set(places_of(rig, "Zanzibar"))
+    places = places_of(rig, "Zanzibar")
+    assert {"profiles", "contributions", "memory_versions", "audit", "tool_calls"} <= set(places)
+    assert ("guide_edits" in places) == single_user
 
     removed = done(rig, rig.client.erase_user("w", "alicia")).result.removed
 
@@ -48,7 +54,8 @@ def test_erasing_a_user_leaves_none_of_their_words_and_all_of_anothers(full_rig,
     assert (rig.memories(user="bob"), rig.client.get_user("w", "bob")) == bobs
     assert (removed.sources, removed.tool_calls) == (3, 4)
     assert removed.memories >= 5
-    assert "Lisbon" in rig.client.get_tool("w", "search").guide.text
+    assert {"contributions", "tool_calls"} <= set(places_of(rig, "Lisbon"))
+    assert ("Lisbon" in rig.client.get_tool("w", "search").guide.text) == single_user
     assert rig.client.get_tool("w", "publish").calls == 2
     assert points(rig) == len(rig.memories())
 

@@ -6,7 +6,7 @@ from memory_ops.flows.settings import FlowSettings
 from memory_ops.llm import rate_limiter
 from memory_ops.personal.profile_jobs import update_due_profiles
 from tests.access.test_spending import Impatient
-from tests.guides.calls import failed, guide_after, worked
+from tests.guides.calls import by_three, failed, guide_after, worked
 from tests.personal.talk import JANUARY, JUNE, tell
 from tests.support import runs
 from tests.support.scripted_llm import ScriptedLLM, Status
@@ -27,7 +27,7 @@ def test_every_step_uses_its_own_model_and_prompt_and_signs_its_work(rig_with, l
     tell(rig, "I live in Paris", time=JANUARY)
     tell(rig, "I live in Berlin", time=JUNE)
     update_due_profiles(rig.engine)
-    guide_after(rig, worked(9) + failed(6))
+    guide_after(rig, worked(9) + by_three(failed(6)))
     rig.client.retrieve("w", messages=[runs.user("My kettle is broken.")])
 
     systems = [(body["model"], body["messages"][0]["content"]) for body in llm_server.requests]
@@ -72,10 +72,9 @@ def test_steps_share_a_rate_if_they_share_a_model(make_rig, llm_settings, monkey
     rig = make_rig(llm=llm_settings | {"requests_per_minute": 1}, flows=flows)
     rig.note("When a customer wants a refund", "Look the order up first.")
 
-    answer = rig.http.post("/v1/workspaces/w/retrieve", json={"query": "a customer wants a refund"})
-    assert (answer.status_code, answer.json().get("code")) == (
-        (503, "llm_paced") if shared else (200, None)
-    )
+    found = rig.client.retrieve("w", "a customer wants a refund")
+    left_out = [(its.step, its.code) for its in found.failed_steps]
+    assert left_out == ([("rewrite", "llm_paced")] if shared else [])
 
 
 def test_under_a_replaced_prompt_user_text_is_still_fenced_data(rig_with, llm_server):

@@ -61,10 +61,9 @@ def test_a_workspace_comes_back_whole_from_another_ledger_and_name(
     assert {its["record"] for its in parsed(first)} == {"header", *RECORDS, "end"}
 
     load(away, first, "abroad")
-    assert (
-        away.client.get_tool("abroad", "bash").guide.text
-        == home.client.get_tool("w", "bash").guide.text
-    )
+    for tool in ("bash", "search"):
+        guide = home.client.get_tool("w", tool).guide
+        assert away.client.get_tool("abroad", tool).guide.text == guide.text
     assert away.client.get_user("abroad", "ann").profile == home.client.get_user("w", "ann").profile
     assert away.client.list_tools("abroad") == home.client.list_tools("w")
     assert load(away, first, "abroad").result.created == []

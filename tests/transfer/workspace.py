@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memory_ops.outcomes.counts import record_use
 from memory_ops.personal.profile_jobs import update_due_profiles
+from tests.guides.calls import TOOL, by_three, failed
 from tests.support import runs, scripted_facts, scripted_guides
 from tests.support.scripted_llm import asks_for
 
@@ -29,7 +30,9 @@ def fill(rig):
     """Needs an LLM and `PROFILES_AT_ONCE`."""
     rig.learn(runs.rejected_push("main", run_id="push"))
     rig.learn(PUSH)
-    rig.finish(rig.client.update_guide("w", "bash"))
+    rig.client.add_tool_calls("w", by_three(failed(3)))
+    for tool in ("bash", TOOL):
+        rig.finish(rig.client.update_guide("w", tool))
     tell(rig, "w", "I work at Acme", month=1)
     tell(rig, "w", "I work at Acme", "I work at Birch", month=6)
     update_due_profiles(rig.engine)

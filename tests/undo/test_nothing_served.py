@@ -4,7 +4,17 @@ import pytest
 
 from remq import Conflict
 from tests.erasure.traces import say
-from tests.guides.calls import TOOL, bullets, failed, guide, guide_after, record, update, worked
+from tests.guides.calls import (
+    TOOL,
+    bullets,
+    by_three,
+    failed,
+    guide,
+    guide_after,
+    record,
+    update,
+    worked,
+)
 from tests.support import runs
 from tests.transfer.workspace import exported, load
 from tests.undo.test_revert import revert
@@ -90,7 +100,7 @@ def test_an_update_that_has_not_run_is_stopped(make_rig):
 def test_a_later_update_loses_its_advice_and_says_what_stays(make_rig, llm_settings):
     rig = make_rig(llm=llm_settings)
     before = guide_after(rig, worked(3))
-    record(rig, failed(3))
+    record(rig, by_three(failed(3)))
     job = update(rig)
     assert bullets(guide(rig), "advice") != bullets(before, "advice")
 
