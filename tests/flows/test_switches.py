@@ -119,9 +119,8 @@ def test_retrieval_spends_from_the_daily_budget_and_stops_at_it(make_rig, llm_se
     with rig.engine.ledger.read() as db:
         assert token_use.today(db, "w") == 220
 
-    refused = rig.http.post(
-        "/v1/workspaces/w/retrieve", json={"query": "a customer wants a refund"}
-    )
-    assert (refused.status_code, refused.json()["code"]) == (429, "token_budget_spent")
+    plain = rig.client.retrieve("w", "a customer wants a refund")
+    assert "Look the order up first." in plain.text
+    assert [its.code for its in plain.failed_steps] == ["token_budget_spent"] * 2
     assert len(llm_server.requests) == 2
     assert rig.client.retrieve("other", "a customer wants a refund", also=["w"]).memories

@@ -70,7 +70,7 @@ def test_fifty_concurrent_tool_calls_are_all_kept(reme):
     with ThreadPoolExecutor(50) as pool:
         assert all(pool.map(add, range(50)))
 
-    [tool] = reme.found("retrieve_tool_memory", tool_names="search")
+    [tool] = reme.store("list")
     assert sorted(call["input"]["page"] for call in tool["tool_call_results"]) == list(range(50))
 
 

@@ -137,7 +137,7 @@ def test_a_tool_call_can_be_summarised_and_retrieved_at_once(reme):
     assert summary["answer"].startswith("Processed 1 tool(s): 1 summarized, 0 skipped\n\nTool: ")
     assert again["answer"].startswith("Processed 1 tool(s): 0 summarized, 1 skipped")
     assert found["answer"].startswith("Retrieved 1 tool memory(ies):\n\nTool: search\n")
-    assert "429" in found["answer"]
+    assert "1 call failed with a rate limit." in found["answer"]
     assert "## Statistics\n- **Success Rate**: 50.00%" in found["answer"]
     [tool] = found["metadata"]["memory_list"]
     assert tool["tool_call_results"][0]["create_time"] == timed["create_time"]
