@@ -141,7 +141,9 @@ def check_here(folder):
     (folder / ".env").touch()  # nearer than any of the developer's own
     warnings.filterwarnings("ignore", "memories will be kept")
     with ScriptedLLM(answer) as server, chdir(folder):
+        os.environ["REMQ_REME__SINGLE_USER"] = "true"  # the scripted lesson copies its run
         asyncio.run(check_agentscope(server.base_url))
+        del os.environ["REMQ_REME__SINGLE_USER"]  # the runtime's services set it themselves
         os.environ["REMQ_DATA_DIR"] = str(folder / "runtime")
         for model in ("LLM", "EMBEDDING"):
             os.environ[f"FLOW_{model}_BASE_URL"] = server.base_url

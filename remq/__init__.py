@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from memory_ops.models.guides import Guide
     from memory_ops.models.jobs import Job
     from memory_ops.models.keys import CreatedKey, Key
-    from memory_ops.models.memories import Memory, MemoryVersion, NewMemory, Workspace
+    from memory_ops.models.memories import Memory, MemoryVersion, NewMemory, Triggers, Workspace
     from memory_ops.models.messages import Message
     from memory_ops.models.outcomes import Impact, Outcome
     from memory_ops.models.personal import Profile, User, UserSummary
@@ -68,6 +68,7 @@ __all__ = [
     "ToolSeries",
     "ToolSummary",
     "Trajectory",
+    "Triggers",
     "User",
     "UserSummary",
     "Workspace",

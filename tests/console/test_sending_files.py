@@ -52,10 +52,11 @@ def compared(visit, files, monkeypatch, capsys):
 def test_every_format_and_layout_is_stored_as_ingest_stores_it(visit, monkeypatch, capsys):
     # A repeat would be skipped, and so prove nothing: each file gets a task and a trace of its own.
     chat, spans = traces.CHAT, traces.spans()
+    sessions = {"short": [runs.user("Refund order 8"), *chat[1:3]], "whole": chat}
     texts = [
         *(json.dumps(trace, indent=1) for _, _, trace in traces.EVERY_FORMAT.values()),
         "\ufeff" + json.dumps([runs.refund(answer="GOLD"), runs.rejected_push()], indent=1),
-        lines(*(said | {"session_id": str(end)} for end in (3, None) for said in chat[:end])),
+        lines(*(said | {"session_id": name} for name, its in sessions.items() for said in its)),
         lines(*spans),
         lines(
             *(

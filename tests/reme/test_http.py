@@ -48,7 +48,8 @@ def test_retrieval_returns_top_k_and_asks_no_llm(make_reme, llm_server, llm_sett
     assert reme("retrieve_task_memory", workspace_id="unknown", query="chess")["answer"] == ""
 
 
-def test_with_no_llm_a_run_that_calls_no_tools_is_kept_as_it_was_said(reme):
+def test_with_no_llm_a_single_users_run_that_calls_no_tools_is_kept_as_it_was_said(make_reme):
+    reme = make_reme(reme={"single_user": True})
     said = [runs.user("Planning a data migration"), runs.user("Rehearse it on a copy first.")]
     failed = runs.run(runs.user("Naming a cat"), runs.agent("Call it Dog."), score=-3)
 
