@@ -8,6 +8,7 @@ from agents import Agent, RunConfig, Runner, function_tool
 import remq
 
 memory = remq.Remq()  # or remq.Client(), for a gateway
+memory.edit_workspace("shop", single_user=True)  # so one run can teach the table's name
 run_sql = function_tool(memory.record_calls("shop")(shop.run_sql))
 
 

@@ -9,6 +9,7 @@ from langgraph.prebuilt import ToolNode, tools_condition
 import remq
 
 memory = remq.Remq()  # or remq.Client(), for a gateway
+memory.edit_workspace("shop", single_user=True)  # so one run can teach the table's name
 tools = [tool(memory.record_calls("shop")(shop.run_sql))]
 llm = ChatOpenAI(model=shop.MODEL).bind_tools(tools)
 

@@ -8,6 +8,7 @@ from openai import OpenAI
 import remq
 
 memory = remq.Remq()  # or remq.Client(), for a gateway
+memory.edit_workspace("shop", single_user=True)  # so one run can teach the table's name
 llm = OpenAI()
 run_sql = memory.record_calls("shop")(shop.run_sql)
 SQL = {"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]}

@@ -6,6 +6,7 @@ from pydantic_ai import Agent
 import remq
 
 memory = remq.Remq()  # or remq.Client(), for a gateway
+memory.edit_workspace("shop", single_user=True)  # so one run can teach the table's name
 agent = Agent(
     f"openai-chat:{shop.MODEL}",
     instructions=shop.INSTRUCTIONS,

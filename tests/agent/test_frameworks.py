@@ -54,7 +54,7 @@ def test_an_examples_second_prompt_holds_what_its_first_run_taught(
     runpy.run_path(str(EXAMPLES / f"with_{name}.py"), run_name="__main__")
 
     first, second = (json.dumps(body) for body in model.requests[::3])
-    for taught in ("no such table", "FROM sales"):
+    for taught in ("a not-found error", "FROM sales"):
         assert taught not in first and taught in second
     assert capsys.readouterr().out.count("Answer: 3") == 2
     assert [record.message for record in caplog.records if record.name == "remq"] == []

@@ -136,11 +136,12 @@ def test_a_retried_request_gets_the_same_job_and_an_unknown_tool_is_refused(make
 @pytest.mark.parametrize(
     ("tool", "causes"),
     [
-        ("book_reservation", ["does not add up", "not enough balance", "method <id> not found"]),
-        ("update_reservation_flights", ['"certificate_"', "not available on", "not enough seats"]),
+        ("book_reservation", ["does not add up", "a shortfall", "a not-found error"]),
+        ("update_reservation_flights", ['"certificate_"', "an unavailability", "not enough seats"]),
     ],
 )
 def test_guides_name_the_causes_of_real_failures(make_rig, public_data, tool, causes):
+    """An error that came in fewer than three tasks is named by its sort."""
     lines = (public_data / "tau-bench-airline" / "gpt-4o-airline.jsonl").read_text("utf-8")
     calls = []
     for line in lines.splitlines():
