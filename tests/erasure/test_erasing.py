@@ -55,7 +55,7 @@ def test_erasing_a_user_leaves_none_of_their_words_and_all_of_anothers(
     assert (removed.sources, removed.tool_calls) == (3, 4)
     assert removed.memories >= 5
     assert {"contributions", "tool_calls"} <= set(places_of(rig, "Lisbon"))
-    assert ("Lisbon" in rig.client.get_tool("w", "search").guide.text) == single_user
+    assert "worked in 0 of 1 call" in rig.client.get_tool("w", "search").guide.text
     assert rig.client.get_tool("w", "publish").calls == 2
     assert points(rig) == len(rig.memories())
 

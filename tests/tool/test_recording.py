@@ -175,7 +175,7 @@ def test_one_call_and_then_silence_is_enough_for_a_guide(make_rig):
         rig.step()
         return rig.client.get_tool("w", "search").guide
 
-    assert "index offline" in eventually(guide, seconds=30).text
+    assert "worked in 0 of 1 call" in eventually(guide, seconds=30).text
 
 
 def test_2000_calls_from_50_clients_through_two_gateways_count_exactly(tmp_path, postgres):
