@@ -1,7 +1,7 @@
 """Deriving memories whose validity depends on each other: a slot's facts, and their statements.
 
-Whoever withdraws contributions or changes a status calls `derive_user` or `derive_with_dependants`
-in the same transaction. Nothing is deleted here, so every step can be taken back.
+Whoever withdraws contributions or changes a status calls `derive_with_dependants` in the same
+transaction. Nothing is deleted here, so every step can be taken back.
 """
 
 from collections import defaultdict
@@ -10,21 +10,12 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import Connection
 
 from memory_ops.ids import new_id
-from memory_ops.ledger import contributions, memories, personal_claims, personal_users
+from memory_ops.ledger import contributions, memories, personal_claims
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.personal_claims import StoredClaim
 from memory_ops.memories.derive import Validity, derive_again, derive_new
 from memory_ops.models.jobs import JobResult
 from memory_ops.personal.timeline import Period, periods
-
-
-def derive_user(db: Connection, workspace: str, user: str, *, job_id: str) -> JobResult:
-    """Derive all of a user's memories again, after contributions were withdrawn or deleted.
-
-    It needs no list of the memories hit, which deleted claims could no longer lead from.
-    """
-    ids = personal_users.memory_ids(db, workspace, user)
-    return derive_with_dependants(db, workspace, ids, job_id=job_id)
 
 
 def derive_with_dependants(

@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from memory_ops.jobs.runner import Runner
-from memory_ops.ledger import contributions
-from memory_ops.personal.validity import derive_user
+from memory_ops.ledger import contributions, personal_users
+from memory_ops.personal.validity import derive_with_dependants
 from remq import Conflict
 from tests.personal.talk import (
     JANUARY,
@@ -162,7 +162,8 @@ def test_withdrawing_a_source_restores_what_it_superseded(llm_rig):
 
     with llm_rig.engine.ledger.write("w") as db:
         contributions.withdraw(db, job.id, learned_from=[source], citing=[])
-        result = derive_user(db, "w", "ann", job_id=job.id)
+        hers = personal_users.memory_ids(db, "w", "ann")
+        result = derive_with_dependants(db, "w", hers, job_id=job.id)
 
     assert timeline(llm_rig) == [(ACME, 1, None)]
     assert texts(statements(llm_rig)) == ["I work at Acme"]
