@@ -29,6 +29,8 @@ def read_response(status: int, headers: Mapping[str, str], text: str) -> list[Do
         ran = cause in (Cause.SERVER_ERROR, Cause.TIMEOUT)
         return Failure(cause, status, words, wait, model_ran=ran)
 
+    # Not `openai.Stream` (3.76): it takes a stream that was cut short for a whole one, drops a last
+    # event with no blank line after it, and reads nothing from an answer that is plain JSON.
     events = [line[5:].strip() for line in text.split("\n") if line.startswith("data:")]
     values = [_loaded(event) for event in events if event not in ("[DONE]", "")]
     if not events:

@@ -1,4 +1,8 @@
-"""Find the times that a text names, such as "last May" or "三天前"."""
+"""Find the times that a text names, such as "last May" or "三天前".
+
+Not `dateparser`: on the cases in test_times.py, its `search_dates` (1.5.1) gives a day within the
+right period for 30 of 57 times, and finds a date in 23 of 28 look-alikes such as "I may go".
+"""
 
 import re
 from dataclasses import dataclass
