@@ -1,7 +1,7 @@
 """Turning errors into RFC 9457 problem documents."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from memory_ops import errors
 from memory_ops.memories.generations import IndexMismatch
+from memory_ops.models.refusals import faults_in
 from memory_ops.models.service import Fault, Problem
 from memory_ops.redaction import redact
 from memory_ops.task.ingest import NothingIngested
@@ -73,10 +74,10 @@ async def _from_remq_error(request: Request, error: errors.RemqError) -> Respons
 
 
 async def _from_validation_error(request: Request, error: RequestValidationError) -> Response:
-    # Pydantic's errors also hold the input, which may hold a secret.
+    found = error.errors()[:_MOST_FAULTS]
     faults = [
-        Fault(field=_path(found["loc"]), detail=found["msg"].removeprefix("Value error, "))
-        for found in error.errors()[:_MOST_FAULTS]
+        Fault(field=redact(fault.field)[:300] or str(its["loc"][0]), detail=fault.detail)
+        for its, fault in zip(found, faults_in(found, skip=1), strict=True)
     ]
     first, several = faults[0], faults if len(faults) > 1 else None
     return _problem(422, errors.CallerError.code, first.detail, field=first.field, faults=several)
@@ -91,11 +92,6 @@ async def _from_crash(request: Request, error: Exception) -> Response:
     detail = "Remq failed; the gateway's log has the details"
     # This answer is made outside every middleware.
     return _problem(500, "internal_error", detail, headers=id_header(request.scope))
-
-
-def _path(location: Sequence[int | str]) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location[1:])
-    return redact("".join(steps).lstrip("."))[:300] or str(location[0])
 
 
 def _problem(

@@ -5,18 +5,16 @@ So a tool has its route's limits, redaction and permissions, and can't drift fro
 
 import json
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 from mcp import types
-from pydantic import BaseModel, ValidationError
 
-from memory_ops.errors import CallerError, Outage, PermanentError, RemqError
+from memory_ops.errors import RemqError
 from memory_ops.ids import new_id
-from memory_ops.models.service import Problem
+from memory_ops.models.refusals import reme_problem_in, unreachable
 
 Arguments = dict[str, Any]
 
@@ -41,11 +39,12 @@ class Routes:
         try:
             answer = await self.http.send(request)
         except httpx.TransportError as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise Outage(f"Remq cannot be reached ({cause})", code="unreachable") from error
+            raise unreachable(error) from error
         if answer.is_success and answer.headers.get("content-type") == "application/json":
             return dict(answer.json())
-        raise _error_in(answer)
+        problem = reme_problem_in(answer.status_code, answer.content)
+        faults = "; ".join(map(str, problem.errors or ()))
+        raise RemqError(faults or problem.detail, code=problem.code)
 
 
 @dataclass(frozen=True)
@@ -67,29 +66,3 @@ def text_result(text: str, *, is_error: bool = False) -> types.CallToolResult:
 
 def _path(segments: tuple[str, ...]) -> str:
     return "".join("/" + quote(segment, safe="").replace(".", "%2E") for segment in segments)
-
-
-class _FastApiFault(BaseModel):
-    loc: list[str | int]
-    msg: str
-
-
-class _ReMeRefusal(BaseModel):
-    detail: list[_FastApiFault]
-
-
-def _error_in(answer: httpx.Response) -> RemqError:
-    with suppress(ValidationError):
-        problem = Problem.model_validate_json(answer.content)
-        faults = [f"{fault.field}: {fault.detail}" for fault in problem.errors or ()]
-        return RemqError("; ".join(faults) or problem.detail, code=problem.code)
-    with suppress(ValidationError):
-        found = _ReMeRefusal.model_validate_json(answer.content).detail
-        faults = [
-            f"{'.'.join(map(str, each.loc[1:])) or 'arguments'}: {each.msg}" for each in found
-        ]
-        return CallerError("; ".join(faults))
-    return PermanentError(
-        f"the server answered {answer.status_code}, and not as Remq does: check the URL",
-        code="not_remq",
-    )

@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 
 from memory_ops.flows.steps import FixedStep, LLMStep, PromptedStep, Step
 from memory_ops.llm.settings import LLMSettings
+from memory_ops.models.refusals import faults_in
 from memory_ops.section import Section
 
 
@@ -165,8 +166,7 @@ class FlowSettings(Section):
                 if step.llm:
                     step.llm.over(llm)
             except ValidationError as error:
-                problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-                raise ValueError(f"{name}: {problem}") from None
+                raise ValueError(f"{name}: {faults_in(error.errors())[0].detail}") from None
         runs, talks = self.trajectories, self.conversations
         for flow, by_code, by_llm, names in (
             ("trajectories", runs.extract, runs.write_lessons, "extract, or write_lessons"),

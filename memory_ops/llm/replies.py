@@ -9,6 +9,7 @@ import json_repair
 from pydantic import BaseModel, ValidationError
 
 from memory_ops.llm.base import Reply
+from memory_ops.models.refusals import faults_in
 from memory_ops.plain_json import plain_json
 
 _MAX_DEPTH = 64
@@ -96,7 +97,7 @@ def _validated(value: Any, reply: type[Reply]) -> Reply:
     try:
         result = reply.model_validate(plain_json(value, _MAX_DEPTH))
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        faults = map(str, faults_in(error.errors()[:5]))
         raise BadReply("it did not fit the schema", f" ({'; '.join(faults)})") from None
     if _only_defaults(result):
         raise BadReply("it had none of the schema's fields")

@@ -15,6 +15,9 @@ class Fault(Answer):
     field: str
     detail: str
 
+    def __str__(self) -> str:
+        return f"{self.field}: {self.detail}" if self.field else self.detail
+
 
 class Problem(Answer):
     """An RFC 9457 problem document."""

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from memory_ops.errors import CallerError
 from memory_ops.ids import digest, now
 from memory_ops.models.messages import ToolCall
+from memory_ops.models.refusals import faults_in
 from memory_ops.plain_json import TooDeep, plain_json
 from memory_ops.redaction import redact, redact_json, redact_name
 from memory_ops.tool.excerpts import class_of_failure, kept_input, kept_output
@@ -171,8 +172,6 @@ def _checking(found: Found) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        fault = error.errors()[0]
-        why = fault["msg"].removeprefix("Value error, ")
-        field = redact(".".join(map(str, fault["loc"])))[:100]
-        why = why[0].lower() + why[1:]
+        fault = faults_in(error.errors())[0]
+        field, why = redact(fault.field)[:100], fault.detail[0].lower() + fault.detail[1:]
         raise broken(found.place, f"`{field}`: {why}" if field else why) from None

@@ -13,6 +13,7 @@ from memory_ops.errors import CallerError, RemqError
 from memory_ops.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
+from memory_ops.models.refusals import faults_in
 from memory_ops.models.retrieval import Retrieval
 from memory_ops.transcripts import redacted_messages
 from remq._agent import callers, open_runs
@@ -152,8 +153,7 @@ class Run:
         except RemqError as error:
             log.warning("%s: %s", consequence, error)
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"]))
-            log.warning("%s: Remq cannot read messages.%s: %s", consequence, place, fault["msg"])
+            fault = faults_in({**e, "loc": ("messages", *e["loc"])} for e in error.errors())[0]
+            log.warning("%s: Remq cannot read %s", consequence, fault)
         except Exception as error:  # noqa: BLE001 (no fault here may cost the agent its result)
             log.warning("%s: %s in Remq's client", consequence, type(error).__name__)

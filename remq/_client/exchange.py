@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from memory_ops import errors
+from memory_ops.models.refusals import foreign_answer, problem_in, unreachable
 from memory_ops.models.service import Problem
 
 T = TypeVar("T")
@@ -83,10 +84,9 @@ def deliver(send: Send) -> Steps[httpx.Response]:
             delay = min(delay + asked, _LONGEST_DELAY_SECONDS)
 
     if isinstance(outcome, httpx.TransportError):
-        cause = f"{type(outcome).__name__}: {outcome}"
-        raise errors.Outage(f"Remq cannot be reached ({cause})", code="unreachable") from outcome
+        raise unreachable(outcome) from outcome
     if not outcome.is_success:
-        raise _error(parsed(Problem, outcome), _retry_after(outcome))
+        raise error_of(problem_in(outcome.status_code, outcome.content), _retry_after(outcome))
     return outcome
 
 
@@ -98,8 +98,7 @@ def parsed(answer: type[Model], response: httpx.Response) -> Model:
 
 
 def not_remq(response: httpx.Response) -> errors.RemqError:
-    detail = f"the server answered {response.status_code}, and not as Remq does: check the URL"
-    return _error(Problem(title="", status=response.status_code, detail=detail, code="not_remq"))
+    return error_of(foreign_answer(response.status_code))
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -111,7 +110,7 @@ def _retry_after(response: httpx.Response) -> float | None:
     return float(asked) if asked.isdecimal() else None
 
 
-def _error(problem: Problem, retry_after: float | None = None) -> errors.RemqError:
+def error_of(problem: Problem, retry_after: float | None = None) -> errors.RemqError:
     family = None if problem.code in _PASSING else _ERRORS.get(problem.status)
     if family is None and problem.status in _RETRIED:
         return errors.RetryableError(problem.detail, code=problem.code, retry_after=retry_after)

@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx
-from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from memory_ops.errors import CallerError, NotFound, Outage, PermanentError
-from memory_ops.models.service import Problem
+from memory_ops.models.refusals import reme_problem_in
 from memory_ops.reme.flows import flow_named
-from remq._client.exchange import _error
+from remq._client.exchange import error_of
 from remq._runtime.host import Host
 
 Envelope = dict[str, Any]
@@ -74,7 +73,7 @@ def _reaching() -> Iterator[None]:
 
 def _envelope(name: str, answer: httpx.Response) -> Envelope:
     if not answer.is_success:
-        raise _refusal(answer)
+        raise error_of(reme_problem_in(answer.status_code, answer.content))
     envelope: Envelope = answer.json()
     code = envelope["metadata"].get("error", {}).get("code")
     if code == "wait_ran_out":
@@ -83,14 +82,3 @@ def _envelope(name: str, answer: httpx.Response) -> Envelope:
         # AgentScope never looks at `success`, and would report this as recorded.
         raise PermanentError(envelope["answer"], code=code)
     return envelope
-
-
-def _refusal(answer: httpx.Response) -> Exception:
-    with suppress(ValidationError):
-        return _error(Problem.model_validate_json(answer.content))
-    if answer.status_code != 422:
-        return PermanentError(f"Remq answered {answer.status_code}: see its log")
-    fault = answer.json()["detail"][0]
-    field = ".".join(map(str, fault["loc"][1:]))
-    reason = fault["msg"].removeprefix("Value error, ")
-    return CallerError(f"{field}: {reason}", field=field) if field else CallerError(reason)

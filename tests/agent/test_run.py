@@ -83,7 +83,7 @@ def test_a_message_that_cannot_be_read_is_named_and_the_score_still_counts(line,
     with line.client.run("w", TASK) as run:
         run.messages, run.score = [runs.user(TASK), {"role": "narrator"}], 1
 
-    assert "messages.1.role" in caplog.text
+    assert "messages[1].role" in caplog.text
     assert line.paths == ["retrieve", "outcomes"]
 
 

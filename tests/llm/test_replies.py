@@ -79,7 +79,7 @@ def test_an_honest_empty_answer_is_a_success(server, llm):
 def test_the_repair_attempt_is_told_what_was_wrong(server, llm, usage):
     server.queue({"facts": [1]})
     assert ask(llm, usage) == GOOD
-    assert "facts.0: Input should be a valid string" in prompt_of(server.requests[1])
+    assert "facts[0]: Input should be a valid string" in prompt_of(server.requests[1])
     assert (usage.llm_calls, usage.prompt_tokens, usage.completion_tokens) == (2, 200, 20)
 
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from pydantic import ValidationError
 
 from memory_ops.errors import CallerError
+from memory_ops.models.refusals import faults_in
 from memory_ops.models.sources import Trajectory
 from memory_ops.plain_json import TooDeep, plain_json
 from memory_ops.traces import atif, otel
@@ -165,11 +166,7 @@ def _record(place: str, reading: Reading, share: float = 0) -> Record:
 def _bad(place: str, error: ValidationError) -> BadRecord:
     if error.errors()[0]["type"] == UNKNOWN_FORMAT and len(error.errors()[0]["loc"]) < 2:
         return _Unknown(place, "this is no trace in a format that Remq reads: it has no `messages`")
-    problems = []
-    for problem in error.errors()[:_MAX_PROBLEMS]:
-        field = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in problem["loc"])
-        detail = problem["msg"].removeprefix("Value error, ")
-        problems.append(f"{field.removeprefix('.')}: {detail}" if field else detail)
+    problems = [str(fault) for fault in faults_in(error.errors()[:_MAX_PROBLEMS])]
     if error.error_count() > _MAX_PROBLEMS:
         problems.append(f"and {error.error_count() - _MAX_PROBLEMS} more")
     return BadRecord(place, "; ".join(problems))
