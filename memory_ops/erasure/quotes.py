@@ -42,7 +42,7 @@ def _from_sources(erasure: Erasure) -> None:
         for run in sources.states(db, workspace, sorted(contents))
         if run.kind == "trajectory" and any(map(_was_read, contents[run.id]["messages"]))
     }
-    remove_what_saw(erasure, taught_from_it, they_stay=True)
+    remove_what_saw(erasure, taught_from_it)
 
 
 def _was_read(message: dict[str, Any]) -> bool:

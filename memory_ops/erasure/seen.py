@@ -14,7 +14,7 @@ from memory_ops.ledger.parts import NewPart
 from memory_ops.models.jobs import Skip
 
 
-def remove_what_saw(erasure: Erasure, source_ids: set[str], *, they_stay: bool = False) -> None:
+def remove_what_saw(erasure: Erasure, source_ids: set[str]) -> None:
     """A lesson goes whether or not it cites them. A statement beside them only loses its cue."""
     erased, uncued = [], []
     drawing = contributions.drawing_on(erasure.db, source_ids)
@@ -24,8 +24,8 @@ def remove_what_saw(erasure: Erasure, source_ids: set[str], *, they_stay: bool =
             erased.append(stored)
         else:
             uncued.append(stored)
-        can_return = they_stay or not stored.cited & source_ids
-        if stored.draft.kind == "task" and can_return and not stored.withdrawn_by:
+        # Successes at one task share the wording of one of them, and each cites that one.
+        if stored.draft.kind == "task" and not stored.withdrawn_by:
             erasure.to_relearn.add(stored.origin_id)
     remove_contributions(erasure, erased, uncued)
 

@@ -45,7 +45,7 @@ def outline_of(
     sorts = (sort for sort in _SORTS if re.search(sort[0], error, re.I))
     pattern, english, chinese = next(sorts, ("(?!)", "an error", "原文从略"))
     if language != "en":
-        return f"（{chinese}）" if language == "zh" else "…"
+        return f"（{chinese}）" if language == "zh" else "«…»"
     # What is of no known sort may be any prose, such as a web page's.
     own = Vocabulary(*arguments, policy if re.search(pattern, error, re.I) else "")
 

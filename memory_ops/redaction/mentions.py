@@ -43,7 +43,7 @@ class Mention(NamedTuple):
 _WORDS = {
     Kind.PASSWORD: """
         pass words?, pass?wo?r?d, passcode, pass code, psswd, pswd, p/w, contraseña,
-        wi fi key, wpa2? key, secret word,
+        pword, passowrd, passwrod, wi fi key, wpa2? key, secret word,
         clave de acceso, mot de passe, mdp, passwort, kennwort, senha, palavra passe,
         parola d'ordine, wachtwoord, paswoord, парол(?:ь|я|ем), 密码, 密碼, 口令, パスワード,
         合言葉, 비밀 번호, 비번, 암호, 패스워드, has[lł]o(?: to)?, heslo,

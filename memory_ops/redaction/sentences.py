@@ -69,9 +69,13 @@ _AN_ACCOUNT = re.compile(r"admin\w*|root|guest|test|demo|.*[@\d].*")
 _BOTH_NAMED = re.compile(
     r"(?:user ?(?:name)?|login|e-?mail|账号|帐号|用户名)(?: and | ?[/&] ?|和)?\Z"
 )
+_PIPED_TO_SUDO = re.compile(r"""echo (?:-n )?\\?["']?([^\s"'\\|]{1,128}+)\\?["']? ?\| ?sudo -S""")
 
 
 def told_secrets(plain: PlainText) -> Iterator[Span]:
+    for piped in _PIPED_TO_SUDO.finditer(plain.text):
+        if not is_placeholder(piped[1]):
+            yield Span(*piped.span(1))
     cards = list(card_numbers(plain))
     of_cards: list[Span] = []
     expiries: list[Span] = []

@@ -13,7 +13,7 @@ from memory_ops.memories.draft import Draft
 from memory_ops.memories.error_outline import outline_of
 from memory_ops.memories.quotes import Quote
 from memory_ops.memories.shared_text import Reader, blanked
-from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, words_in
+from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, among, copied_from, words_in
 from memory_ops.task.phrases import LANGUAGES, Phrases, phrases_in
 from memory_ops.task.policy import rule_behind
 from memory_ops.task.prompted import prompted_actions
@@ -27,6 +27,7 @@ _ERROR = re.compile(r'`[^`]*`( fails with | 报错| ✗ )(["“«](.*)["”»])'
 _ERROR_LANGUAGES = {" fails with ": "en", " 报错": "zh"}
 _STEP = re.compile(r"(?m)^\d+\. .*\n?")
 _CODE = re.compile("`[^`]+`")
+_SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
 _MOST_NAMED = 3
 
 
@@ -56,7 +57,8 @@ def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> D
     ]
     for quote in passages:
         text = text.replace(quote.passage, "\n")
-    words = taken_words(text, Vocabulary(*own_texts, *_PHRASES), witnesses)
+    flags = _SHORT_FLAG.findall(code)
+    words = taken_words(text, Vocabulary(*own_texts, *_PHRASES, *flags), witnesses)
     return replace(draft, quotes=(*steps, *passages, *words))
 
 
@@ -80,9 +82,8 @@ def _copied_situation(
 
 def _origins(quote: Quote, runs: Sequence[Run]) -> tuple[str, ...]:
     def has(run: Run) -> bool:
-        if quote.by_tool:
-            return not words_in(quote.words, run.witness.returned.__contains__)
-        return not words_in(quote.words, run.witness.said.__contains__)
+        returned = [run.witness.returned] if quote.by_tool else []
+        return not words_in(quote.words, among(run.witness.said, *returned))
 
     return tuple(dict.fromkeys(run.origin for run in runs if has(run)))
 
@@ -105,7 +106,9 @@ def _passages(
         for found in _filled_in(say.explained, content):
             rule = rule_behind(found[1], runs)
             instead = say.explained.format(reason=rule) if rule else say.a_rule_applied
-            yield Quote(found[1], passage=found[0], instead=instead)
+            # The agent may only be passing on what a tool told it.
+            by_tool = any(any(copied_from(run.witness.returned, found[1])) for run in runs)
+            yield Quote(found[1], by_tool=by_tool, passage=found[0], instead=instead)
 
 
 def _situation(

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
+from itertools import takewhile
 
 from pydantic import JsonValue
 
 from memory_ops.memories.copies import Witness, witness_of
 from memory_ops.memories.draft import Evidence
-from memory_ops.memories.quotes import origin_of
+from memory_ops.memories.quotes import BLANK, origin_of
 from memory_ops.recalled import without_recalled
 from memory_ops.task.attempt import Attempt
 from memory_ops.task.commands import Command, command_in
@@ -29,6 +29,15 @@ _LOOKING = word_set(
 _ACTING = word_set("add book cancel create delete edit in make out remove send set update write")
 _CHOICES = word_set("action command format method mode operation strategy")
 _HANDS_OVER = re.compile(r"\b(?:escalate|hand ?(?:off|over)|to (?:human|agent|operator))\b|转人工")
+_OPENS_A_PROFILE = re.compile(
+    r"(?:(?:user|customer|patient|caller|client|member)(?:['’]s)?[ _-]?"
+    r"(?:profile|details|info|information|record|context|memory|memories|notes|facts|history|data)"
+    r"|about (?:the|this) (?:user|customer|patient|caller|client|member)|^\W*memories"
+    r"|(?:用户|客户|患者)(?:信息|资料|档案|画像))\**(?:[:：>]|\W*$(?<![.。]))",
+    re.I,
+)
+_AFTER_A_HEADING = re.compile(r"(?m)^(#.*|.*[:：>])\n\s*\n")
+_ARGUMENT_NAME = re.compile(r"[\w$@.\[\]-]{1,60}")
 _THINKING = word_set("think thinking thought reflect scratchpad sequentialthinking")
 
 
@@ -104,17 +113,26 @@ class Run:
 
     @cached_property
     def policy(self) -> str:
-        """The system prompt, less any line that is about this run's user."""
-        prompt = "\n".join(m.content for m in self.messages if m.role == "system")
-        return "\n".join(filterfalse(self.known.names_a_person, prompt.splitlines()))
+        """The system prompt. A paragraph ends where it turns to this run's user.
+
+        A system message in the course of a run holds what was looked up for that run.
+        """
+
+        def is_general(line: str) -> bool:
+            return not (self.known.names_a_person(line) or _OPENS_A_PROFILE.search(line))
+
+        opening = takewhile(lambda message: message.role == "system", self.messages)
+        prompt = _AFTER_A_HEADING.sub(r"\1\n", "\n\n".join(m.content for m in opening))
+        paragraphs = (each.splitlines() for each in re.split(r"\n\s*\n", prompt))
+        return "\n".join(line for lines in paragraphs for line in takewhile(is_general, lines))
 
     @cached_property
     def argument_names(self) -> dict[str, list[str]]:
-        """By tool. A key further in may be data."""
+        """By tool. A key further in may be data, as one with spaces is."""
         names: dict[str, dict[str, None]] = {step.tool: {} for step in self.steps}
         for step in self.steps:
             if isinstance(step.arguments, dict):
-                names[step.tool] |= dict.fromkeys(step.arguments)
+                names[step.tool] |= dict.fromkeys(filter(_ARGUMENT_NAME.fullmatch, step.arguments))
         return {tool: list(its_names) for tool, its_names in names.items()}
 
     @cached_property
@@ -139,7 +157,9 @@ class Run:
 
     def _argument(self, name: str, value: JsonValue) -> str:
         """Its name, and its value too if that is a switch and not this run's data."""
-        name = self.known.generalise(name[:60])
+        if not _ARGUMENT_NAME.fullmatch(name):
+            return BLANK
+        name = self.known.generalise(name)
         if isinstance(value, bool):
             return f"{name}={str(value).lower()}"
         is_choice = name in _CHOICES and re.fullmatch(r"[\w-]{1,24}", str(value))
