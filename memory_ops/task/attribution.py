@@ -6,6 +6,7 @@ It reads the finished text, so no way of writing a lesson can get a word past it
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
+from itertools import combinations
 
 from memory_ops.index.lexical import TOKEN
 from memory_ops.memories.copies import copied, taken_words
@@ -58,8 +59,22 @@ def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> D
     for quote in passages:
         text = text.replace(quote.passage, "\n")
     flags = _SHORT_FLAG.findall(code)
-    words = taken_words(text, Vocabulary(*own_texts, *_PHRASES, *flags), witnesses)
+    words = list(taken_words(text, Vocabulary(*own_texts, *_PHRASES, *flags), witnesses))
+    if draft.metadata.get("type") != "success":
+        vital = _vital({quote.words for quote in words}, text)
+        words = [replace(q, instead=None) if q.words in vital else q for q in words]
     return replace(draft, quotes=(*steps, *passages, *words))
+
+
+def _vital(taken: set[str], text: str) -> set[str]:
+    """Those that name a command's program, or are all that tells it from an earlier command."""
+    commands = [re.findall(r"\w+", code.removeprefix("`sudo ")) for code in _CODE.findall(text)]
+    commands = [words for words in commands if words]
+    vital = {words[0] for words in commands}
+    for earlier, later in combinations(commands, 2):
+        if earlier[0] == later[0] and (added := set(later) - set(earlier)) <= taken:
+            vital |= added
+    return vital & taken
 
 
 def _copied_situation(

@@ -311,3 +311,21 @@ def test_erasing_the_user_who_worded_a_lesson_leaves_it_to_the_others(rig):
 
     [lesson] = rig.memories()
     assert lesson.support == 2 and "refill_prescription" in text_for(rig, "dee", asked)
+
+
+def sql(table, result):
+    return call("sql", {"sql": f"SELECT count(*) FROM {table} WHERE status = 1"}, result)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [sql("orders", "Error: no such table"), sql("zorblax", "3")],
+        [shell("git push", "error: locked"), shell("zorblax a.txt"), shell("git push")],
+    ],
+)
+def test_a_fix_whose_point_would_be_blanked_is_held_back(rig, steps):
+    rig.learn(run(user("Count the orders and push"), *steps, score=None, user="alice"))
+
+    assert "zorblax" in text_for(rig, "alice", "Count the orders and push")
+    assert text_for(rig, "bob", "Count the orders and push") == ""
