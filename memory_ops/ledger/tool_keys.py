@@ -12,13 +12,21 @@ from memory_ops.ids import digest
 _CLOCK_SKEW = timedelta(minutes=5)
 _LONG_AGO = datetime(1, 1, 2, tzinfo=UTC)
 _SENT = ("tool", "given_id", "user", "input", "output", "success", "task", "tokens", "version")
+_RANDOM_ID_CHARS = 20
 _WORD = re.compile(r"[^\W_]+")
 _UNKNOWN_OBJECT = re.compile(r'(?:^|")<\w+>(?:$|")')  # what the decorator writes for one
 _NOTHING = ("none", "null", "redacted")
 
 
+def is_unique(given_id: str | None) -> bool:
+    """Whether it is long enough to be random, as a UUID and most providers' ids are."""
+    return len(given_id or "") >= _RANDOM_ID_CHARS
+
+
 def resend_key(call: Mapping[str, Any], *, timed: bool) -> str:
     """Some providers give every call the same id, so all that was sent counts."""
+    if is_unique(call["given_id"]):
+        return digest([call[name] for name in _SENT])
     seconds = None if call["seconds"] is None else float(call["seconds"])
     time = call["time"].timestamp() if timed else None
     return digest([*(call[name] for name in _SENT), seconds, time])

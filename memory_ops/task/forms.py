@@ -104,12 +104,28 @@ class Forms:
             current.sent_score == source.score and self._differs_only_in_score(source, current)
         ):
             self._repeat(current)
-        elif self._is_start_of(sending, current):
+        elif not self._is_start_of(sending, current):
+            self._succeed(current, sending)
+        elif current.score is None and source.score is not None:
+            self._succeed(current, self._lengthened(sending, current))
+        else:
             self.skipped.append(_SHORTER)
             if source.run_name != current.run_name:
                 self.credited.append(source)
-        else:
-            self._succeed(current, sending)
+
+    def _lengthened(self, sending: Sending, longer: Form) -> Sending:
+        """Had they come in order, the longer form would have kept the shorter one's score."""
+        source, content = sending.source, self._content(longer)
+        user, messages = source.user or longer.user, content["messages"]
+        source = replace(
+            source,
+            content=content,
+            digest=digest_of(messages, source.score, longer.task_id, user),
+            task_id=longer.task_id,
+            history=longer.history,
+            length=longer.length,
+        )
+        return replace(sending, source=source, history=History(messages))
 
     def _by_run_id(self, sending: Sending) -> Form | None:
         source = sending.source
@@ -144,7 +160,7 @@ class Forms:
             for form in reversed(alike)
             if (form.length or 0) < history.length
             and _continues(sending, form)
-            and not _ended(form, source, history)
+            and not self._ended(form, source, history)
         ]
         if shorter:
             return max(shorter, key=lambda form: form.length or 0)
@@ -168,7 +184,15 @@ class Forms:
             return False
         history = History(self._messages(longer))
         is_start = history.starts_with(source.history, source.length)
-        return is_start and not _ended(source, longer, history)
+        return is_start and not self._ended(source, longer, history)
+
+    def _ended(self, shorter: Form, longer: Form, history: History) -> bool:
+        """Whether `shorter` is an attempt that stopped where another went on, with another end."""
+        if history.messages[shorter.length or 0]["role"] == "user":
+            return False
+        if shorter.score not in (None, longer.score):
+            return True
+        return "raised" in self._content(shorter).get("metadata", {})
 
     def _is_start_of(self, sending: Sending, form: Form) -> bool:
         source = sending.source
@@ -226,9 +250,3 @@ def _is_turn(source: NewSource) -> bool:
 
 def _continues(sending: Sending, form: Form) -> bool:
     return sending.history.starts_with(form.history, form.length)
-
-
-def _ended(shorter: Form, longer: Form, history: History) -> bool:
-    """Whether `shorter` is an attempt that stopped where another went on, with another result."""
-    is_next_turn = history.messages[shorter.length or 0]["role"] == "user"
-    return not is_next_turn and shorter.score not in (None, longer.score)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
 from typing import Any
@@ -14,6 +15,7 @@ from memory_ops.ledger import run_forms, sources, tool_calls, tool_tasks
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.ledger.tool_calls import Call
+from memory_ops.ledger.tool_keys import is_unique
 from memory_ops.models.jobs import JobResult
 from memory_ops.models.sources import Trajectory
 from memory_ops.task.attempt import Attempt
@@ -164,7 +166,7 @@ def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
 
 def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
     """Record each run's calls unless they are there by now, keeping what older forms shared."""
-    workspace, new = part.workspace, []
+    workspace = part.workspace
     for run in _not_recorded(db, part):
         calls, older = found.get(run.id), run_forms.replaced(db, workspace, run.identity)
         stored = tool_calls.of_runs(db, workspace, older)
@@ -173,8 +175,28 @@ def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
         if len(gone) < len(stored):
             tool_calls.move(db, workspace, older, run.id, part.job_id)
         if calls:
-            new += calls.other_than(set(stored.values()))
-    record(db, workspace, part.job_id, new)
+            added = calls.other_than(set(stored.values()))
+            if run.opening and run.run_name and not run.task_id:  # its id was made for one turn
+                added = _not_in_other_turns(db, workspace, added, stored)
+            record(db, workspace, part.job_id, added)
+
+
+def _not_in_other_turns(
+    db: Connection, workspace: str, calls: list[Call], own: Collection[str]
+) -> list[Call]:
+    """A chat whose history is trimmed or rewritten arrives as several runs, which share calls.
+
+    Only turns are compared: a seeded model gives the same ids to separate attempts.
+    """
+    ids = [digest([its.user, its.given_id, its.tool, its.input, its.output]) for its in calls]
+    counted, taken, new = tool_calls.known(db, workspace, "id", ids), set(own), []
+    for id_, call in zip(ids, calls, strict=True):
+        if id_ in taken or not is_unique(call.given_id):
+            new.append(call)
+        elif id_ not in counted:
+            new.append(replace(call, id=id_))
+            taken.add(id_)
+    return new
 
 
 def _not_recorded(db: Connection, part: Part) -> list[SourceState]:

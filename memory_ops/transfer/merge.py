@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Table
 
 from memory_ops.errors import PermanentError
-from memory_ops.ledger import import_rows, index_state, personal_profiles, tables
+from memory_ops.ledger import contributions, import_rows, index_state, personal_profiles, tables
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
@@ -28,6 +28,10 @@ class Merge:
         }
         self.same_as: dict[str, str] = {}
         """The file's sources and memories that the workspace has under other ids."""
+        self.outdated: set[str] = set()
+        """Forms of runs, on either side, that a later form has replaced and taught in place of."""
+        self.without_calls: set[str] = set()
+        """The file's forms of runs that the workspace has in a later form."""
         self.kept: set[tuple[str, str]] = set()
         """The guides and profiles that the workspace has its own of."""
         self.unsettled: set[str] = set()
@@ -74,6 +78,10 @@ class Merge:
         return self.find(tables.memories, "wording_key", keys, *columns)
 
     def finish(self) -> JobResult:
+        for batch in batches(sorted(self.outdated)):
+            self.unsettled.update(
+                contributions.withdraw(self.db, self.job_id, learned_from=[], citing=batch)
+            )
         # The file may be an earlier release's, or that of a workspace with other settings.
         for batch in batches(sorted(self.learned)):
             reword(self.db, self.workspace, batch)

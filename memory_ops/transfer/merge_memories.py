@@ -16,6 +16,7 @@ from memory_ops.ledger.undo_tables import reverts, sealed_sources
 from memory_ops.memories.derive import derive_again
 from memory_ops.outcomes.identity import run_name
 from memory_ops.transfer.merge import Merge, exact_key, refuse
+from memory_ops.transfer.merge_runs import keep_latest_forms
 from memory_ops.transfer.records import (
     ContributionRecord,
     MessageRecord,
@@ -49,6 +50,8 @@ def add_sources(merge: Merge, records: Sequence[SourceRecord]) -> None:
     erasure.delete_sources(merge.db, merge.workspace, revived)
 
     ids = {row.id for row in found} - set_aside
+    replaced = {row.id for row in found if row.replaced_by} - set_aside
+    merge.without_calls.update(r.id for r in records if r.id in replaced and not r.replaced_by)
     had = {(row[0], row.digest): row.id for row in found if row.id in ids}
     for record in records:
         same = had.get((names.get(record.id, record.identity), record.digest))
@@ -56,6 +59,8 @@ def add_sources(merge: Merge, records: Sequence[SourceRecord]) -> None:
             merge.same_as[record.id] = same
     new = [record for record in records if record.id not in merge.same_as]
     merge.insert(tables.sources, ({**r.model_dump(), "run_name": names.get(r.id)} for r in new))
+    if merge.had(tables.sources):
+        keep_latest_forms(merge, new)
 
 
 def add_seals(merge: Merge, records: Sequence[SealRecord]) -> None:

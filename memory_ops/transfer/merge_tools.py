@@ -23,8 +23,10 @@ def add_calls(merge: Merge, records: Sequence[CallRecord]) -> None:
     by_id = {
         its.id: with_resend_key(Call(**its.model_dump(exclude={"line"})))
         for its in records
-        # A run that the workspace has under another id has brought its own calls.
-        if its.id not in stored and its.source_id not in merge.same_as
+        # A run that the workspace has under another id or in a later form has its own calls.
+        if its.id not in stored
+        and its.source_id not in merge.same_as
+        and its.source_id not in merge.without_calls
     }
     calls = list(by_id.values())
     repeats = resent(db, workspace, calls)

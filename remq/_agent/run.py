@@ -127,7 +127,8 @@ class Run:
                 **fields,
             )
 
-        chars = sum(len(message.content) + len(str(message.tool_calls)) for message in messages)
+        chars = sum(len(message.content) for message in messages)
+        chars += sum(len(str(call.arguments)) for its in messages for call in its.tool_calls)
         receipt = self._sender().send_run(prepare, in_a_thread=chars > _QUICK_TO_REDACT_CHARS)
         is_interrupted = raised is not None and not issubclass(raised, Exception)
         return None if is_interrupted else receipt

@@ -8,7 +8,7 @@ from memory_ops.ids import new_id, now
 from memory_ops.ledger import tool_calls
 from memory_ops.task import submit
 from tests.support import runs
-from tests.transfer.workspace import send
+from tests.transfer.workspace import exported, load, send
 
 IDS = {
     "one run_id": lambda: {"run_id": "chat"},
@@ -91,6 +91,15 @@ def test_an_attempt_that_stopped_early_is_not_the_start_of_a_better_one(lite, or
     for attempt in [better | {"messages": better["messages"][:3], "score": 0}, better][::order]:
         lite.learn(attempt)
     assert sorted(source.score for source in lite.client.list_sources("w").items) == [0, 1]
+
+
+def test_an_attempt_that_raised_is_not_the_start_of_its_retry(lite):
+    retry = runs.refund(**IDS["generated ids"]())
+    crash = {"messages": retry["messages"][:3], "metadata": {"raised": "OSError"}}
+    lite.learn({**crash, "run_id": "first", "generated_run_id": True})
+    lite.learn(retry)
+    lite.client.report_outcome("w", 0, run_id="first")
+    assert [source.score for source in lite.client.list_sources("w").items] == [1, 0]
 
 
 def test_any_turns_id_scores_the_chat_and_later_turns_keep_what_was_known(lite):
@@ -190,3 +199,49 @@ def test_a_long_runs_calls_are_the_same_sent_by_turns_or_whole(lite):
         assert calls(lite) == sum(message["role"] == "tool" for message in messages)
     lite.learn({"messages": messages}, workspace="whole")
     assert stored("w") == stored("whole")
+
+
+@pytest.mark.parametrize("ids", IDS)
+def test_a_late_turns_score_teaches_as_it_would_have_in_order(lite, ids):
+    whole = runs.refund(score=None)["messages"]
+    longer = [*whole, runs.user("Thanks."), runs.agent("You're welcome.")]
+    lite.learn({"messages": longer, **IDS[ids]()})
+    lite.learn({"messages": whole, "score": 1, "age_seconds": 60, **IDS[ids]()})
+
+    [source] = lite.client.list_sources("w").items
+    assert len(lite.client.get_source("w", source.id).content["messages"]) == len(longer)
+    assert (source.score, len(lite.memories(kind="task", status="active"))) == (1, 1)
+
+
+def test_a_chat_that_keeps_only_its_last_turns_counts_each_call_once(lite):
+    turns = []
+    for turn in range(5):
+        asked, answer = runs.call("track", {"what": "it"}, "Near")
+        asked["tool_calls"][0]["id"] = answer["tool_call_id"] = f"call_{new_id()}"
+        turns.append([runs.user(f"And at {turn}?"), asked, answer, runs.agent("Near.")])
+        lite.learn(runs.run(*turns[-2:], score=None, **IDS["generated ids"]()))
+    lite.finish(lite.client.relearn("w"))
+    assert calls(lite) == 5
+
+    lite.learn(*(runs.run(turns[0], task_id="t", **IDS["generated ids"]()) for _ in range(2)))
+    assert calls(lite) == 7
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_exports_of_a_run_the_later_stands(lite, order):
+    def state(workspace):
+        current = [s for s in lite.client.list_sources(workspace).items if not s.replaced_by]
+        tools = {tool.tool: tool.calls for tool in lite.client.list_tools(workspace).items}
+        lessons = lite.memories(workspace, kind="task", status="active")
+        return [source.score for source in current], tools, len(lessons)
+
+    files, states = [], []
+    for form in (runs.refund, runs.failed_refund):
+        lite.learn(form(run_id="r", user="dana"))
+        files.append(exported(lite))
+        states.append(state("w"))
+    jobs = [load(lite, file, "copy") for file in files[::order]]
+    assert state("copy") == states[1] != states[0]
+
+    lite.finish(lite.client.revert_job(jobs[1].id))
+    assert state("copy") == states[::order][0]

@@ -219,3 +219,10 @@ def test_any_order_of_arrivals_and_reverts_counts_what_is_left(rig, seed):
         rig.finish(rig.client.revert_job(job_id))
         del standing[job_id]
         assert counts(rig) == expected(standing.values())
+
+
+def test_a_call_with_a_random_id_is_a_repeat_though_it_is_timed_anew(rig):
+    for late in range(2):
+        timing = {"time": NOON + timedelta(seconds=late), "seconds": late}
+        send(rig, direct(id="call_Qm3xT8vLr2ZpK7wYd9Hn", **timing))
+    assert counts(rig) == (1, 1)
