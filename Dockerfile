@@ -18,7 +18,7 @@ WORKDIR /home/remq
 
 # The default embedding model goes into the image, so that a container starts without the internet.
 RUN python -c "from memory_ops.embedding.make import make_embedder; \
-from memory_ops.embedding.settings import EmbeddingSettings; \
+from memory_ops.settings.embedding import EmbeddingSettings; \
 make_embedder(EmbeddingSettings()).embed(['ready'])"
 
 # The data folder exists beforehand so that a volume mounted there belongs to this user.

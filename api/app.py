@@ -5,9 +5,9 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from memory_ops.access.keyring import Keyring
 from memory_ops.engine import Engine
-from memory_ops.rewording import reword_marked
+from memory_ops.lifecycle.keyring import Keyring
+from memory_ops.lifecycle.rewording import reword_marked
 
 from .console.mount import mount_console
 from .gate import Gate

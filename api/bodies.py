@@ -13,10 +13,10 @@ from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
 from memory_ops.engine import Engine
-from memory_ops.errors import CallerError, TooLarge
 from memory_ops.jobs.intake import check_items
 from memory_ops.models.base import ITEM_LISTS
-from memory_ops.plain_json import TooDeep, count_values, plain_json
+from memory_ops.models.errors import CallerError, TooLarge
+from memory_ops.models.plain_json import TooDeep, count_values, plain_json
 from memory_ops.traces.lengths import check_lengths
 
 from .permissions import authorize

@@ -7,9 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memory_ops.access.caller import KEYLESS, Caller, current_caller
-from memory_ops.access.keyring import Keyring
-from memory_ops.errors import Forbidden, RemqError
+from memory_ops.lifecycle.keyring import Keyring
+from memory_ops.models.caller import KEYLESS, Caller, current_caller
+from memory_ops.models.errors import Forbidden, RemqError
 from memory_ops.settings import LOOPBACK_HOSTS
 
 from .problems import problem_of

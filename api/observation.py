@@ -7,8 +7,8 @@ import structlog
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memory_ops import metrics
-from memory_ops.ids import new_id
+from memory_ops.ledger import metrics
+from memory_ops.models.ids import new_id
 
 log = structlog.get_logger()
 

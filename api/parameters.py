@@ -8,7 +8,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from memory_ops.engine import Engine
 from memory_ops.ledger.pages import Paging
 from memory_ops.models.service import Problem
-from memory_ops.workspaces import check_name
+from memory_ops.models.workspaces import check_name
 
 from .bodies import GuardedRoute
 

@@ -6,11 +6,11 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 
-from memory_ops.access.caller import current_caller
-from memory_ops.errors import NotFound
 from memory_ops.jobs.control import get_job, workspace_of
+from memory_ops.models.caller import current_caller
+from memory_ops.models.errors import NotFound
 from memory_ops.models.keys import Role
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 from .gate import is_public
 

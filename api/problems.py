@@ -8,12 +8,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from memory_ops import errors
+from memory_ops.kinds.task.ingest import NothingIngested
 from memory_ops.memories.generations import IndexMismatch
+from memory_ops.models import errors
 from memory_ops.models.refusals import faults_in
 from memory_ops.models.service import Fault, Problem
-from memory_ops.redaction import redact
-from memory_ops.task.ingest import NothingIngested
+from memory_ops.text.redaction import redact
 
 from .mcp.sdk_version import McpUnavailable
 from .observation import id_header

@@ -12,10 +12,10 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from memory_ops.kinds.tool.guides.arguments import flatten
+from memory_ops.kinds.tool.guides.findings import Trial, find
+from memory_ops.kinds.tool.proportions import wilson
 from memory_ops.models.guides import Finding
-from memory_ops.tool.guides.arguments import flatten
-from memory_ops.tool.guides.findings import Trial, find
-from memory_ops.tool.proportions import wilson
 
 Condition = Callable[[dict[str, Any]], bool]
 

@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 from memory_ops.embedding.local import LocalEmbedder
 from memory_ops.models.retrieval import RetrievalRequest
-from memory_ops.outcomes.serve import serve
+from memory_ops.recall.retrieve import retrieve
 from remq._runtime.logs import route_to_logging
 from tests.support.rig import Rig
 
@@ -45,7 +45,7 @@ def null_is_wrong(rig: Rig, seed: int, runs: int = 500) -> bool:
     for start in range(0, runs, LOOK_EVERY):
         batch = []
         for run in range(start, start + LOOK_EVERY):
-            serve(rig.engine, workspace, RetrievalRequest(query=TASK, run_id=str(run)))
+            retrieve(rig.engine, workspace, RetrievalRequest(query=TASK, run_id=str(run)))
             score = int(chance.random() < first_rate + (last_rate - first_rate) * run / runs)
             if chance.random() < reporting:
                 batch.append({"run_id": run, "task_id": "t", "score": score, "messages": messages})

@@ -16,7 +16,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from memory_ops.redaction import REDACTED, redact_json
+from memory_ops.text.redaction import REDACTED, redact_json
 
 
 def records(file: Path) -> list[Any]:

@@ -1,17 +1,17 @@
 """The parts that every operation works with."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.embedding.make import make_embedder
-from memory_ops.flows.steps import LLMStep
 from memory_ops.index.base import Index
 from memory_ops.index.make import open_index
 from memory_ops.ledger.database import Ledger, open_ledger
 from memory_ops.ledger.parts import Lane
 from memory_ops.llm.base import LLM
 from memory_ops.settings import Settings
+from memory_ops.settings.steps import LLMStep
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,10 @@ class Engine:
     embedder: Embedder
     llm: LLM | None
     step_llms: Mapping[type[LLMStep], LLM]
+    kinds: Sequence[object]
+    """Of memory. They are made of higher floors, which read them through `kinds_of`."""
     notify_workers: Callable[[Lane], None] = lambda lane: None
     """Says that the lane may have a new part ready. It never blocks or raises, and may be lost."""
-
-    def announce(self, lane: Lane, _parts: int) -> None:
-        self.notify_workers(lane)
 
     def llm_for(self, step: LLMStep) -> LLM | None:
         """None if the step is off, or there is no LLM."""
@@ -42,11 +41,11 @@ class Engine:
         self.ledger.close()
 
 
-def open_engine(settings: Settings) -> Engine:
+def open_with_kinds(settings: Settings, kinds: Sequence[object]) -> Engine:
     llm: LLM | None = None
     step_llms: Mapping[type[LLMStep], LLM] = {}
     if settings.llm.model:
-        from memory_ops.flows.llms import open_llms
+        from memory_ops.llm.steps import open_llms
 
         llm, step_llms = open_llms(settings)
     return Engine(
@@ -56,4 +55,5 @@ def open_engine(settings: Settings) -> Engine:
         embedder=make_embedder(settings.embedding),
         llm=llm,
         step_llms=step_llms,
+        kinds=kinds,
     )

@@ -9,7 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memory_ops.errors import (
+    from memory_ops.models.audit import AuditEntry
+    from memory_ops.models.base import Page
+    from memory_ops.models.errors import (
         CallerError,
         Conflict,
         NotFound,
@@ -17,8 +19,6 @@ if TYPE_CHECKING:
         RemqError,
         RetryableError,
     )
-    from memory_ops.models.audit import AuditEntry
-    from memory_ops.models.base import Page
     from memory_ops.models.guides import Guide
     from memory_ops.models.jobs import Job
     from memory_ops.models.keys import CreatedKey, Key
@@ -76,7 +76,7 @@ __all__ = [
 
 # Lightest first: a name comes from the first module that has it.
 _MODULES = (
-    "memory_ops.errors",
+    "memory_ops.models.errors",
     "memory_ops.models.base",
     "memory_ops.models.audit",
     "memory_ops.models.guides",

@@ -23,9 +23,9 @@ from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 from yaml.constructor import SafeConstructor
 
-from memory_ops.errors import SettingsError
-from memory_ops.redaction import redact
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
+from memory_ops.text.redaction import redact
 
 _Key = tuple[str, ...]
 

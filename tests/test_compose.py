@@ -12,8 +12,8 @@ from unittest import mock
 import pytest
 import yaml
 
-from memory_ops.llm.settings import LLMSettings
 from memory_ops.settings import Settings
+from memory_ops.settings.llm import LLMSettings
 from remq._config import load_settings
 from tests.support.programs import conda_programs
 

@@ -10,8 +10,8 @@ from typing import Any
 from celery import Celery, bootsteps
 
 from memory_ops.ledger.parts import Lane
-from memory_ops.redis_url import RedisAddress, read_redis_url
 from memory_ops.settings import IN_PROCESS
+from memory_ops.settings.redis_url import RedisAddress, read_redis_url
 
 
 @dataclass(frozen=True)

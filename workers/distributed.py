@@ -9,8 +9,8 @@ from celery import Celery, bootsteps
 from celery.concurrency.thread import TaskPool
 from kombu import Queue
 
-from memory_ops.errors import SettingsError
 from memory_ops.ledger.parts import LANES, Lane
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 
 from .app import Broker, make_app

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
-from memory_ops.errors import RemqError
+from memory_ops.models.errors import RemqError
 
 log = structlog.get_logger()
 

@@ -5,11 +5,10 @@ from functools import partial
 import structlog
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Outage
-from memory_ops.jobs.handlers import SCHEDULERS
-from memory_ops.jobs.recovery import mend_index, recover_parts
-from memory_ops.jobs.runner import Runner
+from memory_ops.jobs.recovery import recover_parts
 from memory_ops.ledger.parts import LANES
+from memory_ops.models.errors import Outage
+from memory_ops.registry import make_runner, periodic_tasks
 
 from .periodic import PeriodicTask
 from .publisher import TaskPublisher
@@ -22,7 +21,7 @@ GRACE_SECONDS = 20
 
 class WorkerProcess:
     def __init__(self, engine: Engine, publisher: TaskPublisher) -> None:
-        self.runner, self._publisher = Runner(engine), publisher
+        self.runner, self._publisher = make_runner(engine), publisher
         jobs = engine.settings.jobs
         # A thread each, so that a slow index or broker never costs a lease.
         self._periodic = [
@@ -30,7 +29,7 @@ class WorkerProcess:
             PeriodicTask("sweeper", jobs.sweep_seconds, self._sweep),
             *(
                 PeriodicTask(do.__name__, jobs.sweep_seconds, partial(do, engine))
-                for do in (mend_index, *SCHEDULERS)
+                for do in periodic_tasks()
             ),
         ]
 

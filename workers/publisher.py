@@ -15,11 +15,12 @@ from kombu import Connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from memory_ops.engine import Engine, open_engine
-from memory_ops.errors import Outage, RemqError
+from memory_ops.engine import Engine
 from memory_ops.ledger import parts
 from memory_ops.ledger.database import Ledger
 from memory_ops.ledger.parts import LANES, Lane, NextPart
+from memory_ops.models.errors import Outage, RemqError
+from memory_ops.registry import open_engine
 from memory_ops.settings import Settings
 
 from .app import Broker, make_app

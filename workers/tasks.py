@@ -10,11 +10,11 @@ from celery import Celery, Task, signals
 from celery.exceptions import Ignore, Retry
 from celery.worker.state import revoked
 
-from memory_ops.errors import Conflict, NotFound, Outage
 from memory_ops.jobs.control import cancel_job
-from memory_ops.jobs.handlers import HANDLERS
 from memory_ops.jobs.retries import Outcome
 from memory_ops.ledger.parts import Lane, NextPart
+from memory_ops.models.errors import Conflict, NotFound, Outage
+from memory_ops.registry import handlers
 
 log = structlog.get_logger()
 
@@ -24,7 +24,7 @@ class PartFailed(Exception):
 
 
 def task_name(kind: str) -> str:
-    return f"remq.{kind if kind in HANDLERS else 'unknown'}"
+    return f"remq.{kind if kind in handlers() else 'unknown'}"
 
 
 def task_id(part: NextPart) -> str:
@@ -34,7 +34,7 @@ def task_id(part: NextPart) -> str:
 
 def register_tasks(app: Celery) -> None:
     """A worker sets `app.runner` before it consumes."""
-    for kind in (*HANDLERS, "unknown"):
+    for kind in (*handlers(), "unknown"):
         app.task(run_part, name=task_name(kind), bind=True, shared=False, throws=(PartFailed,))
 
 

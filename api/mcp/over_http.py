@@ -12,10 +12,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memory_ops.access.caller import Caller, current_caller
-from memory_ops.errors import RemqError
+from memory_ops.models.caller import Caller, current_caller
+from memory_ops.models.errors import RemqError
+from memory_ops.models.workspaces import check_name
 from memory_ops.settings import Settings
-from memory_ops.workspaces import check_name
 
 from ..bodies import read_body
 from ..gate import DOOR

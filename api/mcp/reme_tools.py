@@ -5,9 +5,9 @@ from typing import Any
 
 from mcp import types
 
-from memory_ops.reme.answers import Envelope
-from memory_ops.reme.flows import FLOWS, Flow
-from memory_ops.reme.requests import StoreAction, ToolCalls, Tools
+from memory_ops.compat.answers import Envelope
+from memory_ops.compat.flows import FLOWS, Flow
+from memory_ops.compat.requests import StoreAction, ToolCalls, Tools
 
 from .schemas import FOR_PROGRAMS, input_schema
 from .tool import Arguments, Routes, Tool, Toolset, text_result

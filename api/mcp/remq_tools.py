@@ -6,8 +6,8 @@ from typing import Any
 from mcp import types
 from pydantic import BaseModel, Field
 
-from memory_ops.errors import CallerError, PermanentError
 from memory_ops.models.base import Answer
+from memory_ops.models.errors import CallerError, PermanentError
 from memory_ops.models.jobs import Job
 from memory_ops.models.memories import MemoryBatch, MemoryKind
 from memory_ops.models.outcomes import NewOutcome, Outcome
@@ -15,7 +15,7 @@ from memory_ops.models.personal import Conversation
 from memory_ops.models.retrieval import RetrievalRequest
 from memory_ops.models.sources import TrajectoryBatch
 from memory_ops.models.tools import Recommendation, RecommendationRequest, ToolCallBatch
-from memory_ops.workspaces import check_name
+from memory_ops.models.workspaces import check_name
 
 from .schemas import FOR_PROGRAMS, input_schema
 from .tool import Arguments, Routes, Tool, Toolset, text_result

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 
 
 class McpUnavailable(SettingsError):

@@ -11,8 +11,8 @@ from mcp import types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from memory_ops.errors import RemqError
-from memory_ops.plain_json import plain_text
+from memory_ops.models.errors import RemqError
+from memory_ops.models.plain_json import plain_text
 from memory_ops.settings import McpSettings
 
 from . import reme_tools, remq_tools

@@ -12,8 +12,8 @@ from urllib.parse import quote
 import httpx
 from mcp import types
 
-from memory_ops.errors import RemqError
-from memory_ops.ids import new_id
+from memory_ops.models.errors import RemqError
+from memory_ops.models.ids import new_id
 from memory_ops.models.refusals import reme_problem_in, unreachable
 
 Arguments = dict[str, Any]

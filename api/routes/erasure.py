@@ -1,4 +1,4 @@
-from memory_ops.erasure import submit
+from memory_ops.lifecycle.erasure import submit
 from memory_ops.models.jobs import Job
 
 from ..job_answers import Answers

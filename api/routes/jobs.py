@@ -1,7 +1,7 @@
-from memory_ops.access.caller import current_caller
 from memory_ops.jobs import control
 from memory_ops.ledger import jobs
 from memory_ops.models.base import Page
+from memory_ops.models.caller import current_caller
 from memory_ops.models.jobs import Job, JobStatus
 
 from ..job_answers import Answers

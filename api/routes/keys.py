@@ -1,7 +1,7 @@
 from fastapi import Request
 
-from memory_ops.access import keys as operations
 from memory_ops.ledger import keys
+from memory_ops.lifecycle import keys as operations
 from memory_ops.models.base import Page
 from memory_ops.models.keys import CreatedKey, Key, NewKey
 

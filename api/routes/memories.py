@@ -3,7 +3,8 @@ from typing import Annotated, Literal
 from fastapi import Query
 
 from memory_ops.ledger import memories
-from memory_ops.memories import editing
+from memory_ops.lifecycle import editing
+from memory_ops.memories.kind import kind_named
 from memory_ops.memories.notes import submit_memories
 from memory_ops.memories.search_text import triggers_of
 from memory_ops.models.base import Page
@@ -17,7 +18,7 @@ from memory_ops.models.memories import (
     MemoryVersion,
     Triggers,
 )
-from memory_ops.redaction import redact_name
+from memory_ops.text.redaction import redact_name
 
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, IdempotencyKey, Paged, TheEngine, WorkspaceName, make_router
@@ -55,7 +56,7 @@ def list_memories(
             db,
             workspace,
             paging,
-            kind=kind,
+            kind=kind and kind_named(engine, kind).name,
             status=None if status == "all" else status,
             user=user and redact_name(user),
             search=search,

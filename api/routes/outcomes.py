@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import Query
 
+from memory_ops.kinds.task import rescore
 from memory_ops.models.outcomes import Impact, NewOutcome, Outcome
 from memory_ops.outcomes.experiment import impact
-from memory_ops.task import rescore
 
 from ..parameters import WORKSPACE, TheEngine, WorkspaceName, make_router
 

@@ -11,13 +11,13 @@ from fastapi.responses import JSONResponse
 from pydantic import SkipValidation, ValidationError
 from starlette.datastructures import MutableHeaders
 
+from memory_ops.compat.answers import Envelope, Queued, conclude, failure
+from memory_ops.compat.flows import DEMOS, FLOWS, Flow
+from memory_ops.compat.folders import for_the_network
+from memory_ops.compat.requests import StoreAction, Write
 from memory_ops.engine import Engine
-from memory_ops.errors import CallerError, QueueFull, RateLimited, RemqError
-from memory_ops.redaction import redact
-from memory_ops.reme.answers import Envelope, Queued, conclude, failure
-from memory_ops.reme.flows import DEMOS, FLOWS, Flow
-from memory_ops.reme.requests import StoreAction, Write
-from memory_ops.transfer.folders import for_the_network
+from memory_ops.models.errors import CallerError, QueueFull, RateLimited, RemqError
+from memory_ops.text.redaction import redact
 
 from ..bodies import GuardedRoute
 from ..gate import DOOR

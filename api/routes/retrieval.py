@@ -1,8 +1,8 @@
 from fastapi.concurrency import run_in_threadpool
 
-from memory_ops.access.caller import current_caller
+from memory_ops.models.caller import current_caller
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
-from memory_ops.outcomes.serve import serve
+from memory_ops.recall.retrieve import retrieve as recalled
 
 from ..parameters import WORKSPACE, TheEngine, WorkspaceName, make_router
 from ..permissions import needs
@@ -18,4 +18,4 @@ async def retrieve(
     for position, other in enumerate(request.also):
         current_caller.get().require_workspace(other, f"also[{position}]")
     # A plain `def` would make a second trip to a thread, to check the answer.
-    return await run_in_threadpool(serve, engine, workspace, request)
+    return await run_in_threadpool(recalled, engine, workspace, request)

@@ -1,9 +1,9 @@
 from fastapi import Request
 
+from memory_ops.jobs.rebuild import submit_reindex
 from memory_ops.ledger import index_state
-from memory_ops.memories.check import submit_check
+from memory_ops.lifecycle.check import submit_check
 from memory_ops.memories.compact import submit_compact
-from memory_ops.memories.reindex import submit_reindex
 from memory_ops.models.jobs import Job
 from memory_ops.models.service import Readiness
 

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from fastapi import Query, Request
 
-from memory_ops.jobs.relearn import submit_relearn
+from memory_ops.kinds.task.ingest import ingest
+from memory_ops.kinds.task.submit import submit_trajectories
 from memory_ops.ledger import sources
+from memory_ops.lifecycle.relearn import submit_relearn
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Ingested, Source
-from memory_ops.task.ingest import ingest
-from memory_ops.task.submit import submit_trajectories
 from memory_ops.traces.batch import TraceBatch
 
 from ..job_answers import Answers

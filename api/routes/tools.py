@@ -5,6 +5,11 @@ from fastapi import Query
 from starlette.routing import Match
 from starlette.types import Scope
 
+from memory_ops.kinds.tool import recommend as recommending
+from memory_ops.kinds.tool import statistics
+from memory_ops.kinds.tool.guides.read import guide_of
+from memory_ops.kinds.tool.guides.submit import submit_guide
+from memory_ops.kinds.tool.submit import submit_tool_calls
 from memory_ops.models.base import Page, Time
 from memory_ops.models.jobs import Job
 from memory_ops.models.tools import (
@@ -16,12 +21,7 @@ from memory_ops.models.tools import (
     ToolSeries,
     ToolSummary,
 )
-from memory_ops.redaction import redact_name
-from memory_ops.tool import recommend as recommending
-from memory_ops.tool import statistics
-from memory_ops.tool.guides.read import guide_of
-from memory_ops.tool.guides.submit import submit_guide
-from memory_ops.tool.submit import submit_tool_calls
+from memory_ops.text.redaction import redact_name
 
 from ..bodies import GuardedRoute
 from ..job_answers import Answers

@@ -5,9 +5,9 @@ from fastapi import Query, Request
 from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from memory_ops.lifecycle.transfer.export import export
+from memory_ops.lifecycle.transfer.submit import submit_import
 from memory_ops.models.jobs import Job
-from memory_ops.transfer.export import export
-from memory_ops.transfer.submit import submit_import
 
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, IdempotencyKey, TheEngine, WorkspaceName, make_router

@@ -1,11 +1,11 @@
 from memory_ops.ledger import audit
+from memory_ops.lifecycle.undo import revert
+from memory_ops.lifecycle.undo.rollback import roll_back
 from memory_ops.models.audit import AuditEntry, Revert, Rollback
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.memories import Memory
-from memory_ops.undo import revert
-from memory_ops.undo.rollback import roll_back
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, Paged, TheEngine, WorkspaceName, make_router

@@ -1,11 +1,11 @@
-from memory_ops.ledger import personal_users
+from memory_ops.kinds.personal.submit import submit_conversation
+from memory_ops.lifecycle.ledger import users
+from memory_ops.lifecycle.users import get_user as described_user
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.personal import Conversation, User, UserSummary
 from memory_ops.outcomes.backlog import record_now
-from memory_ops.personal import profile
-from memory_ops.personal.submit import submit_conversation
-from memory_ops.redaction import redact_name
+from memory_ops.text.redaction import redact_name
 
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, IdempotencyKey, Paged, TheEngine, WorkspaceName, make_router
@@ -32,7 +32,7 @@ def list_users(engine: TheEngine, workspace: WorkspaceName, paging: Paged) -> Pa
     """Everyone of whom anything is stored. Those with sources come first, oldest first."""
     record_now(engine, workspace)
     with engine.ledger.read() as db:
-        return personal_users.list_page(db, workspace, paging)
+        return users.list_page(db, workspace, paging)
 
 
 @router.get("/users/{user:text}")
@@ -40,4 +40,4 @@ def get_user(engine: TheEngine, workspace: WorkspaceName, user: str, history: bo
     """A user's profile, and how much is known of them. `history` adds the profile's changes."""
     record_now(engine, workspace)
     with engine.ledger.read() as db:
-        return profile.get_user(db, workspace, redact_name(user), history=history)
+        return described_user(db, workspace, redact_name(user), history=history)

@@ -1,7 +1,7 @@
-from memory_ops import workspace_settings
-from memory_ops.access.caller import current_caller
 from memory_ops.ledger import workspaces
+from memory_ops.lifecycle import workspace_settings
 from memory_ops.models.base import Page
+from memory_ops.models.caller import current_caller
 from memory_ops.models.memories import Workspace
 from memory_ops.models.outcomes import WorkspaceEdit
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from benchmarks.chaos.cluster import GATEWAYS, PATIENCE_SECONDS, WORKERS, Cluster
-from memory_ops.ids import now
 from memory_ops.ledger import parts
+from memory_ops.models.ids import now
 from tests.support import scripted_everything
 from tests.support.rig import eventually
 from tests.support.scripted_llm import Garbage, Hang, Status

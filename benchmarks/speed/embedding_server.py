@@ -16,7 +16,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from memory_ops.embedding.local import LocalEmbedder
-from memory_ops.embedding.settings import EmbeddingSettings
+from memory_ops.settings.embedding import EmbeddingSettings
 
 
 def create_app(stored: frozenset[str]) -> FastAPI:

@@ -17,10 +17,10 @@ from pydantic import BaseModel
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.embedding.make import make_embedder
-from memory_ops.embedding.settings import EmbeddingSettings
 from memory_ops.index.edge_shard import create_shard
 from memory_ops.index.layout import DENSE, SPARSE
-from memory_ops.index.lexical import document_vector, query_vector
+from memory_ops.settings.embedding import EmbeddingSettings
+from memory_ops.text.terms import document_vector, query_vector
 
 TOP_K = 5
 

@@ -9,7 +9,7 @@ import psutil
 from benchmarks.speed import peers
 from benchmarks.speed.stage import WORKSPACE, Stage, retrieval
 from benchmarks.speed.timing import Endpoint, Result, Times, in_turns, ratio
-from memory_ops.embedding.settings import MINILM, MINILM_INT8
+from memory_ops.settings.embedding import MINILM, MINILM_INT8
 from tests.support import runs
 from tests.support.processes import Process, with_llm
 from tests.support.rig import eventually

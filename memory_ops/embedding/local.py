@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from memory_ops.embedding.base import Vector
-from memory_ops.embedding.settings import MINILM, MINILM_INT8, EmbeddingSettings
-from memory_ops.errors import Outage, PermanentError, SettingsError
-from memory_ops.index.lexical import UNSPACED
+from memory_ops.models.errors import Outage, PermanentError, SettingsError
+from memory_ops.models.vectors import Vector
+from memory_ops.settings.embedding import MINILM, MINILM_INT8, EmbeddingSettings
+from memory_ops.text.terms import UNSPACED
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

@@ -2,7 +2,7 @@
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.embedding.local import LocalEmbedder
-from memory_ops.embedding.settings import EmbeddingSettings
+from memory_ops.settings.embedding import EmbeddingSettings
 
 
 def make_embedder(settings: EmbeddingSettings) -> Embedder:

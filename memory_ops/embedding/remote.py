@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memory_ops.embedding.base import Vector
-from memory_ops.embedding.settings import EmbeddingSettings
-from memory_ops.errors import PermanentError, RetryableError, SettingsError
 from memory_ops.llm.completion import Document
 from memory_ops.llm.endpoint import Endpoint, RetryPolicy
 from memory_ops.llm.failures import Cause, Failure
-from memory_ops.plain_json import plain_text
-from memory_ops.tokens import clip, estimate_tokens
+from memory_ops.models.errors import PermanentError, RetryableError, SettingsError
+from memory_ops.models.plain_json import plain_text
+from memory_ops.models.vectors import Vector
+from memory_ops.settings.embedding import EmbeddingSettings
+from memory_ops.text.tokens import clip, estimate_tokens
 
 _BATCH = 10  # DashScope's limit, the lowest known
 _MAX_TOKENS = 8_000

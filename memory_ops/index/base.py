@@ -4,20 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import RetryableError
-
-
-class MemoryKey(NamedTuple):
-    workspace: str
-    id: str
-
-
-class Sparse(NamedTuple):
-    """Hashed terms and their weights. The index multiplies in each term's rarity."""
-
-    indices: list[int]
-    values: list[float]
+from memory_ops.models.errors import RetryableError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.text.terms import Sparse
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import PermanentError
 from memory_ops.index import chroma_records as records
 from memory_ops.index import layout, remote
-from memory_ops.index.base import Hit, Hits, IndexMissing, MemoryKey, Point, Scope, Sparse
-from memory_ops.index.settings import IndexSettings
+from memory_ops.index.base import Hit, Hits, IndexMissing, Point, Scope
+from memory_ops.models.errors import PermanentError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.settings.index import IndexSettings
+from memory_ops.text.terms import Sparse
 
 _STORE = "Chroma"
 _COLLECTIONS = "api/v2/tenants/default_tenant/databases/default_database/collections"

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import qdrant_edge as edge
 
-from memory_ops import disk
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.index import layout
-from memory_ops.index.base import Hits, IndexMissing, MemoryKey, Point, Scope, Sparse
+from memory_ops.index.base import Hits, IndexMissing, Point, Scope
 from memory_ops.index.edge_builder import ShardBuilder
 from memory_ops.index.edge_shard import create_shard, search_shard, upsert_points
+from memory_ops.models import disk
+from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.text.terms import Sparse
 
 _SCRATCH_PREFIX = ".scratch-"
 

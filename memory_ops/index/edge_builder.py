@@ -15,9 +15,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from memory_ops.errors import RetryableError
 from memory_ops.index.base import Point
 from memory_ops.index.edge_shard import create_shard, upsert_points
+from memory_ops.models.errors import RetryableError
 
 _BATCH = 256
 _PR_SET_PDEATHSIG = 1

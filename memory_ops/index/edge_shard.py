@@ -6,9 +6,10 @@ from pathlib import Path
 
 import qdrant_edge as edge
 
-from memory_ops.embedding.base import Vector
 from memory_ops.index import layout
-from memory_ops.index.base import Hit, Hits, Point, Scope, Sparse
+from memory_ops.index.base import Hit, Hits, Point, Scope
+from memory_ops.models.vectors import Vector
+from memory_ops.text.terms import Sparse
 
 # Testing a point against the filter takes longer than scoring it.
 _LEAST_SHARE_TO_SIFT = 0.5

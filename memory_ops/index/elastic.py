@@ -10,11 +10,12 @@ from typing import Any
 import httpx
 from elasticsearch import ApiError, BadRequestError, Elasticsearch, TransportError
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import RemqError, RetryableError
 from memory_ops.index import layout, remote
-from memory_ops.index.base import Hit, Hits, IndexMissing, MemoryKey, Point, Scope, Sparse
-from memory_ops.index.settings import IndexSettings
+from memory_ops.index.base import Hit, Hits, IndexMissing, Point, Scope
+from memory_ops.models.errors import RemqError, RetryableError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.settings.index import IndexSettings
+from memory_ops.text.terms import Sparse
 
 _STORE = "Elasticsearch"
 _TERMS = "terms"

@@ -7,8 +7,9 @@ from hashlib import blake2b
 from typing import Any
 from uuid import UUID
 
-from memory_ops.errors import PermanentError
-from memory_ops.index.base import Hit, MemoryKey, Point, Scope
+from memory_ops.index.base import Hit, Point, Scope
+from memory_ops.models.errors import PermanentError
+from memory_ops.models.vectors import MemoryKey
 
 DENSE = "dense"
 SPARSE = "sparse"

@@ -4,10 +4,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from memory_ops.errors import SettingsError
 from memory_ops.index.base import Index
 from memory_ops.index.moving import MovingIndex
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import SettingsError
+from memory_ops.settings.index import IndexSettings
 
 
 def open_index(settings: IndexSettings, folder: Path) -> Index:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import RemqError
-from memory_ops.index.base import Hits, Index, IndexMissing, MemoryKey, Point, Scope, Sparse
+from memory_ops.index.base import Hits, Index, IndexMissing, Point, Scope
+from memory_ops.models.errors import RemqError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.text.terms import Sparse
 
 
 class MovingIndex:

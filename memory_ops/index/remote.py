@@ -7,9 +7,15 @@ from itertools import islice
 
 import httpx
 
-from memory_ops.errors import Outage, PermanentError, RemqError, RetryableError, SettingsError
 from memory_ops.index.base import Index, IndexMissing, Point
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import (
+    Outage,
+    PermanentError,
+    RemqError,
+    RetryableError,
+    SettingsError,
+)
+from memory_ops.settings.index import IndexSettings
 
 READ_SECONDS = 10
 WRITE_SECONDS = 60

@@ -10,12 +10,13 @@ import httpx
 from qdrant_client import QdrantClient, models
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import SettingsError
 from memory_ops.index import layout, remote
-from memory_ops.index.base import Hit, Hits, IndexMissing, MemoryKey, Point, Scope, Sparse
+from memory_ops.index.base import Hit, Hits, IndexMissing, Point, Scope
 from memory_ops.index.server_errors import AlreadyExists, sorted_errors
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import SettingsError
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.settings.index import IndexSettings
+from memory_ops.text.terms import Sparse
 
 _SCOPE_SIZE_SECONDS = 60
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
-from memory_ops.errors import Outage, RemqError, RetryableError
 from memory_ops.index import remote
+from memory_ops.models.errors import Outage, RemqError, RetryableError
 
 
 class AlreadyExists(RetryableError):

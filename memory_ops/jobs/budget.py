@@ -4,11 +4,10 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from memory_ops import metrics
 from memory_ops.engine import Engine
-from memory_ops.errors import RateLimited
-from memory_ops.ids import now
-from memory_ops.ledger import token_use
+from memory_ops.ledger import metrics, token_use
+from memory_ops.models.errors import RateLimited
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import Usage
 
 

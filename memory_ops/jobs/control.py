@@ -3,9 +3,9 @@
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Conflict
 from memory_ops.ledger import audit, jobs, parts
 from memory_ops.ledger.wipe import ERASURE
+from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job
 
 

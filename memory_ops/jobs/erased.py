@@ -13,10 +13,10 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from memory_ops.ids import digest
 from memory_ops.jobs.intake import Plan
 from memory_ops.ledger import erasure_marks
 from memory_ops.ledger.sources import NewSource, SourceState
+from memory_ops.models.ids import digest
 from memory_ops.models.jobs import Skip
 
 LONGEST_RUN = timedelta(days=7)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from memory_ops.access.caller import current_caller
 from memory_ops.engine import Engine
-from memory_ops.errors import CallerError, QueueFull
-from memory_ops.ids import digest, new_id
 from memory_ops.jobs.sources import DUPLICATE, is_duplicate, part_ids, skip
 from memory_ops.ledger import audit, jobs, parts, sources, workspaces
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
+from memory_ops.models.caller import current_caller
+from memory_ops.models.errors import CallerError, QueueFull
+from memory_ops.models.ids import digest, new_id
 from memory_ops.models.jobs import Job, Skip
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 Split = Callable[[Sequence[NewSource | SourceState]], list[NewPart]]
 """Divides the sources that are to be learned into parts."""

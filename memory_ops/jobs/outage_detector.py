@@ -2,7 +2,7 @@
 
 import threading
 
-from memory_ops.errors import Outage, RetryableError
+from memory_ops.models.errors import Outage, RetryableError
 
 _PARTS_IN_AN_OUTAGE = 3
 _UNANSWERED = {

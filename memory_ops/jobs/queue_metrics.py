@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from prometheus_client.core import GaugeMetricFamily
 
-from memory_ops.ids import now
 from memory_ops.ledger import outages, parts
 from memory_ops.ledger.database import Ledger
+from memory_ops.models.ids import now
 
 _GAUGES = {
     "ready": "Parts that wait only for a worker.",

@@ -3,14 +3,10 @@
 import structlog
 
 from memory_ops.engine import Engine
-from memory_ops.ids import now
-from memory_ops.index.base import IndexMissing
 from memory_ops.jobs.retries import use_attempt
 from memory_ops.jobs.runner import Runner
 from memory_ops.ledger import parts
-from memory_ops.memories.generations import drop_obsolete
-from memory_ops.memories.indexing import finish_pending
-from memory_ops.memories.reindex import submit_reindex
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobError
 
 log = structlog.get_logger()
@@ -37,11 +33,3 @@ def recover_parts(
                 if no_worker_alive or parts.lease_ended(db, part):
                     outcome = use_attempt(db, engine.settings.jobs, part, _WORKER_LOST)
                     log.warning("worker_lost", job=part.job_id, part=part.id, outcome=outcome)
-
-
-def mend_index(engine: Engine) -> None:
-    try:
-        finish_pending(engine)
-    except IndexMissing:
-        submit_reindex(engine)
-    drop_obsolete(engine)

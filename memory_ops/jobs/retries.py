@@ -9,17 +9,17 @@ import structlog
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Outage, RateLimited, RemqError, RetryableError
-from memory_ops.ids import now
 from memory_ops.index.base import IndexMissing
 from memory_ops.jobs.budget import charge
-from memory_ops.jobs.work import ClaimLost, NotYet
+from memory_ops.jobs.rebuild import submit_reindex
+from memory_ops.jobs.work import ClaimLost, Deferred
 from memory_ops.ledger import jobs, outages, parts
 from memory_ops.ledger.parts import Lane, Part
-from memory_ops.memories.reindex import submit_reindex
+from memory_ops.models.errors import Outage, RateLimited, RemqError, RetryableError
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobError, Usage
+from memory_ops.models.workspaces import WHOLE_STORE
 from memory_ops.settings import JobSettings
-from memory_ops.workspaces import WHOLE_STORE
 
 log = structlog.get_logger()
 
@@ -42,7 +42,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
             f"Remq failed with {type(error).__name__}; the worker's log has the details",
             code="internal_error",
         )
-    elif not isinstance(error, ClaimLost | NotYet):
+    elif not isinstance(error, ClaimLost | Deferred):
         log.warning("part_set_back", code=error.code, reason=str(error))
 
     settings = engine.settings.jobs
@@ -53,7 +53,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
         match error:
             case ClaimLost():
                 return Outcome("dropped")
-            case NotYet():
+            case Deferred():
                 part = replace(part, lane=error.lane or part.lane)
                 parts.put_back(db, part, delay=error.delay)
                 outcome = "waiting"
@@ -73,9 +73,9 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
         _pause(engine, part.lane, reason, error.retry_after)
     elif isinstance(error, IndexMissing):
         submit_reindex(engine)
-    elif isinstance(error, NotYet) and not error.delay:
+    elif isinstance(error, Deferred) and not error.delay:
         engine.notify_workers(part.lane)
-    return Outcome(outcome, "deferred" if isinstance(error, NotYet) else reason.code)
+    return Outcome(outcome, "deferred" if isinstance(error, Deferred) else reason.code)
 
 
 def use_attempt(

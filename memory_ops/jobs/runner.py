@@ -2,23 +2,23 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 import structlog
 
-from memory_ops import metrics
 from memory_ops.engine import Engine
-from memory_ops.errors import Outage, PermanentError
-from memory_ops.ids import now
 from memory_ops.jobs import retries
 from memory_ops.jobs.budget import charge
-from memory_ops.jobs.handlers import HANDLERS
+from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.outage_detector import OutageDetector
 from memory_ops.jobs.retries import Outcome
 from memory_ops.jobs.work import ClaimLost, Work
-from memory_ops.ledger import jobs, parts
+from memory_ops.ledger import jobs, metrics, parts
 from memory_ops.ledger.parts import Lane, Part
+from memory_ops.models.errors import Outage, PermanentError
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import Usage
 
 log = structlog.get_logger()
@@ -29,8 +29,8 @@ _LEDGER_POLL_SECONDS = 0.25
 class Runner:
     """Runs parts on its callers' threads, and knows which leases this process must renew."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, handlers: Mapping[str, Handler]) -> None:
+        self.engine, self.handlers = engine, handlers
         self._held: dict[tuple[str, int], Part] = {}
         self._changed = threading.Condition()
         self._busy_threads = 0
@@ -130,7 +130,7 @@ class Runner:
         work = Work(engine, part)
         unrecorded = work.usage
         try:
-            handler = HANDLERS.get(part.kind)
+            handler = self.handlers.get(part.kind)
             if handler is None:
                 raise PermanentError(
                     f"this worker is too old for parts of the kind {part.kind}: upgrade it",

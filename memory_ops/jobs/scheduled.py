@@ -5,11 +5,11 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import QueueFull
 from memory_ops.jobs.intake import Plan, accept
+from memory_ops.models.errors import QueueFull
 
 
-class Overtaken(Exception):
+class AlreadySubmitted(Exception):
     """A plan raises this when another process has submitted the job."""
 
 
@@ -19,6 +19,6 @@ def accept_due(
     """Whether this process submitted the job. A full queue leaves it to a later sweep."""
     try:
         accept(engine, workspace, kind, plan, None)
-    except (Overtaken, QueueFull):
+    except (AlreadySubmitted, QueueFull):
         return False
     return True

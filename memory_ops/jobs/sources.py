@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from memory_ops.jobs.work import NotYet, Work
+from memory_ops.jobs.work import Deferred, Work
 from memory_ops.ledger import sources
 from memory_ops.ledger.parts import Lane, NewPart, Part
 from memory_ops.ledger.sources import NewSource, SourceState
@@ -76,7 +76,7 @@ def _sort_out(db: Connection, part: Part) -> tuple[list[SourceState], list[Skip]
         elif source.replaced_by:
             skipped.append(skip(REPLACED, source.id))
         elif source.being_learned and source.part_id != part.id:
-            raise NotYet(delay=WAIT_FOR_OTHER_PART_SECONDS)
+            raise Deferred(delay=WAIT_FOR_OTHER_PART_SECONDS)
         elif source.learned and not part.input["again"]:
             skipped.append(skip(DUPLICATE, source.id))
         else:
@@ -89,4 +89,4 @@ def check_unchanged(db: Connection, part: Part, used: Sequence[SourceState]) -> 
     found = sources.states(db, part.workspace, [source.id for source in used])
     scores = {source.id: source.score for source in found if not source.replaced_by}
     if scores != {source.id: source.score for source in used}:
-        raise NotYet
+        raise Deferred

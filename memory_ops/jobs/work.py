@@ -7,14 +7,14 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import PermanentError, RemqError
-from memory_ops.flows.steps import LLMStep
 from memory_ops.jobs.budget import check_budget
 from memory_ops.ledger import parts
 from memory_ops.ledger.parts import Lane, Part
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.window import Window
+from memory_ops.models.errors import PermanentError, RemqError
 from memory_ops.models.jobs import JobResult, Usage
+from memory_ops.settings.steps import LLMStep
 
 Commit = Callable[[Connection], JobResult]
 """A handler does its slow work first, and returns this to be run in one fenced transaction."""
@@ -24,7 +24,7 @@ class ClaimLost(RemqError):
     """The part was cancelled or given to another worker, so its work is dropped."""
 
 
-class NotYet(RemqError):
+class Deferred(RemqError):
     """Nothing is wrong, but the part must be run again later, or in another lane."""
 
     def __init__(self, *, delay: float = 0, lane: Lane | None = None) -> None:
@@ -59,7 +59,7 @@ class Work:
                 )
             return None
         if self.part.lane != "llm":
-            raise NotYet(lane="llm")
+            raise Deferred(lane="llm")
         check_budget(self.engine, self.part.workspace)
         return Window(_WhileHeld(llm, self), step.instructions, self.usage)
 

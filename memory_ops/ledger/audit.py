@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Column, Connection, Index, Table, Text, select
 
-from memory_ops.access.caller import current_caller
-from memory_ops.ids import now
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.schema import Instant, required, schema, seq
 from memory_ops.models.audit import AuditEntry
 from memory_ops.models.base import Page
+from memory_ops.models.caller import current_caller
+from memory_ops.models.ids import now
 
 SUBMITTED = "job.submitted"
 

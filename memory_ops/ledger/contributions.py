@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, distinct, func, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import contribution_sources, contributions
-from memory_ops.memories.draft import Draft
+from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import now
 
 _DRAFT = TypeAdapter(Draft)
 

@@ -32,10 +32,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
-from memory_ops import disk
-from memory_ops.errors import Outage, PermanentError, SettingsError
-from memory_ops.ids import now
 from memory_ops.ledger.migrate import upgrade
+from memory_ops.models import disk
+from memory_ops.models.errors import Outage, PermanentError, SettingsError
+from memory_ops.models.ids import now
 from memory_ops.settings import Settings
 
 T = TypeVar("T")

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Column, Connection, Index, Table, Text, bindparam, exists, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.schema import Instant, required, schema
 from memory_ops.ledger.statements import put
+from memory_ops.models.ids import now
 
 marks = Table(
     "erasure_marks",

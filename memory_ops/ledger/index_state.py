@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, bindparam, cast, func, or_, select
 
-from memory_ops.ids import now
-from memory_ops.index.base import MemoryKey
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.statements import Upsert
@@ -20,8 +18,10 @@ from memory_ops.ledger.tables import (
     memories,
     parts,
 )
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobStatus
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.models.workspaces import WHOLE_STORE
 
 REBUILD = "reindex"
 """The kind of part that builds a generation."""

@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, RowMapping, bindparam, select
 
-from memory_ops import metrics
-from memory_ops.errors import Conflict, NotFound
-from memory_ops.ids import now
+from memory_ops.ledger import metrics
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import jobs, outages, parts
 from memory_ops.ledger.undo_tables import reverts
 from memory_ops.models.base import Page
+from memory_ops.models.errors import Conflict, NotFound
+from memory_ops.models.ids import now
 from memory_ops.models.jobs import Job, JobError, JobResult, JobStatus, Progress, Skip, Usage
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 UNFINISHED = ("queued", "running")
 _JOBS = select(

@@ -2,11 +2,11 @@
 
 from sqlalchemy import Column, Connection, Double, Index, Table, Text, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.schema import Instant, Json, required, schema, seq
 from memory_ops.models.base import Page
+from memory_ops.models.ids import now
 from memory_ops.models.keys import Key, NewKey
 
 api_keys = Table(

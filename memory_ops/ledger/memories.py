@@ -8,15 +8,14 @@ import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, RowMapping, bindparam, func, select
 
-from memory_ops.embedding.base import Vector
-from memory_ops.errors import NotFound
 from memory_ops.ledger import index_state
-from memory_ops.ledger.database import batches
+from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
-from memory_ops.ledger.tables import memories, memory_versions
-from memory_ops.memories.quotes import Private
+from memory_ops.ledger.tables import memories, memory_versions, profile_pending
 from memory_ops.models.base import Page
+from memory_ops.models.errors import NotFound
+from memory_ops.models.ids import now
 from memory_ops.models.memories import (
     Cause,
     Memory,
@@ -25,6 +24,8 @@ from memory_ops.models.memories import (
     MemoryStatus,
     MemoryVersion,
 )
+from memory_ops.models.quotes import Private
+from memory_ops.models.vectors import Vector
 
 PRIVATE = TypeAdapter(Private)
 _VERSIONED = set(MemoryVersion.model_fields) & set(Memory.model_fields) - {"version"}
@@ -245,3 +246,18 @@ def memory_from(row: Mapping[Any, Any]) -> Memory:
             trial=row["trials"] if row["on_trial"] and row["status"] == "active" else None,
         )
     return Memory.model_validate(fields)
+
+
+def of_user(db: Connection, workspace: str, user: str) -> list[str]:
+    """Of every status."""
+    theirs = (memories.c.workspace == workspace, memories.c.user == user)
+    return list(db.scalars(select(memories.c.id).where(*theirs)))
+
+
+def mark_for_profile(db: Connection, workspace: str, user: str, memory_id: str) -> None:
+    key = {"workspace": workspace, "user": user, "memory_id": memory_id}
+    values = {"since": now(), "job_id": None}
+    db.execute(
+        upsert(db, profile_pending).on_conflict_do_update(index_elements=list(key), set_=values),
+        {**key, **values},
+    )

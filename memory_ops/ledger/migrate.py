@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from memory_ops.errors import PermanentError
+from memory_ops.models.errors import PermanentError
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 TOO_OLD_REMEDY = "run `remq migrate` with Remq 0.1.0 first"

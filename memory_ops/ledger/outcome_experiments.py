@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.outcome_tables import experiments, holdouts, run_fences, runs
 from memory_ops.ledger.statements import put
 from memory_ops.ledger.tables import workspaces
+from memory_ops.models.ids import now
 from memory_ops.models.memories import HOLDOUT_KINDS, MemoryKind
 from memory_ops.models.outcomes import Experiment
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import run_fences, runs, servings
 from memory_ops.ledger.statements import put
 from memory_ops.ledger.tables import sources
+from memory_ops.models.ids import now
 
 _RECENT_RUNS = 200
 

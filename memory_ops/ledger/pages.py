@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, RowMapping, Select, func
 
-from memory_ops.errors import CallerError
 from memory_ops.models.base import Page
+from memory_ops.models.errors import CallerError
 
 Item = TypeVar("Item")
 

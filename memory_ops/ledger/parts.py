@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, RowMapping, Text, and_, bindparam, exists, func, select
 
-from memory_ops.ids import new_id, now
 from memory_ops.ledger import jobs
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.schema import Instant
 from memory_ops.ledger.tables import outages, parts, turns
+from memory_ops.models.ids import new_id, now
 from memory_ops.models.jobs import JobError, JobResult
 
 Lane = Literal["llm", "direct"]

@@ -16,15 +16,15 @@ from sqlalchemy import (
     select,
 )
 
-from memory_ops.errors import NotFound
-from memory_ops.histories import first_messages
-from memory_ops.ids import new_id, now
 from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import contribution_sources, contributions, parts, sources
 from memory_ops.ledger.undo_tables import sealed_sources
 from memory_ops.models.base import Page
+from memory_ops.models.errors import NotFound
+from memory_ops.models.histories import first_messages
+from memory_ops.models.ids import new_id, now
 from memory_ops.models.sources import Source, SourceKind
 
 

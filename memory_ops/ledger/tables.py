@@ -242,3 +242,16 @@ index_generations = Table(
     required("backend", Text),
     required("live", Boolean),  # true of one at most; the others wait to go live or to be dropped
 )
+
+
+# A user's memories that are new or have changed since their user's profile last saw them.
+profile_pending = Table(
+    "profile_pending",
+    schema,
+    Column("workspace", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("memory_id", Text, primary_key=True),
+    required("since", Instant),
+    Column("job_id", Text),  # stays set if that job fails, so that it isn't submitted for ever
+    Index(None, "job_id"),
+)

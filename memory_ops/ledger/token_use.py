@@ -2,9 +2,9 @@
 
 from sqlalchemy import BigInteger, Column, Connection, Date, Table, Text, select
 
-from memory_ops.ids import now
 from memory_ops.ledger.schema import required, schema
 from memory_ops.ledger.statements import Upsert
+from memory_ops.models.ids import now
 
 token_use = Table(
     "token_use",

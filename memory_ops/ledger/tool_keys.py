@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from memory_ops.ids import digest
+from memory_ops.models.ids import digest
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _LONG_AGO = datetime(1, 1, 2, tzinfo=UTC)

@@ -7,18 +7,18 @@ from importlib import import_module
 from sqlalchemy import Connection, Table, literal, select, true
 
 from memory_ops import ledger
-from memory_ops.ids import now
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.erasure_marks import marks
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.tables import index_pending, jobs, memories, parts, turns, workspaces
+from memory_ops.models.ids import now
 
 ERASURE = "erase"
 """The kind of an erasure's job. These outlast a wipe: they hold no text, and may be unfinished."""
 
 
 def all_tables() -> list[Table]:
-    """Each before any that it refers to."""
+    """Each before any that it refers to. A kind's own are known once the registry has listed it."""
     for module in pkgutil.iter_modules(ledger.__path__, f"{ledger.__name__}."):
         import_module(module.name)
     return schema.sorted_tables[::-1]

@@ -4,15 +4,15 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select
 
-from memory_ops.errors import NotFound
-from memory_ops.ids import now
 from memory_ops.ledger.outcome_tables import holdouts
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import memories, sources, workspaces
 from memory_ops.ledger.token_use import token_use
 from memory_ops.models.base import Page
+from memory_ops.models.errors import NotFound
+from memory_ops.models.ids import now
 from memory_ops.models.memories import Workspace
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 _TOKENS = select(func.sum(token_use.c.tokens)).where(token_use.c.workspace == workspaces.c.name)
 _TODAY = bindparam("today", callable_=lambda: now().date(), type_=Date)

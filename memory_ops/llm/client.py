@@ -3,7 +3,6 @@
 from limits.storage import Storage
 from pydantic import BaseModel
 
-from memory_ops.errors import PermanentError, RetryableError, SettingsError
 from memory_ops.llm import prompt
 from memory_ops.llm.base import Reply
 from memory_ops.llm.completion import Completion, read_completion
@@ -13,9 +12,10 @@ from memory_ops.llm.errors import PromptTooLong
 from memory_ops.llm.failures import Cause, Failure
 from memory_ops.llm.rate_limiter import RateLimiter
 from memory_ops.llm.replies import BadReply, parse
-from memory_ops.llm.settings import LLMSettings
+from memory_ops.models.errors import PermanentError, RetryableError, SettingsError
 from memory_ops.models.jobs import Usage
-from memory_ops.tokens import estimate_tokens
+from memory_ops.settings.llm import LLMSettings
+from memory_ops.text.tokens import estimate_tokens
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _RETRIES = RetryPolicy(tries=3, longest_wait=3)

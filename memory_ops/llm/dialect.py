@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from memory_ops.llm.completion import Document
 from memory_ops.llm.failures import Cause, Failure
-from memory_ops.llm.settings import MIN_PROMPT_TOKENS, LLMSettings
+from memory_ops.settings.llm import MIN_PROMPT_TOKENS, LLMSettings
 
 log = structlog.get_logger()
 

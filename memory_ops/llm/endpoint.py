@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_random_exponential
 
-from memory_ops.errors import RemqError
 from memory_ops.llm.completion import Document, read_tokens
 from memory_ops.llm.failures import CLOSED, Cause, Failure
+from memory_ops.models.errors import RemqError
 from memory_ops.models.jobs import Usage
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """LLM failures that a caller can do something about."""
 
-from memory_ops.errors import PermanentError
+from memory_ops.models.errors import PermanentError
 
 
 class PromptTooLong(PermanentError):

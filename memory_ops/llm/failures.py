@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from memory_ops.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.llm.errors import PromptTooLong
-from memory_ops.plain_json import plain_text
-from memory_ops.redaction import redact
+from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
+from memory_ops.models.plain_json import plain_text
+from memory_ops.text.redaction import redact
 
 _QUOTE_CHARS = 300
 _ECHO_CHARS = 16

@@ -9,8 +9,8 @@ from importlib.resources import files
 from pydantic import BaseModel
 
 from memory_ops.llm.replies import BadReply
-from memory_ops.plain_json import plain_text
-from memory_ops.tokens import clip, estimate_tokens
+from memory_ops.models.plain_json import plain_text
+from memory_ops.text.tokens import clip, estimate_tokens
 
 _PROBLEM_TOKENS = 80
 # Room for the note of a repair attempt, the chat template, and the fence's varying id.

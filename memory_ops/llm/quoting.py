@@ -3,7 +3,7 @@
 import json
 import re
 
-from memory_ops.tokens import clip
+from memory_ops.text.tokens import clip
 
 _STRUCTURE = re.compile(r"ATTEMPT\b|LESSON\b|STORED\b|(?<!NOT[ _])FOUND\b|SYSTEM PROMPT")
 

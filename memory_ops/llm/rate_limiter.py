@@ -8,10 +8,10 @@ from limits.errors import StorageError
 from limits.storage import MemoryStorage, RedisStorage, Storage
 from limits.strategies import SlidingWindowCounterRateLimiter
 
-from memory_ops.errors import Outage
-from memory_ops.ids import digest
-from memory_ops.llm.settings import LLMSettings
-from memory_ops.redis_url import read_redis_url
+from memory_ops.models.errors import Outage
+from memory_ops.models.ids import digest
+from memory_ops.settings.llm import LLMSettings
+from memory_ops.settings.redis_url import read_redis_url
 
 
 def open_counts(redis_url: str | None) -> Storage:

@@ -9,8 +9,8 @@ import json_repair
 from pydantic import BaseModel, ValidationError
 
 from memory_ops.llm.base import Reply
+from memory_ops.models.plain_json import plain_json
 from memory_ops.models.refusals import faults_in
-from memory_ops.plain_json import plain_json
 
 _MAX_DEPTH = 64
 _CODE_FENCE = re.compile(r"\A```\w*|```\Z")

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.errors import PromptTooLong
 from memory_ops.models.jobs import Usage
-from memory_ops.tokens import estimate_tokens
+from memory_ops.text.tokens import estimate_tokens
 
 _MAX_SHRINKS = 4
 _SHRINK = 0.6

@@ -1,14 +1,14 @@
 """Compacting: rebuilding an Edge shard, which gives it an HNSW graph and sheds deleted points."""
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Conflict
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.ledger import index_state, jobs
 from memory_ops.ledger.index_state import REBUILD
 from memory_ops.ledger.parts import NewPart
 from memory_ops.memories.generations import live_generation
+from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job, Skip
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.workspaces import WHOLE_STORE
 
 _NOT_NEEDED = {
     None: "Nothing has been indexed yet.",

@@ -5,16 +5,16 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ids import new_id
-from memory_ops.ledger import contributions, former_calls, memories, sources
+from memory_ops.ledger import contributions, memories, sources
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.derive import derive_again, derive_new
-from memory_ops.memories.draft import Draft
 from memory_ops.memories.repeats import Prepared, find_repeated, repeat_key
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.vectors import embed
+from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import JobResult
 
 
@@ -34,7 +34,6 @@ def contribute(
     source_ids = [source.id for source in learned_from]
     forms = sources.with_identities(db, part.workspace, [s.identity for s in learned_from])
     replaced = [form.id for form in forms if form.replaced_by]
-    former_calls.note(db, part.workspace, "source_id", replaced)
     # What is learned again word for word keeps its place, and so decides the same wording.
     before = contributions.drawing_on(db, [s.id for s in learned_from if s.learned_at])
     taught = [prepared.draft for prepared in drafts]

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memory_ops.memories.quotes import Quote
-from memory_ops.memories.vocabulary import (
+from memory_ops.models.quotes import Quote
+from memory_ops.text.vocabulary import (
     FUNCTION,
     PLAIN,
     Vocabulary,

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection
 
-from memory_ops.ids import now
-from memory_ops.ledger import contributions, memories, personal_profiles, workspaces
+from memory_ops.ledger import contributions, memories, workspaces
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Change, Embedded, Stored
-from memory_ops.memories.quotes import Private
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
+from memory_ops.models.ids import now
 from memory_ops.models.memories import Cause, Citation, Memory
+from memory_ops.models.quotes import Private
 
 WORDED = ("when_to_use", "content", "metadata")
 """The fields that hold a memory's words."""
@@ -191,4 +191,4 @@ def _save(db: Connection, stored: Stored, change: Change) -> None:
     memory = stored.memory
     memories.save(db, stored, wording_key(memory.kind, memory.user, stored.whole.content), change)
     if memory.user and memory.author != "extractive" and change.cause != "strengthened":
-        personal_profiles.mark(db, memory.workspace, memory.user, memory.id)
+        memories.mark_for_profile(db, memory.workspace, memory.user, memory.id)

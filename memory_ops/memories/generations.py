@@ -3,14 +3,15 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from memory_ops.embedding.base import Embedder, Vector
+from memory_ops.embedding.base import Embedder
 from memory_ops.embedding.make import make_embedder
 from memory_ops.engine import Engine
-from memory_ops.errors import PermanentError
-from memory_ops.ids import new_id
 from memory_ops.ledger import index_state
 from memory_ops.ledger.index_state import Generation
-from memory_ops.workspaces import WHOLE_STORE
+from memory_ops.models.errors import PermanentError
+from memory_ops.models.ids import new_id
+from memory_ops.models.vectors import Vector
+from memory_ops.models.workspaces import WHOLE_STORE
 
 _previous_embedder = lru_cache(maxsize=4)(make_embedder)
 

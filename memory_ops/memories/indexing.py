@@ -8,13 +8,12 @@ import structlog
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import RemqError
-from memory_ops.ids import now
-from memory_ops.index.base import IndexMissing, MemoryKey
+from memory_ops.index.base import IndexMissing
 from memory_ops.ledger import index_state, memories
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.index_state import Generation
 from memory_ops.ledger.memories import Stored
+from memory_ops.ledger.parts import Part
 from memory_ops.memories.generations import (
     check_width,
     fitted,
@@ -22,6 +21,10 @@ from memory_ops.memories.generations import (
     writable_generation,
 )
 from memory_ops.memories.vectors import points
+from memory_ops.models.errors import RemqError
+from memory_ops.models.ids import now
+from memory_ops.models.jobs import JobResult
+from memory_ops.models.vectors import MemoryKey
 
 log = structlog.get_logger()
 
@@ -118,3 +121,12 @@ def _by_workspace(keys: Sequence[MemoryKey]) -> Iterator[tuple[str, Sequence[str
     for workspace, its_keys in groupby(sorted(keys), lambda key: key.workspace):
         for batch in batches([key.id for key in its_keys], _BATCH):
             yield workspace, batch
+
+
+def index_result(engine: Engine, part: Part, result: JobResult) -> None:
+    ids = {*result.created, *result.updated}
+    if part.input.get("sources"):
+        # An earlier part may have committed these sources' memories and failed to index them.
+        with engine.ledger.read() as db:
+            ids.update(index_state.pending_from(db, part.workspace, part.input["sources"]))
+    write_points(engine, [MemoryKey(part.workspace, id_) for id_ in ids])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ids import digest
 from memory_ops.jobs.intake import accept_sources, check_items
 from memory_ops.jobs.sources import check_unchanged, sources_part, take_sources
 from memory_ops.jobs.work import Commit, Work
@@ -14,10 +13,12 @@ from memory_ops.ledger.database import batches
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.memories.contribute import contribute, prepare
-from memory_ops.memories.draft import Draft, Evidence
+from memory_ops.memories.kind import kind_named
+from memory_ops.models.drafts import Draft, Evidence
+from memory_ops.models.ids import digest
 from memory_ops.models.jobs import Job, JobResult
 from memory_ops.models.memories import MemoryBatch, NewMemory
-from memory_ops.redaction import redact, redact_json, redact_name
+from memory_ops.text.redaction import redact, redact_json, redact_name
 
 _NOTES_IN_A_PART = 50
 
@@ -26,6 +27,8 @@ def submit_memories(
     engine: Engine, workspace: str, batch: MemoryBatch, idempotency_key: str | None = None
 ) -> Job:
     check_items(engine, batch.memories, "memories")
+    for at, memory in enumerate(batch.memories):
+        kind_named(engine, memory.kind, f"memories[{at}].kind")
     notes = [_note(memory) for memory in batch.memories]
     return accept_sources(engine, workspace, "memories", notes, _split, idempotency_key)
 

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
-from memory_ops.index.base import MemoryKey
-from memory_ops.ledger.glimpses import Glimpse
+from memory_ops.ledger.search_rows import SearchRow
 from memory_ops.memories.generations import IndexMismatch, fitted, live_generation
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.vectors import embed
+from memory_ops.models.vectors import MemoryKey
 
 T = TypeVar("T")
 
@@ -28,8 +28,8 @@ def with_live_embedder(engine: Engine, read: Callable[[Engine], T]) -> T:
 
 
 def with_vectors_of(
-    embedder: Embedder, rows: Mapping[MemoryKey, Glimpse]
-) -> Mapping[MemoryKey, Glimpse]:
+    embedder: Embedder, rows: Mapping[MemoryKey, SearchRow]
+) -> Mapping[MemoryKey, SearchRow]:
     """The ledger keeps one vector a memory, and during a move that may be the other model's."""
     foreign = {
         key: row

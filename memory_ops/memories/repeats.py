@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from memory_ops.ids import digest
 from memory_ops.ledger import contributions, memories
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.memories import wording
-from memory_ops.memories.draft import Draft
+from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import digest
 
 _MOST_CANDIDATES = 200
 _SIMILAR_SITUATION_COSINE = 0.8

@@ -6,23 +6,24 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from memory_ops.embedding.base import Embedder, Vector
+from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
-from memory_ops.index.base import IndexMissing, MemoryKey, Scope, Sparse
-from memory_ops.index.lexical import query_vector
-from memory_ops.ledger import glimpses
-from memory_ops.ledger.glimpses import Gist, Glimpse
+from memory_ops.index.base import IndexMissing, Scope
+from memory_ops.ledger import search_rows
 from memory_ops.ledger.memories import PRIVATE
+from memory_ops.ledger.search_rows import RankingFields, SearchRow
 from memory_ops.memories.generations import check_width, live_generation
-from memory_ops.memories.quotes import Private
 from memory_ops.memories.reading import with_live_embedder, with_vectors_of
 from memory_ops.memories.vectors import embed
 from memory_ops.models.memories import Memory
+from memory_ops.models.quotes import Private
+from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.text.terms import Sparse, query_vector
 
 
 @dataclass(frozen=True)
 class Candidate:
-    gist: Gist | Memory
+    gist: RankingFields | Memory
     whole: Callable[[], Memory]
     cues: list[str]
     vector: Vector | None
@@ -106,16 +107,16 @@ def find(
     return Found(query.vector, candidates)
 
 
-def _rows(engine: Engine, keys: list[MemoryKey]) -> dict[MemoryKey, Glimpse]:
+def _rows(engine: Engine, keys: list[MemoryKey]) -> dict[MemoryKey, SearchRow]:
     with engine.ledger.read() as db:
         return {
             MemoryKey(workspace, row.gist.id): row
             for workspace, its_keys in groupby(sorted(keys), lambda key: key.workspace)
-            for row in glimpses.load(db, workspace, [key.id for key in its_keys])
+            for row in search_rows.load(db, workspace, [key.id for key in its_keys])
         }
 
 
-def _candidate(row: Glimpse, model: str, query: Vector | None, bm25: float) -> Candidate:
+def _candidate(row: SearchRow, model: str, query: Vector | None, bm25: float) -> Candidate:
     vector = row.embedded.vector if row.embedded and row.embedded.model == model else None
     cosine = None
     if query is not None and vector is not None and vector.shape == query.shape:

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
-from memory_ops.index.lexical import UNSPACED
-from memory_ops.memories.quotes import BLANK, Private, Quote
-from memory_ops.memories.vocabulary import FUNCTION, PLAIN, Vocabulary, among, unknown_in, words_in
+from memory_ops.models.quotes import BLANK, Private, Quote
+from memory_ops.text.terms import UNSPACED
+from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, unknown_in, words_in
 
 COMMON = 3
 """So many independent origins make words common."""

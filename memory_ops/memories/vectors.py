@@ -6,12 +6,13 @@ from itertools import groupby
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
-from memory_ops.index.base import MemoryKey, Point
-from memory_ops.index.lexical import document_vector
+from memory_ops.index.base import Point
 from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.memories.derive import search_text
 from memory_ops.memories.search_text import sparse_text
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.text.terms import document_vector
 
 
 def embed(embedder: Embedder, texts: Sequence[str]) -> list[Embedded]:

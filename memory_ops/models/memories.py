@@ -1,14 +1,16 @@
 """Memories, their history, and the ways to write them directly."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from memory_ops.models.base import Answer, Name, Request, Text
-from memory_ops.recalled import without_recalled_in
+from memory_ops.text.recalled import without_recalled_in
 
-MemoryKind = Literal["task", "personal", "tool"]
+MemoryKind = Annotated[
+    str, Field(max_length=32, description="`task`, `personal` or `tool`.", examples=["task"])
+]
 MemoryStatus = Literal["active", "superseded", "retired"]
 Cause = Literal[
     "created",

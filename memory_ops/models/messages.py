@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from memory_ops.models.base import Input, Name, Time
-from memory_ops.plain_json import embedded_json
+from memory_ops.models.plain_json import embedded_json
 
 _ROLE_ALIASES = {
     "developer": "system",

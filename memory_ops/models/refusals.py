@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from memory_ops.errors import CallerError, Outage
+from memory_ops.models.errors import CallerError, Outage
 from memory_ops.models.service import Fault, Problem
 
 

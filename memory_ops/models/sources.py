@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, field_validator
 
 from memory_ops.models.base import Age, Answer, Name, Request, ScoreAge, Time
+from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.messages import Message
-from memory_ops.traces.dialects import read_chat
 
 SourceKind = Literal["trajectory", "conversation", "note"]
 

@@ -11,9 +11,9 @@ from weakref import WeakKeyDictionary
 import structlog
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Outage
-from memory_ops.ids import now
 from memory_ops.ledger.database import Ledger
+from memory_ops.models.errors import Outage
+from memory_ops.models.ids import now
 from memory_ops.outcomes.records import LONGEST_WAIT, Record, write_records
 
 log = structlog.get_logger()

@@ -5,9 +5,9 @@ from itertools import accumulate
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import NotFound
 from memory_ops.ledger import audit, outcome_experiments
 from memory_ops.ledger.outcome_experiments import Arms, Tally
+from memory_ops.models.errors import NotFound
 from memory_ops.models.memories import Workspace
 from memory_ops.models.outcomes import Arm, Impact, ImpactPoint, Verdict, WorkspaceEdit
 from memory_ops.outcomes.backlog import record_now

@@ -20,10 +20,10 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ids import now
 from memory_ops.ledger import outcome_counts, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Arms, Tally
 from memory_ops.ledger.outcome_runs import Run, SourceRun
+from memory_ops.models.ids import now
 from memory_ops.outcomes.credit import amend, recount
 from memory_ops.outcomes.identity import RunRef, user_key
 from memory_ops.outcomes.owners import Owners

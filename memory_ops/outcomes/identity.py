@@ -7,9 +7,9 @@ run's arm and whose score it has been sent, without asking another or waiting fo
 import secrets
 from typing import NamedTuple, Self
 
-from memory_ops.errors import NotFound
-from memory_ops.ids import digest, new_id
-from memory_ops.redaction import redact_name
+from memory_ops.models.errors import NotFound
+from memory_ops.models.ids import digest, new_id
+from memory_ops.text.redaction import redact_name
 
 _KEY_CHARS = 32
 _NONCE_CHARS = 8

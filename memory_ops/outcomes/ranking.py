@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
+from memory_ops.memories.ranking import Ranked
 from memory_ops.models.memories import MemoryOutcomes
-from memory_ops.retrieval.ranking import Ranked
 
 _CONTENDERS = 3  # beyond `top_k`
 _WEIGHT = 8.0  # what always succeeding is worth over never, in the unit of `Ranked.score`

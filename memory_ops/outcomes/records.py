@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ids import now
 from memory_ops.jobs.erased import of_open_runs
 from memory_ops.ledger import memories, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Run, Serving
+from memory_ops.models.ids import now
 from memory_ops.outcomes.credit import amend
 from memory_ops.outcomes.identity import RunRef, user_key
 from memory_ops.outcomes.owners import Owners

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Conflict
-from memory_ops.ids import now
 from memory_ops.ledger.outcome_runs import Run
 from memory_ops.ledger.sources import NewSource, SourceState
+from memory_ops.models.errors import Conflict
+from memory_ops.models.ids import now
 from memory_ops.models.outcomes import NewOutcome
 from memory_ops.models.sources import Trajectory
 from memory_ops.outcomes.credit import amend
 from memory_ops.outcomes.identity import RunRef, run_name, run_of
 from memory_ops.outcomes.owners import Owners
 from memory_ops.outcomes.trials import review
-from memory_ops.redaction import redact_name
+from memory_ops.text.redaction import redact_name
 
 
 class Reported(NamedTuple):

@@ -11,13 +11,13 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from memory_ops.ids import digest
 from memory_ops.ledger import audit, memories, outcome_counts, outcome_runs
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.outcome_counts import Counts, Trial
 from memory_ops.memories.derive import derive_again
+from memory_ops.models.ids import digest
 from memory_ops.outcomes.evidence import ALPHA, beats_a_coin
-from memory_ops.outcomes.settings import OutcomeSettings
+from memory_ops.settings.outcomes import OutcomeSettings
 
 _LEAST_SCORED = 10
 _POOR_MEAN = 0.5

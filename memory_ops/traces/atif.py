@@ -5,10 +5,7 @@
 
 from typing import Any
 
-from memory_ops.models.messages import Message
-from memory_ops.traces.scores import SCORE_KEYS, score_of
-from memory_ops.traces.trace import Trace
-from memory_ops.traces.values import (
+from memory_ops.models.dialects.values import (
     Fields,
     dig,
     fields_of,
@@ -20,6 +17,9 @@ from memory_ops.traces.values import (
     within,
     word,
 )
+from memory_ops.models.messages import Message
+from memory_ops.traces.scores import SCORE_KEYS, score_of
+from memory_ops.traces.trace import Trace
 
 FORMAT = "ATIF"
 _ROLES = {"system": "system", "user": "user", "agent": "assistant", "assistant": "assistant"}

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, JsonValue
 
+from memory_ops.models.dialects.chat import CHAT, read_chat
+from memory_ops.models.dialects.values import fields_of, items_of, refusal, within
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
 from memory_ops.traces import chat_logs
-from memory_ops.traces.dialects import CHAT, read_chat
 from memory_ops.traces.read import COLLECTIONS, read_trace, reader_of
 from memory_ops.traces.scores import is_misspelt
-from memory_ops.traces.values import fields_of, items_of, refusal, within
 
 _OWN_KEYS = Trajectory.model_fields.keys()
 # Beside `messages`, any of these shows that another program wrote the record.

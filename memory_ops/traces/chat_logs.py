@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from memory_ops.models.dialects.chat import CHAT, Chat, is_message, read_chat
+from memory_ops.models.dialects.values import Fields, decoded, fields_of, first, items_of, within
 from memory_ops.models.messages import Message
-from memory_ops.traces.dialects import CHAT, Chat, is_message, read_chat
 from memory_ops.traces.trace import Exchange, Trace, chat_in
-from memory_ops.traces.values import Fields, decoded, fields_of, first, items_of, within
 
 _SURE_KEYS = ("messages", "conversations")
 _LIKELY_KEYS = ("conversation", "input", "items", "trajectory", "history", "chat_history", "data")

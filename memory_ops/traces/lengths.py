@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memory_ops.errors import CallerError
-from memory_ops.traces.dialects import is_message
+from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.errors import CallerError
 
 # Where the formats keep what becomes messages and calls, and what those lists stand in.
 _LISTS = {"messages", "traj", "conversations", "history", "trajectory", "steps", "input", "output"}

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Generic, TypeVar
 
+from memory_ops.models.dialects.values import Fields, refusal, within, word
 from memory_ops.traces.otel_content import execution, inputs, outputs, tool_name
 from memory_ops.traces.otel_history import History
 from memory_ops.traces.otel_spans import Span, spans_in
 from memory_ops.traces.trace import Trace
-from memory_ops.traces.values import Fields, refusal, within, word
 
 Kept = TypeVar("Kept")
 

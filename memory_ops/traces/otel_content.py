@@ -3,10 +3,8 @@
 import re
 from typing import Any
 
-from memory_ops.models.messages import Message, ToolCall
-from memory_ops.traces.dialects import is_message, read_chat
-from memory_ops.traces.otel_spans import Span
-from memory_ops.traces.values import (
+from memory_ops.models.dialects.chat import is_message, read_chat
+from memory_ops.models.dialects.values import (
     Fields,
     decoded,
     dig,
@@ -16,6 +14,8 @@ from memory_ops.traces.values import (
     seconds_between,
     word,
 )
+from memory_ops.models.messages import Message, ToolCall
+from memory_ops.traces.otel_spans import Span
 
 _ARGUMENTS = (
     *("gen_ai.tool.call.arguments", "gen_ai.tool.args", "gen_ai.tool.arguments"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from memory_ops.traces.values import Fields, dig, fields_of, first, items_of, time_of, word
+from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, time_of, word
 
 _NESTINGS = (
     *("trace", "result", "data", "batches", "resource_spans", "resource_logs"),

@@ -4,13 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from memory_ops.models.sources import Trajectory
-from memory_ops.traces import atif, chat_logs, otel, swe_agent, tau2, tau_bench
-from memory_ops.traces.dialects import is_message
-from memory_ops.traces.otel_spans import spans_in
-from memory_ops.traces.scores import score_of
-from memory_ops.traces.trace import Trace, logged_chat
-from memory_ops.traces.values import (
+from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.dialects.values import (
     Fields,
     decoded,
     fields_of,
@@ -20,6 +15,11 @@ from memory_ops.traces.values import (
     time_of,
     within,
 )
+from memory_ops.models.sources import Trajectory
+from memory_ops.traces import atif, chat_logs, otel, swe_agent, tau2, tau_bench
+from memory_ops.traces.otel_spans import spans_in
+from memory_ops.traces.scores import score_of
+from memory_ops.traces.trace import Trace, logged_chat
 
 COLLECTIONS = ("trajectories", "simulations")
 UNKNOWN_FORMAT = "unknown_format"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from memory_ops.traces.values import Fields, refusal
+from memory_ops.models.dialects.values import Fields, refusal
 
 # These can mean nothing else. The first pair is finer than the flags, and so comes first.
 _NAMES = (

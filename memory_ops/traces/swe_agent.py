@@ -7,11 +7,9 @@ the prompt around it, and the last step, which `history` may lack. `info.exit_st
 
 from collections import defaultdict, deque
 
-from memory_ops.models.messages import Message
-from memory_ops.traces.dialects import is_message
-from memory_ops.traces.issue_text import with_issue_apart
-from memory_ops.traces.trace import Trace
-from memory_ops.traces.values import (
+from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.dialects.issue_text import with_issue_apart
+from memory_ops.models.dialects.values import (
     Fields,
     decoded,
     dig,
@@ -22,6 +20,8 @@ from memory_ops.traces.values import (
     within,
     word,
 )
+from memory_ops.models.messages import Message
+from memory_ops.traces.trace import Trace
 
 # The agent's own commands. Any other action is a line for the shell.
 _COMMANDS = (

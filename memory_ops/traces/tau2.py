@@ -5,10 +5,10 @@ The simulated user calls tools too; those calls stay on the user's messages.
 
 from typing import Any
 
+from memory_ops.models.dialects.values import Fields, dig, first, items_of, within
 from memory_ops.models.messages import Message
 from memory_ops.traces.scores import score_of
 from memory_ops.traces.trace import Trace, chat_in
-from memory_ops.traces.values import Fields, dig, first, items_of, within
 
 
 def matches(record: Fields) -> bool:

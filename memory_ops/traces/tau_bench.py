@@ -4,8 +4,8 @@
 every results file, and one model's runs would replace another's.
 """
 
+from memory_ops.models.dialects.values import Fields
 from memory_ops.traces.trace import Trace, chat_in
-from memory_ops.traces.values import Fields
 
 
 def matches(record: Fields) -> bool:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memory_ops.models.messages import Message
-from memory_ops.traces.dialects import Chat, read_chat
-from memory_ops.traces.values import (
+from memory_ops.models.dialects.chat import Chat, read_chat
+from memory_ops.models.dialects.values import (
     Fields,
     decoded,
     fields_of,
@@ -14,6 +13,7 @@ from memory_ops.traces.values import (
     time_of,
     within,
 )
+from memory_ops.models.messages import Message
 
 
 @dataclass(frozen=True)

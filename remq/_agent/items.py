@@ -8,8 +8,8 @@ from typing import Any, Literal
 from memory_ops.models.jobs import Job
 from memory_ops.models.outcomes import Outcome
 from memory_ops.models.tools import NewToolCall
-from memory_ops.recalled import without_recalled, without_recalled_in
-from memory_ops.redaction import redact, redact_json, redact_name
+from memory_ops.text.recalled import without_recalled, without_recalled_in
+from memory_ops.text.redaction import redact, redact_json, redact_name
 from remq._client import sources, tools
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import in_workspace

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.messages import Message
-from memory_ops.traces.dialects import read_chat
 from remq._agent.snapshot import snapshot
 
 _MESSAGE_CHARS = 4_000_000

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
-from memory_ops.errors import CallerError
-from memory_ops.workspaces import check_name
+from memory_ops.models.errors import CallerError
+from memory_ops.models.workspaces import check_name
 from remq._agent.recording import Function, recorded
 from remq._agent.run import Run
 from remq._agent.sender import BackgroundSender

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from memory_ops.ids import digest
+from memory_ops.models.ids import digest
 from memory_ops.models.messages import Message
 from memory_ops.models.tools import NewToolCall
-from memory_ops.redaction import REDACTED
-from memory_ops.task.steps import Step, steps_of
+from memory_ops.text.redaction import REDACTED
+from memory_ops.traces.steps import Step, steps_of
 from remq._agent import callers
 from remq._agent.callers import Caller
 from remq._agent.items import call_item

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from memory_ops.errors import CallerError
-from memory_ops.ids import new_id, now
+from memory_ops.kinds.tool.excerpts import as_text
+from memory_ops.models.errors import CallerError
+from memory_ops.models.ids import new_id, now
+from memory_ops.models.plain_json import plain_text
 from memory_ops.models.tools import NewToolCall
-from memory_ops.plain_json import plain_text
-from memory_ops.task.failures import error_in
-from memory_ops.tool.excerpts import as_text
+from memory_ops.traces.failures import error_in
 from remq._agent import open_runs
 from remq._agent.callers import follow_threads
 from remq._agent.sender import BackgroundSender

@@ -9,13 +9,13 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from memory_ops.errors import CallerError, RemqError
-from memory_ops.ids import new_id
+from memory_ops.models.errors import CallerError, RemqError
+from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.refusals import faults_in
 from memory_ops.models.retrieval import Retrieval
-from memory_ops.transcripts import redacted_messages
+from memory_ops.traces.transcripts import redacted_messages
 from remq._agent import callers, open_runs
 from remq._agent.items import Item, run_item, score_item
 from remq._agent.messages import read_messages

@@ -14,8 +14,8 @@ from weakref import WeakSet
 
 import httpx
 
-from memory_ops.errors import CallerError, QueueFull, RemqError, RetryableError, TooLarge
-from memory_ops.ids import digest
+from memory_ops.models.errors import CallerError, QueueFull, RemqError, RetryableError, TooLarge
+from memory_ops.models.ids import digest
 from memory_ops.models.jobs import Job
 from remq._agent.items import Item, request_for
 from remq._agent.spool import Entry, Spool, log

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from memory_ops.plain_json import plain_json
+from memory_ops.models.plain_json import plain_json
 
 VALUE_CHARS = 20_000
 """For a call's arguments, and for its result."""

@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from memory_ops.errors import SettingsError
-from memory_ops.ids import digest
+from memory_ops.models.errors import SettingsError
+from memory_ops.models.ids import digest
 from remq._agent.items import Item, stored_name
 from remq._runtime.folder import is_own, make_private, user_id
 

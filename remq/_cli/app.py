@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from memory_ops.errors import CallerError, RemqError, SettingsError
+from memory_ops.models.errors import CallerError, RemqError, SettingsError
 from remq._cli import (
     backup,
     check,

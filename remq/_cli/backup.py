@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from remq._cli.connect import in_process
 from remq._cli.options import Config, DataDir
 from remq._cli.output import describe_job, say
@@ -23,8 +23,8 @@ def backup(
     config: Config = None,
 ) -> None:
     """Copy a data folder's ledger into one file, also while Remq runs."""
-    from memory_ops.ledger.backup import back_up
-    from memory_ops.ledger.inspection import sqlite_file
+    from memory_ops.lifecycle.ledger.backup import back_up
+    from memory_ops.lifecycle.ledger.inspection import sqlite_file
 
     settings = _local_settings(config, data_dir)
     back_up(settings, file, replace=replace)
@@ -40,8 +40,8 @@ def restore(
     config: Config = None,
 ) -> None:
     """Put a backup into a data folder, also while Remq runs."""
-    from memory_ops.ledger import restore as ledger
-    from memory_ops.ledger.inspection import sqlite_file
+    from memory_ops.lifecycle.ledger import restore as ledger
+    from memory_ops.lifecycle.ledger.inspection import sqlite_file
     from remq._runtime.folder import Folder
 
     settings = _local_settings(config, data_dir)

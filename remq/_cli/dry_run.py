@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from memory_ops.errors import CallerError
+from memory_ops.kinds.task.estimate import Estimate
+from memory_ops.models.errors import CallerError
 from memory_ops.settings import Settings
-from memory_ops.task.estimate import Estimate
-from memory_ops.task.steps import steps_of
 from memory_ops.traces.files.runs import BadRecord, Record
-from memory_ops.transcripts import check_length
+from memory_ops.traces.steps import steps_of
+from memory_ops.traces.transcripts import check_length
 from remq._cli.output import count
 
 _TOOLS_SHOWN = 8

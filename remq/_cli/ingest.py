@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memory_ops.errors import CallerError, QueueFull
+from memory_ops.models.errors import CallerError, QueueFull
 from remq._cli.connect import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain, count, describe_job, say, say_json
@@ -48,7 +48,7 @@ def ingest(
     A bad record is reported with its line, the rest go in, and the exit status is 1. If it is
     interrupted, run it again: what has been learned is skipped.
     """
-    from memory_ops.workspaces import check_name
+    from memory_ops.models.workspaces import check_name
     from remq._config import load_settings
 
     check_name(workspace, "--workspace")

@@ -2,7 +2,7 @@
 
 import textwrap
 from datetime import date, datetime, time
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,7 +11,7 @@ from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import complain, say, say_json, say_memory
 
 if TYPE_CHECKING:
-    from memory_ops.models.memories import MemoryKind
+    pass
 
 
 def retrieve(
@@ -41,7 +41,7 @@ def retrieve(
         found = client.retrieve(
             workspace,
             query,
-            kinds=cast("list[MemoryKind] | None", kind),  # the gateway checks them
+            kinds=kind,
             user=user,
             as_of=as_of and _instant(as_of),
             profile=profile,

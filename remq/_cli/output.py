@@ -6,7 +6,7 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING
 
-from memory_ops.characters import CONTROL
+from memory_ops.text.characters import CONTROL
 
 if TYPE_CHECKING:
     from memory_ops.models.jobs import Job

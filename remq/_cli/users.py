@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memory_ops.errors import CallerError
+from memory_ops.models.errors import CallerError
 from remq._cli.connect import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain, count, describe_job, say, say_json
@@ -41,8 +41,8 @@ def remember(
     `conversation_id` and `time`; --user and --time fill in for those that have none. A bad one is
     reported with its line, the rest go in, and the exit status is 1.
     """
+    from memory_ops.models.workspaces import check_name
     from memory_ops.traces.files.json_records import BadRecord
-    from memory_ops.workspaces import check_name
 
     check_name(workspace, "--workspace")
     if bool(text) == (file is not None):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from memory_ops.models.jobs import Job
-from memory_ops.workspaces import check_name
+from memory_ops.models.workspaces import check_name
 from remq._agent.methods import ForAgents
 from remq._agent.sender import BackgroundSender
 from remq._agent.spool import Destination, Spool

@@ -13,7 +13,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 
 import httpx
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from remq._client.exchange import Send, Steps
 from remq._per_process import per_process
 

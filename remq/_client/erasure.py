@@ -3,7 +3,7 @@
 The clients bind `erase_user` and `erase_workspace` themselves, since those purge the spool too.
 """
 
-from memory_ops.ids import new_id
+from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
 from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange

@@ -11,7 +11,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from memory_ops import errors
+from memory_ops.models import errors
 from memory_ops.models.refusals import foreign_answer, problem_in, unreachable
 from memory_ops.models.service import Problem
 

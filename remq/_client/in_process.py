@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._agent.sender import BackgroundSender
 from remq._agent.spool import Destination, Spool

@@ -4,9 +4,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from memory_ops.errors import RemqError
-from memory_ops.ids import new_id
 from memory_ops.models.base import Page
+from memory_ops.models.errors import RemqError
+from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job, JobStatus
 from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange

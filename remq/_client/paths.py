@@ -2,8 +2,8 @@
 
 from urllib.parse import quote
 
-from memory_ops.errors import CallerError
-from memory_ops.workspaces import check_name
+from memory_ops.models.errors import CallerError
+from memory_ops.models.workspaces import check_name
 
 
 def segment(text: str) -> str:

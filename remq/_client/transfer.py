@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
-from memory_ops.errors import CallerError
-from memory_ops.ids import new_id
+from memory_ops.models.errors import CallerError
+from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
+from memory_ops.models.plain_json import plain_text
 from memory_ops.models.sources import Ingested
-from memory_ops.plain_json import plain_text
 from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Send, Steps, deliver, not_remq, parsed
 from remq._client.jobs import wait_for_job

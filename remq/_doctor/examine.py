@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from memory_ops.errors import SettingsError
-from memory_ops.ledger.inspection import LedgerState, inspect_ledger, latest_schema
+from memory_ops.lifecycle.ledger.inspection import LedgerState, inspect_ledger, latest_schema
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._client.clients import Client
 from remq._config import load_settings

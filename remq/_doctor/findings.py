@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Literal
 
-from memory_ops.errors import RemqError
+from memory_ops.models.errors import RemqError
 
 Status = Literal["ok", "warning", "fault", "skipped"]
 

@@ -4,9 +4,9 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError
 
-from memory_ops.errors import Outage, PermanentError
 from memory_ops.ledger.parts import LANES
 from memory_ops.models.base import Page
+from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.jobs import Job
 from memory_ops.models.service import Problem, Readiness
 from remq._doctor.findings import Finding, Status

@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from memory_ops.embedding import local
 from memory_ops.embedding.make import make_embedder
-from memory_ops.ledger.inspection import LedgerState
-from memory_ops.llm.settings import LLMSettings
+from memory_ops.lifecycle.ledger.inspection import LedgerState
 from memory_ops.memories.generations import dimensions_of
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import Settings
+from memory_ops.settings.llm import LLMSettings
 from remq._doctor.findings import Finding
 from remq._doctor.secrets import address
 

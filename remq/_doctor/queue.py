@@ -9,12 +9,12 @@ from urllib.parse import quote
 import httpx
 import redis
 
-from memory_ops.ids import now
-from memory_ops.ledger.inspection import LedgerState
 from memory_ops.ledger.parts import LANES, Lane
+from memory_ops.lifecycle.ledger.inspection import LedgerState
+from memory_ops.models.ids import now
 from memory_ops.models.service import Readiness
-from memory_ops.redis_url import read_redis_url
 from memory_ops.settings import Settings
+from memory_ops.settings.redis_url import read_redis_url
 from remq._doctor.findings import Finding
 from remq._doctor.secrets import address
 from remq._runtime.folder import Folder

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, SecretStr
 
-from memory_ops.redaction import REDACTED, redact
+from memory_ops.text.redaction import REDACTED, redact
 
 _PASSWORD = re.compile(r"://[^/:@]*:(.+)@|[?&]password=([^&]+)")
 # Hiding a shorter one wherever it occurs would garble ordinary words, and so give it away.

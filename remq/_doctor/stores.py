@@ -7,11 +7,11 @@ from pathlib import Path
 from memory_ops.embedding.make import make_embedder
 from memory_ops.index.base import IndexMissing
 from memory_ops.index.make import open_index
-from memory_ops.index.settings import Previous
 from memory_ops.ledger.index_state import Generation
-from memory_ops.ledger.inspection import LedgerState, latest_schema, sqlite_file
 from memory_ops.ledger.migrate import TOO_OLD_REMEDY, known_revisions
+from memory_ops.lifecycle.ledger.inspection import LedgerState, latest_schema, sqlite_file
 from memory_ops.settings import Settings
+from memory_ops.settings.index import Previous
 from remq._doctor.findings import Finding
 from remq._doctor.secrets import address
 

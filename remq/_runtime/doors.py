@@ -6,10 +6,10 @@ from contextlib import closing
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memory_ops.access.keys import adopt_admin_key
-from memory_ops.errors import SettingsError
 from memory_ops.ledger import keys
 from memory_ops.ledger.database import open_ledger
+from memory_ops.lifecycle.keys import adopt_admin_key
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._runtime.wiring import DOOR, Door
 

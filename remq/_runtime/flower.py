@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import LOOPBACK_HOSTS, Settings
 from remq._runtime.service import configured_broker
 from remq._runtime.wiring import IN_PROCESS, Broker, run_flower

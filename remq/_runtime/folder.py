@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memory_ops.errors import SettingsError
-from memory_ops.ids import digest
+from memory_ops.models.errors import SettingsError
+from memory_ops.models.ids import digest
 from remq._per_process import PerProcess
 
 _LONGEST_SOCKET_PATH = 100  # sun_path holds 104 bytes on macOS and 108 on Linux

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._runtime.doors import FORWARDED_FROM, open_door
 from remq._runtime.flower import flower_beside

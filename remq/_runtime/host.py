@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import httpx
 import structlog
 
-from memory_ops.errors import Outage, RemqError
+from memory_ops.models.errors import Outage, RemqError
 from memory_ops.models.service import Readiness
 from memory_ops.settings import Settings
 from remq._per_process import PerProcess, this_process

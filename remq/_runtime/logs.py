@@ -7,7 +7,7 @@ import traceback
 import structlog
 from structlog.typing import ExcInfo
 
-from memory_ops.errors import RemqError
+from memory_ops.models.errors import RemqError
 
 _CHATTY = ("alembic", "celery", "httpcore", "httpcore2", "httpx", "httpx2", "kombu", "openai")
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 import anyio
 import httpx
 
+from memory_ops.models.workspaces import check_name
 from memory_ops.settings import Settings
-from memory_ops.workspaces import check_name
 from remq._client.drivers import gateway_url, key_header
 from remq._runtime.host import Host
 from remq._runtime.signals import stop_requests

@@ -11,7 +11,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from memory_ops.errors import Outage
+from memory_ops.models.errors import Outage
 
 _PATIENCE_SECONDS = 10
 

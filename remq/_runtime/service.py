@@ -9,13 +9,13 @@ import structlog
 import uvicorn
 
 from memory_ops.engine import Engine
-from memory_ops.errors import Outage, RemqError
-from memory_ops.ids import new_id
 from memory_ops.jobs.recovery import recover_parts
 from memory_ops.memories.generations import dimensions_of, live_generation
+from memory_ops.models.errors import Outage, RemqError
+from memory_ops.models.ids import new_id
 from memory_ops.outcomes.backlog import close_backlog
-from memory_ops.redis_url import read_redis_url
 from memory_ops.settings import Settings
+from memory_ops.settings.redis_url import read_redis_url
 from remq._runtime.doors import behind_private_socket
 from remq._runtime.logs import route_to_logging
 from remq._runtime.private_redis import PrivateRedis, end_leftover, redis_program

@@ -8,7 +8,7 @@ import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
-from memory_ops.errors import Outage, RemqError
+from memory_ops.models.errors import Outage, RemqError
 from memory_ops.settings import Settings
 from remq._runtime.signals import stop_requests
 

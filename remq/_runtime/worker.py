@@ -14,8 +14,8 @@ from celery import Celery, signals
 from prometheus_client import REGISTRY, CollectorRegistry, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from memory_ops.errors import RemqError, SettingsError
 from memory_ops.ledger.parts import Lane
+from memory_ops.models.errors import RemqError, SettingsError
 from memory_ops.settings import Settings
 from remq._runtime import heartbeat
 from remq._runtime.logs import log_to_stderr

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from dotenv import dotenv_values
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 
 Options = dict[str, Any]
 """Values by their dotted keys."""

@@ -10,9 +10,9 @@ from typing import Any
 import httpx
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from memory_ops.errors import CallerError, NotFound, Outage, PermanentError
+from memory_ops.compat.flows import flow_named
+from memory_ops.models.errors import CallerError, NotFound, Outage, PermanentError
 from memory_ops.models.refusals import reme_problem_in
-from memory_ops.reme.flows import flow_named
 from remq._client.exchange import error_of
 from remq._runtime.host import Host
 

@@ -2,7 +2,7 @@
 
 import re
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from remq.reme._arguments import Options
 
 DEMOS = ("react", "use_mock_search")

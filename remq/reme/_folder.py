@@ -6,10 +6,10 @@ from contextlib import closing
 import httpx
 
 from memory_ops.embedding.make import make_embedder
-from memory_ops.errors import SettingsError
 from memory_ops.ledger import index_state
 from memory_ops.ledger.database import open_ledger
 from memory_ops.memories.generations import dimensions_of
+from memory_ops.models.errors import SettingsError
 from memory_ops.models.service import Readiness
 from memory_ops.settings import Settings
 from remq._client.in_process import HostedClient

@@ -7,7 +7,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._config import _printable, load_settings
 from remq.reme import _arguments, _flows

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from remq.reme._arguments import Options
 
 _STORE = "vector_store.default."

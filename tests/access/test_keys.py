@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from memory_ops.access import keyring
-from memory_ops.access.keys import revoke_key
-from memory_ops.errors import SettingsError, Unauthorized
+from memory_ops.lifecycle import keyring
+from memory_ops.lifecycle.keys import revoke_key
+from memory_ops.models.errors import SettingsError, Unauthorized
 from remq import CallerError, Conflict
 from remq._config import load_settings
 from remq._runtime.doors import open_door

@@ -2,11 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from memory_ops.errors import Outage
-from memory_ops.ids import now
 from memory_ops.ledger import parts, token_use
 from memory_ops.llm import rate_limiter
-from memory_ops.llm.settings import LLMSettings
+from memory_ops.models.errors import Outage
+from memory_ops.models.ids import now
+from memory_ops.settings.llm import LLMSettings
 from tests.support import runs
 from tests.support.servers import RedisServer
 

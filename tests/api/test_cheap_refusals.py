@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_ops.models.messages import ToolCall
-from memory_ops.plain_json import count_values
+from memory_ops.models.plain_json import count_values
 from tests.support.memory import peak_megabytes
 
 W = "/v1/workspaces/w"

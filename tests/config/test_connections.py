@@ -17,16 +17,16 @@ from flower.utils.broker import Broker as FlowersBroker
 from kombu.exceptions import OperationalError
 from pydantic import BaseModel
 
-from memory_ops.errors import Outage, RemqError, SettingsError
 from memory_ops.index.make import open_index
-from memory_ops.index.settings import IndexSettings
-from memory_ops.ledger.inspection import inspect_ledger
+from memory_ops.lifecycle.ledger.inspection import inspect_ledger
 from memory_ops.llm.client import OpenAILLM
 from memory_ops.llm.rate_limiter import RateLimiter, open_counts
-from memory_ops.llm.settings import LLMSettings
+from memory_ops.models.errors import Outage, RemqError, SettingsError
 from memory_ops.models.jobs import Usage
-from memory_ops.redis_url import read_redis_url
 from memory_ops.settings import Settings
+from memory_ops.settings.index import IndexSettings
+from memory_ops.settings.llm import LLMSettings
+from memory_ops.settings.redis_url import read_redis_url
 from remq._doctor.queue import check_broker
 from remq._runtime.wiring import Broker, make_app
 from tests.support.servers import PostgresServer, RedisServer, free_port

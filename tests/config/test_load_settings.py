@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from memory_ops.settings import JobSettings, Settings
 from remq._config import load_settings
 

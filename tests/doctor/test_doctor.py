@@ -12,9 +12,9 @@ import typer
 from typer.testing import CliRunner
 
 import remq
-from memory_ops.ids import now
 from memory_ops.ledger import tables
 from memory_ops.memories.generations import live_generation
+from memory_ops.models.ids import now
 from remq._cli.doctor import doctor as command
 from remq._runtime.wiring import Broker, embedded_workers
 from remq.workers.publisher import TaskPublisher

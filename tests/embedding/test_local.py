@@ -8,8 +8,8 @@ import pytest
 
 from memory_ops.embedding.local import model_cache
 from memory_ops.embedding.make import make_embedder
-from memory_ops.embedding.settings import EmbeddingSettings
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
+from memory_ops.settings.embedding import EmbeddingSettings
 
 FIRST_USE = """
 import sys

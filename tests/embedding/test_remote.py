@@ -6,10 +6,10 @@ import pytest
 from pydantic import ValidationError
 
 from memory_ops.embedding.remote import RemoteEmbedder
-from memory_ops.embedding.settings import EmbeddingSettings
-from memory_ops.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.llm.errors import PromptTooLong
-from memory_ops.tokens import estimate_tokens
+from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
+from memory_ops.settings.embedding import EmbeddingSettings
+from memory_ops.text.tokens import estimate_tokens
 from tests.support.scripted_llm import Garbage, ScriptedLLM, Status, Trickle, word_vectors
 
 

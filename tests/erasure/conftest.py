@@ -1,6 +1,6 @@
 import pytest
 
-from memory_ops.erasure import clean_up
+from memory_ops.lifecycle.erasure import clean_up
 from tests.support import scripted_everything
 from tests.support.scripted_llm import ScriptedLLM
 

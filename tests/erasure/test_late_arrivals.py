@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory_ops.erasure.retention import expire
 from memory_ops.ledger.erasure_marks import marks
+from memory_ops.lifecycle.erasure.retention import expire
 from remq import NotFound
 from tests.erasure.traces import call, places_of, run_about, say
 from tests.support import runs

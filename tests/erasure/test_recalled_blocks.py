@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from memory_ops.recalled import without_recalled, without_recalled_in
+from memory_ops.text.recalled import without_recalled, without_recalled_in
 from tests.erasure.traces import BLOCK, call, places_of, quoting_run, say
 
 SPELLINGS = {

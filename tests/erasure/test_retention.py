@@ -1,6 +1,6 @@
 import pytest
 
-from memory_ops.erasure.retention import expire, expire_when_due
+from memory_ops.lifecycle.erasure.retention import expire, expire_when_due
 from remq import NotFound
 from tests.erasure.traces import places_of
 from tests.support import runs

@@ -5,8 +5,8 @@ import json
 import os
 import subprocess
 
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
 from memory_ops.ledger.wipe import all_tables
-from memory_ops.personal.profile_jobs import update_due_profiles
 from tests.support import runs
 
 BLOCK = """<recalled_memory>

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from memory_ops.flows.settings import FlowSettings
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
 from memory_ops.llm import rate_limiter
-from memory_ops.personal.profile_jobs import update_due_profiles
+from memory_ops.settings.flows import FlowSettings
 from tests.access.test_spending import Impatient
 from tests.guides.calls import by_three, failed, guide_after, worked
 from tests.personal.talk import JANUARY, JUNE, tell

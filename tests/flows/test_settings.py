@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from memory_ops.errors import SettingsError
-from memory_ops.flows.prompts import checked
-from memory_ops.flows.settings import FlowSettings
-from memory_ops.flows.steps import FixedStep, PromptedStep
+from memory_ops.models.errors import SettingsError
+from memory_ops.settings.flows import FlowSettings
+from memory_ops.settings.prompts import checked
+from memory_ops.settings.steps import FixedStep, PromptedStep
 from remq._config import load_settings
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "flows.md").read_text("utf-8")

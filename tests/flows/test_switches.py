@@ -1,9 +1,9 @@
 import pytest
 
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
+from memory_ops.kinds.task.estimate import Estimate
 from memory_ops.ledger import token_use
 from memory_ops.models.sources import Trajectory
-from memory_ops.personal.profile_jobs import update_due_profiles
-from memory_ops.task.estimate import Estimate
 from remq._config import load_settings
 from tests.guides.calls import bullets, failed, guide_after, record, worked
 from tests.personal.talk import JANUARY, JUNE, facts, reasons, statements, tell, texts

@@ -1,9 +1,9 @@
 import pytest
 
 from benchmarks.findings import EFFECTS, false_alarms, planted
-from memory_ops.tool.guides.arguments import flatten
-from memory_ops.tool.guides.exact import excess_p
-from memory_ops.tool.guides.findings import Trial, find
+from memory_ops.kinds.tool.guides.arguments import flatten
+from memory_ops.kinds.tool.guides.exact import excess_p
+from memory_ops.kinds.tool.guides.findings import Trial, find
 
 
 def conditions(trials):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from memory_ops.ledger import tool_calls
-from memory_ops.tool.guides.read import guides_for
+from memory_ops.kinds.tool.guides.read import guides_for
+from memory_ops.kinds.tool.ledger import tool_calls
 from tests.guides.calls import (
     TOOL,
     bullets,

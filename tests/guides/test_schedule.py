@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from memory_ops.ids import now
-from memory_ops.ledger import guide_schedule
-from memory_ops.tool.guides import schedule
+from memory_ops.kinds.tool.guides import schedule
+from memory_ops.kinds.tool.ledger import guide_schedule
+from memory_ops.models.ids import now
 from tests.guides.calls import TOOL, failed, guide, guide_after, record, worked
 from tests.support.scripted_llm import Status
 

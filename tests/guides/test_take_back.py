@@ -1,6 +1,6 @@
+from memory_ops.kinds.tool.guides.take_back import take_back
+from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger.schema import schema
-from memory_ops.tool.guides.take_back import take_back
-from memory_ops.tool.record import withdraw
 from tests.guides.calls import (
     bullets,
     by_three,

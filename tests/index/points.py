@@ -1,7 +1,8 @@
 import numpy as np
 
-from memory_ops.index.base import MemoryKey, Point, Scope
-from memory_ops.index.lexical import document_vector, query_vector
+from memory_ops.index.base import Point, Scope
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.text.terms import document_vector, query_vector
 
 DIMENSIONS = 8
 KINDS = ["task", "personal", "tool"]

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from memory_ops.jobs.handlers import HANDLERS
-from memory_ops.memories import reindex
+from memory_ops.lifecycle import reindex
 from memory_ops.memories.generations import live_generation
 
 BREAD = ("Baking sourdough bread", "Preheat the oven.")
@@ -23,9 +22,9 @@ def indexed(rig):
     return rig.engine.index.count(live_generation(rig.engine).generation)
 
 
-def at_each_stage(monkeypatch, act):
+def at_each_stage(rig, monkeypatch, act):
     """Calls `act(stage)` after the next rebuild's copy, before its swap, and after it."""
-    handler, every_point, stages = HANDLERS["reindex"], reindex._every_point, list(NOTES)
+    handler, every_point, stages = rig.handlers["reindex"], reindex.every_point, list(NOTES)
 
     def reached(stage):
         if stages[:1] == [stage]:
@@ -44,8 +43,8 @@ def at_each_stage(monkeypatch, act):
         reached("swapped")
         handler.finish(*arguments)
 
-    monkeypatch.setattr(reindex, "_every_point", copy)
-    monkeypatch.setitem(HANDLERS, "reindex", replace(handler, prepare=prepare, finish=finish))
+    monkeypatch.setattr(reindex, "every_point", copy)
+    monkeypatch.setitem(rig.handlers, "reindex", replace(handler, prepare=prepare, finish=finish))
 
 
 def rebuild_under_use(rig, monkeypatch, start):
@@ -60,7 +59,7 @@ def rebuild_under_use(rig, monkeypatch, start):
         if rig.note(*NOTES[stage]).status == "succeeded":
             acknowledged.append(NOTES[stage])
 
-    at_each_stage(monkeypatch, read_and_write)
+    at_each_stage(rig, monkeypatch, read_and_write)
     job = rig.finish(start())
 
     assert (job.status, job.attempts, job.workspace, missed) == ("succeeded", 1, None, [])

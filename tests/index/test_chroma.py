@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from memory_ops.errors import Outage, SettingsError
 from memory_ops.index import chroma as backend
 from memory_ops.index.edge import EdgeIndex
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import Outage, SettingsError
+from memory_ops.settings.index import IndexSettings
 from tests.index.points import DIMENSIONS, ids, point, search
 from tests.index.rebuilding import CACTUS, NOTES, best
 from tests.support.processes import Processes

@@ -30,7 +30,7 @@ def test_a_purge_clears_a_deleted_point_that_a_running_rebuild_has_copied(make_r
             purges.extend([purge_erased(rig.engine), purge_erased(rig.engine)])
             rig.step()  # a second worker takes it, and has to wait
 
-    at_each_stage(monkeypatch, delete_and_purge)
+    at_each_stage(rig, monkeypatch, delete_and_purge)
     running = rig.client.compact()
     rig.step()
     assert running.id != purges[0].id == purges[1].id

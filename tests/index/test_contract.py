@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import pytest
 
-from memory_ops.errors import PermanentError
-from memory_ops.index.base import IndexMissing, MemoryKey, Scope
-from memory_ops.index.lexical import query_vector
+from memory_ops.index.base import IndexMissing, Scope
 from memory_ops.index.make import open_index
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import PermanentError
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.settings.index import IndexSettings
+from memory_ops.text.terms import query_vector
 from tests.index.points import DIMENSIONS, KINDS, ids, point, search, vector
 from tests.support.qdrant_stand_in import QdrantStandIn
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from memory_ops.errors import Outage, RetryableError
 from memory_ops.index.base import IndexMissing, Scope
 from memory_ops.index.edge import EdgeIndex
+from memory_ops.models.errors import Outage, RetryableError
 from tests.index.points import DIMENSIONS, ids, point, search, vector
 
 OWNER = """

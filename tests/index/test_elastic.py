@@ -14,12 +14,13 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from elasticsearch import dsl
 
-from memory_ops.errors import Outage, PermanentError, RetryableError, SettingsError
 from memory_ops.index import layout
-from memory_ops.index.base import IndexMissing, MemoryKey
-from memory_ops.index.lexical import term_index
+from memory_ops.index.base import IndexMissing
 from memory_ops.index.make import open_index
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import Outage, PermanentError, RetryableError, SettingsError
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.settings.index import IndexSettings
+from memory_ops.text.terms import term_index
 from tests.index.points import DIMENSIONS, point, search
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.index.lexical import document_vector, query_vector, terms
+from memory_ops.text.terms import document_vector, query_vector, terms
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_ops.embedding.settings import EmbeddingSettings
+from memory_ops.settings.embedding import EmbeddingSettings
 from tests.index.rebuilding import CACTUS, at_each_stage, rebuild_under_use
 from tests.support.faults import Interrupted
 from tests.support.scripted_llm import word_vectors
@@ -31,7 +31,7 @@ def test_reads_and_writes_go_on_while_the_model_changes(moving, monkeypatch):
 def test_the_old_model_ranks_as_before_until_the_swap(moving, monkeypatch):
     query, during = "how often does a cactus need water?", {}
     before = cosine(moving, query)
-    at_each_stage(monkeypatch, lambda stage: during.update({stage: cosine(moving, query)}))
+    at_each_stage(moving, monkeypatch, lambda stage: during.update({stage: cosine(moving, query)}))
 
     moving.finish(moving.client.reindex())
 

@@ -2,10 +2,10 @@ import uuid
 
 import pytest
 
-from memory_ops.errors import SettingsError
 from memory_ops.index.base import IndexMissing
-from memory_ops.jobs.recovery import mend_index
+from memory_ops.lifecycle.reindex import mend_index
 from memory_ops.memories.generations import live_generation
+from memory_ops.models.errors import SettingsError
 from remq import Conflict
 from remq._config import load_settings
 from tests.index.rebuilding import BREAD, CACTUS, at_each_stage, best, rebuild_under_use
@@ -92,7 +92,7 @@ def test_a_write_that_the_new_store_refused_reaches_it_later(make_rig, monkeypat
             if qdrant.down:
                 written.append(rig.note(*BREAD).status)
 
-        at_each_stage(monkeypatch, write_while_it_is_down)
+        at_each_stage(rig, monkeypatch, write_while_it_is_down)
         rig.finish(rig.client.reindex())
         mend_index(rig.engine)
 
@@ -105,7 +105,9 @@ def test_a_cancelled_move_leaves_the_old_index_live_and_no_new_one(make_rig, mon
         rig = make_rig(index={"backend": "qdrant", "url": qdrant.url} | FROM_EDGE)
         move = rig.client.reindex()
         assert rig.client.reindex().id == move.id
-        at_each_stage(monkeypatch, lambda at: at == "caught up" and rig.client.cancel_job(move.id))
+        at_each_stage(
+            rig, monkeypatch, lambda at: at == "caught up" and rig.client.cancel_job(move.id)
+        )
 
         assert rig.finish(move).status == "cancelled"
         mend_index(rig.engine)

@@ -5,9 +5,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from memory_ops.errors import Outage, PermanentError, RetryableError, SettingsError
 from memory_ops.index.server import ServerIndex
-from memory_ops.index.settings import IndexSettings
+from memory_ops.models.errors import Outage, PermanentError, RetryableError, SettingsError
+from memory_ops.settings.index import IndexSettings
 from tests.index.points import DIMENSIONS, ids, point, search
 from tests.support.qdrant_stand_in import QdrantStandIn
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from memory_ops.index.base import MemoryKey
 from memory_ops.ledger import memories
 from memory_ops.memories.generations import live_generation
 from memory_ops.memories.vectors import points
+from memory_ops.models.vectors import MemoryKey
 from tests.support.cli import Command
 from tests.support.faults import Interrupted
 

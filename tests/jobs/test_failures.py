@@ -1,9 +1,8 @@
 import pytest
 
-from memory_ops.errors import Outage, PermanentError, RetryableError
-from memory_ops.jobs import handlers
-from memory_ops.jobs.handler import Handler
 from memory_ops.ledger import parts
+from memory_ops.memories.kind import learning
+from memory_ops.models.errors import Outage, PermanentError, RetryableError
 from remq import Conflict
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Failing
@@ -153,13 +152,14 @@ def test_sending_again_what_a_failed_job_held_learns_it(llm_rig, llm_server):
     assert [memory.support for memory in llm_rig.memories(kind="task")] == [1]
 
 
-def test_a_bug_fails_the_job_without_showing_its_text(make_rig, monkeypatch):
+def test_a_bug_fails_the_job_without_showing_its_text(make_rig):
     def crash(work):
         raise KeyError("what a user said")
 
-    monkeypatch.setitem(handlers.HANDLERS, "attempts", Handler(crash))
+    rig = make_rig(jobs={"max_attempts": 2})
+    rig.handlers["attempts"] = learning(crash)
 
-    job = make_rig(jobs={"max_attempts": 2}).learn(runs.refund())
+    job = rig.learn(runs.refund())
 
     assert (job.status, job.attempts, job.error.code) == ("failed", 2, "internal_error")
     assert "what a user said" not in job.error.message

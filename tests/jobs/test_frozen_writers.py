@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from memory_ops.errors import Outage
 from memory_ops.ledger import database
+from memory_ops.models.errors import Outage
 from memory_ops.settings import Settings
 from tests.support.rig import eventually
 

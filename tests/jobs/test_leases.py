@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from memory_ops.jobs.recovery import recover_parts
-from memory_ops.jobs.runner import Runner
 from memory_ops.ledger import parts
+from memory_ops.registry import make_runner
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Interrupted
 from tests.support.rig import eventually
@@ -43,7 +43,7 @@ def test_a_worker_that_froze_past_its_lease_cannot_commit(llm_rig, llm_server):
     job = rig.client.add_trajectories("w", [runs.refund()])
 
     with ThreadPoolExecutor() as pool:
-        late = pool.submit(Runner(rig.engine).run_next, "llm")
+        late = pool.submit(make_runner(rig.engine).run_next, "llm")
         eventually(frozen.reached.is_set)
         recover_parts(rig.engine, no_worker_alive=True)
         rig.finish(job)
@@ -102,7 +102,7 @@ def test_a_stopping_worker_hands_its_part_back_at_no_cost(llm_rig, llm_server):
     slow = Hang()
     llm_server.queue(slow)
     job = llm_rig.client.add_trajectories("w", [runs.refund()])
-    stopping = Runner(llm_rig.engine)
+    stopping = make_runner(llm_rig.engine)
 
     with ThreadPoolExecutor() as pool:
         pool.submit(stopping.run_next, "llm")

@@ -2,7 +2,7 @@
 
 import threading
 
-from memory_ops.errors import RetryableError
+from memory_ops.models.errors import RetryableError
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Failing, Interrupted
 from tests.support.scripted_llm import Status, prompt_of

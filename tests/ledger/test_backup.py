@@ -7,9 +7,9 @@ from threading import Event
 import pytest
 
 from memory_ops.ledger import parts
-from memory_ops.ledger import restore as restoring
-from memory_ops.ledger.backup import back_up
-from memory_ops.ledger.restore import restore
+from memory_ops.lifecycle.ledger import restore as restoring
+from memory_ops.lifecycle.ledger.backup import back_up
+from memory_ops.lifecycle.ledger.restore import restore
 from remq import Remq, RemqError
 from remq._config import load_settings
 from tests.support import runs

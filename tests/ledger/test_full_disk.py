@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import event
 
-from memory_ops import disk
-from memory_ops.ledger.backup import back_up
 from memory_ops.ledger.database import open_ledger
+from memory_ops.lifecycle.ledger.backup import back_up
+from memory_ops.models import disk
 from remq import RemqError
 from remq._config import load_settings
 from tests.support import runs

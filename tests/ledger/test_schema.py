@@ -1,25 +1,20 @@
-import pkgutil
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-import memory_ops.ledger
-from memory_ops.errors import Outage, PermanentError, SettingsError
 from memory_ops.ledger import workspaces
 from memory_ops.ledger.database import open_ledger
 from memory_ops.ledger.pages import Paging
 from memory_ops.ledger.schema import schema
+from memory_ops.models.errors import Outage, PermanentError, SettingsError
 from remq._config import load_settings
 from tests.support.servers import free_port
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(rig):
-    for module in pkgutil.iter_modules(memory_ops.ledger.__path__, "memory_ops.ledger."):
-        import_module(module.name)
     with rig.engine.ledger.read() as db:
         context = MigrationContext.configure(db, opts={"version_table": "remq_schema"})
         assert compare_metadata(context, schema) == []

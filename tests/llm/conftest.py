@@ -4,8 +4,8 @@ import pytest
 
 from memory_ops.llm import endpoint
 from memory_ops.llm.client import OpenAILLM
-from memory_ops.llm.settings import LLMSettings
 from memory_ops.models.jobs import Usage
+from memory_ops.settings.llm import LLMSettings
 from tests.llm.asking import GOOD
 from tests.support.scripted_llm import ScriptedLLM
 

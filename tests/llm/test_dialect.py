@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import BaseModel, Field
 
-from memory_ops.errors import PermanentError
 from memory_ops.llm.errors import PromptTooLong
+from memory_ops.models.errors import PermanentError
 from tests.llm.asking import GOOD, INSTRUCTIONS, Facts, ask, error
 from tests.support.scripted_llm import Completion, Status, asks_for, prompt_of
 

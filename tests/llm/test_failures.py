@@ -7,8 +7,8 @@ from email.utils import formatdate
 
 import pytest
 
-from memory_ops.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.llm.errors import PromptTooLong
+from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
 from tests.llm.asking import GOOD, ask, error
 from tests.support.scripted_llm import Completion, Drop, Garbage, Hang, Status, Trickle
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.errors import PermanentError, RetryableError
 from memory_ops.llm.replies import BadReply, parse
+from memory_ops.models.errors import PermanentError, RetryableError
 from tests.llm.asking import GOOD, Facts, ask
 from tests.support.scripted_llm import Completion, Status, prompt_of
 

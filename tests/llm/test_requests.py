@@ -8,8 +8,8 @@ import pytest
 from pydantic import ValidationError
 
 from memory_ops.llm.errors import PromptTooLong
-from memory_ops.llm.settings import LLMSettings
-from memory_ops.tokens import estimate_tokens
+from memory_ops.settings.llm import LLMSettings
+from memory_ops.text.tokens import estimate_tokens
 from tests.llm.asking import GOOD, INSTRUCTIONS, Facts, ask
 from tests.support.scripted_llm import Completion, prompt_of
 

@@ -123,7 +123,7 @@ async def test_a_crash_is_an_error_and_the_session_goes_on(gateway, transport, m
     rig = gateway()
     async with over_http(transport, rig.url) as client:
         with monkeypatch.context() as patch:
-            patch.setattr("memory_ops.tool.recommend.recommend", lambda *_: 1 / 0)
+            patch.setattr("memory_ops.kinds.tool.recommend.recommend", lambda *_: 1 / 0)
             assert "internal_error" in await refusal(client, "recommend", task="search")
         assert await answer(client, "recommend", task="search") == {"tools": []}
 

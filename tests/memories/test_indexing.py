@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memory_ops.errors import Outage
 from memory_ops.index.base import Scope
-from memory_ops.index.lexical import query_vector
-from memory_ops.jobs.recovery import mend_index
+from memory_ops.lifecycle.reindex import mend_index
 from memory_ops.memories.generations import live_generation
+from memory_ops.models.errors import Outage
+from memory_ops.text.terms import query_vector
 from remq import Conflict
 from tests.support.faults import Failing, Interrupted
 from tests.support.qdrant_stand_in import QdrantStandIn

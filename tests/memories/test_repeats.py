@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memory_ops.jobs.runner import Runner
 from memory_ops.memories import wording
+from memory_ops.registry import make_runner
 from tests.support import runs
 
 SAME = [
@@ -62,7 +62,7 @@ def test_ten_writers_of_one_memory_on_several_workers_leave_one(rig):
     def write(n):
         memory = {"when_to_use": "Drinks", "content": "I really like coffee" + "!" * n}
         job = rig.client.add_memories("w", [memory | {"kind": "personal", "user": "ann"}])
-        Runner(rig.engine).run_next("direct")
+        make_runner(rig.engine).run_next("direct")
         return job
 
     with ThreadPoolExecutor(5) as pool:

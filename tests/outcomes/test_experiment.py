@@ -1,6 +1,6 @@
 from benchmarks.impact import TASK
 from memory_ops.models.retrieval import RetrievalRequest
-from memory_ops.outcomes.serve import serve
+from memory_ops.recall.retrieve import retrieve
 from tests.support.cli import Command
 from tests.support.runs import user
 
@@ -64,7 +64,7 @@ def test_there_is_no_verdict_while_one_arm_hides_its_failures(shop):
     shop.client.edit_workspace("w", holdout=0.5)
     shown, hidden = [], []
     for run in range(200):
-        found = serve(shop.rig.engine, "w", RetrievalRequest(query=TASK, run_id=str(run)))
+        found = retrieve(shop.rig.engine, "w", RetrievalRequest(query=TASK, run_id=str(run)))
         score = 0.25 if found.withheld else int(run % 4 == 0)
         trajectory = {"run_id": run, "score": score, "messages": [user(TASK)]}
         (shown if score else hidden).append(trajectory)

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from memory_ops.ids import now
+from memory_ops.models.ids import now
 from memory_ops.outcomes import forget
 
 

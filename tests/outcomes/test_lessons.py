@@ -3,7 +3,7 @@ from copy import copy
 from benchmarks.impact import TASK
 from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.counts import record_use
-from memory_ops.outcomes.settings import OutcomeSettings
+from memory_ops.settings.outcomes import OutcomeSettings
 
 
 def until_retired(shop, name):

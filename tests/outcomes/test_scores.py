@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.impact import TASK
-from memory_ops.errors import NotFound, Outage
+from memory_ops.models.errors import NotFound, Outage
 from memory_ops.outcomes import backlog
 from memory_ops.outcomes.counts import record_use, retire_unhelpful
 from tests.outcomes.shop import Shop

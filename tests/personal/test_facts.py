@@ -3,8 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from memory_ops.errors import RetryableError
-from memory_ops.tokens import estimate_tokens
+from memory_ops.models.errors import RetryableError
+from memory_ops.text.tokens import estimate_tokens
 from tests.personal.talk import (
     JANUARY,
     JUNE,

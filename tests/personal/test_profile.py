@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from memory_ops.personal.profile_jobs import update_due_profiles
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
 from tests.personal.talk import JANUARY, JUNE, facts, reasons, tell
 from tests.support import scripted_facts
 from tests.support.scripted_llm import Status, prompt_of

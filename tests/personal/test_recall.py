@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import remq
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
 from memory_ops.models.retrieval import RetrievalRequest
-from memory_ops.personal.profile_jobs import update_due_profiles
-from memory_ops.retrieval.retrieve import retrieve
-from memory_ops.tokens import estimate_tokens
+from memory_ops.recall.retrieve import retrieve
+from memory_ops.text.tokens import estimate_tokens
 from tests.retrieval.library import OFF_TOPIC
 from tests.support import scripted_facts
 from tests.support.cli import Command

@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from memory_ops.jobs.runner import Runner
-from memory_ops.ledger import contributions, personal_users
-from memory_ops.personal.validity import derive_with_dependants
+from memory_ops.kinds.personal.validity import derive_with_dependants
+from memory_ops.ledger import contributions, memories
+from memory_ops.registry import make_runner
 from remq import Conflict
 from tests.personal.talk import (
     JANUARY,
@@ -116,7 +116,7 @@ def test_ten_racing_conversations_leave_one_fact(llm_rig, llm_server):
 
     with ThreadPoolExecutor(10) as pool:
         for _ in held:
-            pool.submit(Runner(llm_rig.engine).run_next, "llm")
+            pool.submit(make_runner(llm_rig.engine).run_next, "llm")
         eventually(lambda: all(hang.reached.is_set() for hang in held))
         for hang in held:
             hang.release()
@@ -127,7 +127,7 @@ def test_ten_racing_conversations_leave_one_fact(llm_rig, llm_server):
 
 
 def test_a_rival_stored_just_before_the_commit_is_still_compared(chat_rig):
-    rig, other = chat_rig, Runner(chat_rig.engine)
+    rig, other = chat_rig, make_runner(chat_rig.engine)
     late = send(rig, "My office is at Birch", time=JUNE)
     send(rig, "I work at Acme", time=JANUARY)
     ledger = Interrupted(rig.engine.ledger, "write", lambda: other.run_next("llm"))
@@ -162,7 +162,7 @@ def test_withdrawing_a_source_restores_what_it_superseded(llm_rig):
 
     with llm_rig.engine.ledger.write("w") as db:
         contributions.withdraw(db, job.id, learned_from=[source], citing=[])
-        hers = personal_users.memory_ids(db, "w", "ann")
+        hers = memories.of_user(db, "w", "ann")
         result = derive_with_dependants(db, "w", hers, job_id=job.id)
 
     assert timeline(llm_rig) == [(ACME, 1, None)]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.personal.times.spans import find_spans
+from memory_ops.text.times.spans import find_spans
 
 BEIJING = timezone(timedelta(hours=8))
 WEDNESDAY = datetime(2023, 7, 12, 15, 30, tzinfo=UTC)

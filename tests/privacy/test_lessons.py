@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_ops.errors import Conflict
+from memory_ops.models.errors import Conflict
 from tests.privacy.answers import given_to
 from tests.support.runs import agent, call, run, shell, system, user
 from tests.transfer.workspace import load

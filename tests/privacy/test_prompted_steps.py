@@ -2,10 +2,10 @@
 
 import pytest
 
+from memory_ops.kinds.task.attempt import Attempt
+from memory_ops.kinds.task.prompted import prompted_actions
+from memory_ops.kinds.task.run import Run
 from memory_ops.models.sources import Trajectory
-from memory_ops.task.attempt import Attempt
-from memory_ops.task.prompted import prompted_actions
-from memory_ops.task.run import Run
 from tests.support.runs import call, run, shell, user
 
 SEND = call("send_email", {"to": "audit", "attach": "crm"})

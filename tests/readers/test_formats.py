@@ -8,9 +8,9 @@ import pytest
 from pydantic import ValidationError
 
 from memory_ops.models.sources import Trajectory
-from memory_ops.task.steps import steps_of
 from memory_ops.traces.batch import TraceBatch
 from memory_ops.traces.read import read_trace
+from memory_ops.traces.steps import steps_of
 from tests.readers import traces
 from tests.readers.traces import EVERY_FORMAT, USER
 

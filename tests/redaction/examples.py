@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from memory_ops.redaction import REDACTED
+from memory_ops.text.redaction import REDACTED
 
 _SECRET = re.compile("⟦(.*?)⟧")
 _LINES = Path(__file__).with_name("examples.txt").read_text(encoding="utf-8").splitlines()

@@ -8,7 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_ops.redaction import REDACTED, ConversationRedactor, redact, redact_json, redact_name
+from memory_ops.text.redaction import (
+    REDACTED,
+    ConversationRedactor,
+    redact,
+    redact_json,
+    redact_name,
+)
 from tests.redaction.examples import EXAMPLES, as_sent, as_stored
 
 CARD, OTHER_CARD = "4111111111111111", "4242424242424242"
@@ -106,7 +112,7 @@ def test_a_pin_is_found_after_a_long_hostile_run(piece):
 
 def test_a_client_can_import_it_without_the_engine():
     code = (
-        "import sys; before = set(sys.modules); import memory_ops.redaction;"
+        "import sys; before = set(sys.modules); import memory_ops.text.redaction;"
         "print(*{m.split('.')[0] for m in sys.modules.keys() - before} - sys.stdlib_module_names)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_ops.redaction import REDACTED, redact, redact_json, redact_name
+from memory_ops.text.redaction import REDACTED, redact, redact_json, redact_name
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):

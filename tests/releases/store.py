@@ -3,9 +3,9 @@
 import json
 from collections import defaultdict
 
-from memory_ops.access.keys import adopt_admin_key
-from memory_ops.errors import Outage
 from memory_ops.ledger import parts
+from memory_ops.lifecycle.keys import adopt_admin_key
+from memory_ops.models.errors import Outage
 from memory_ops.outcomes.backlog import record_now
 from tests.support import runs
 from tests.support.faults import Failing

@@ -13,11 +13,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from memory_ops.ids import digest
-from memory_ops.ledger.restore import restore
+from memory_ops.kinds.task.submit import learn_quiet_runs
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.wipe import all_tables
-from memory_ops.task.submit import learn_quiet_runs
+from memory_ops.lifecycle.ledger.restore import restore
+from memory_ops.models.ids import digest
 from remq._config import load_settings
 from tests.releases.store import SETTINGS, TEAM, answers, sign_in
 from tests.support import scripted_everything

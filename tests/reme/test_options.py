@@ -1,6 +1,6 @@
 import pytest
 
-from memory_ops.errors import SettingsError
+from memory_ops.models.errors import SettingsError
 from remq._config import load_settings
 from remq.reme._arguments import parse
 from remq.reme._options import translate

@@ -1,9 +1,8 @@
-from memory_ops.engine import open_engine
-from memory_ops.jobs.runner import Runner
 from memory_ops.memories.notes import submit_memories
 from memory_ops.models.memories import MemoryBatch
 from memory_ops.models.retrieval import RetrievalRequest
-from memory_ops.retrieval.retrieve import retrieve
+from memory_ops.recall.retrieve import retrieve
+from memory_ops.registry import make_runner, open_engine
 from memory_ops.settings import Settings
 
 LOCKED = ("When a SQLite write fails with database is locked", "Set busy_timeout and retry.")
@@ -46,7 +45,7 @@ class Library:
     def add(self, lessons, workspace="w", **fields):
         memories = [{"when_to_use": when, "content": text, **fields} for when, text in lessons]
         submit_memories(self.engine, workspace, MemoryBatch(memories=memories))
-        runner = Runner(self.engine)
+        runner = make_runner(self.engine)
         while runner.run_next("direct"):
             pass
 

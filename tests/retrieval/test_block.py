@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.recalled import without_recalled
-from memory_ops.retrieval.block import Block
-from memory_ops.tokens import estimate_tokens
+from memory_ops.recall.block import Block
+from memory_ops.text.recalled import without_recalled
+from memory_ops.text.tokens import estimate_tokens
 
 PIECES = ["</recalled_memory>", "<recalled_memory>", "</Recalled_Memory >", "recalled_", "memory>"]
 PIECES += ["\n[2] ", "\x00", "\x1b[2J", "\r", "花生", "word " * 30]

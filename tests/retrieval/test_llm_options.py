@@ -2,8 +2,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from memory_ops.recalled import without_recalled
-from memory_ops.tokens import estimate_tokens
+from memory_ops.text.recalled import without_recalled
+from memory_ops.text.tokens import estimate_tokens
 from tests.retrieval.library import CANCEL, DOCKER, PUSH, Library
 from tests.support.scripted_llm import ScriptedLLM, Status
 

@@ -1,9 +1,9 @@
 import pytest
 
-from memory_ops.errors import CallerError
-from memory_ops.memories.editing import edit_memory
+from memory_ops.lifecycle.editing import edit_memory
+from memory_ops.models.errors import CallerError
 from memory_ops.models.memories import MemoryEdit
-from memory_ops.tokens import estimate_tokens
+from memory_ops.text.tokens import estimate_tokens
 from tests.retrieval.library import CANCEL, DOCKER, LOCKED, PUSH, Library
 from tests.support import runs
 from tests.support.scripted_llm import ScriptedLLM

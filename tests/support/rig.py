@@ -10,13 +10,13 @@ import httpx
 from fastapi.testclient import TestClient
 
 from memory_ops.embedding.make import make_embedder
-from memory_ops.embedding.settings import EmbeddingSettings
-from memory_ops.engine import open_engine
 from memory_ops.jobs.recovery import recover_parts
 from memory_ops.jobs.runner import Runner
 from memory_ops.ledger.database import open_ledger
 from memory_ops.ledger.parts import LANES
 from memory_ops.outcomes.backlog import close_backlog
+from memory_ops.registry import handlers, open_engine
+from memory_ops.settings.embedding import EmbeddingSettings
 from remq import Client
 from remq._config import load_settings
 from remq._runtime.wiring import create_app
@@ -57,6 +57,7 @@ class Rig:
         engine = open_engine(settings)
         if settings.embedding == EmbeddingSettings():
             engine = replace(engine, embedder=_default_embedder())
+        self.handlers = handlers()
         self._use(engine)
 
     def swap(self, **parts):
@@ -96,7 +97,7 @@ class Rig:
 
     def _use(self, engine):
         self.engine = engine
-        self.runner = Runner(engine)
+        self.runner = Runner(engine, self.handlers)
         self.http = TestClient(create_app(engine), base_url="http://127.0.0.1")
         self.client = Client("http://127.0.0.1")
         transport = httpx.MockTransport(self._answer)

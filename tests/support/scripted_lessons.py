@@ -5,7 +5,7 @@ server.respond = scripted_lessons.answer
 
 import re
 
-from memory_ops.task.words import topics
+from memory_ops.text.words import topics
 from tests.support.scripted_llm import asks_for
 
 _ATTEMPT = re.compile(

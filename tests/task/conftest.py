@@ -1,7 +1,7 @@
 import pytest
 
+from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.models.sources import Trajectory
-from memory_ops.task.attempt import Attempt
 
 
 @pytest.fixture

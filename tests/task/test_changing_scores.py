@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from memory_ops.erasure import retention
-from memory_ops.ids import now
+from memory_ops.lifecycle.erasure import retention
+from memory_ops.models.ids import now
 from remq import Conflict
 from tests.support import runs
 from tests.support.faults import Interrupted

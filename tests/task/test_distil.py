@@ -3,17 +3,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory_ops.errors import Outage, RetryableError
-from memory_ops.flows.settings import TrajectoryFlow
+from memory_ops.kinds.task.distil import distil
 from memory_ops.llm.client import OpenAILLM
 from memory_ops.llm.errors import PromptTooLong
-from memory_ops.llm.settings import LLMSettings
 from memory_ops.llm.window import Window
+from memory_ops.models.errors import Outage, RetryableError
 from memory_ops.models.jobs import Usage
 from memory_ops.models.memories import Memory
-from memory_ops.task.distil import distil
-from memory_ops.task.settings import TaskSettings
-from memory_ops.tokens import estimate_tokens
+from memory_ops.settings.flows import TrajectoryFlow
+from memory_ops.settings.llm import LLMSettings
+from memory_ops.settings.task import TaskSettings
+from memory_ops.text.tokens import estimate_tokens
 from tests.support import runs
 from tests.support.runs import agent, call, run, system, user
 from tests.support.scripted_lessons import answer, lessons_from, verdicts_on

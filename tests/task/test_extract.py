@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_ops.task.extract import extract
-from memory_ops.task.settings import TaskSettings
+from memory_ops.kinds.task.extract import extract
+from memory_ops.settings.task import TaskSettings
 from tests.support import runs
 from tests.support.runs import agent, call, run, shell, user
 

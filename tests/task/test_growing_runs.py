@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from memory_ops.ids import new_id, now
-from memory_ops.ledger import tool_calls
-from memory_ops.task import submit
+from memory_ops.kinds.task import submit
+from memory_ops.kinds.tool.ledger import tool_calls
+from memory_ops.models.ids import new_id, now
 from tests.support import runs
 from tests.transfer.workspace import exported, load, send
 

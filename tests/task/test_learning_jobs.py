@@ -3,7 +3,7 @@ from threading import Barrier
 
 import pytest
 
-from memory_ops.jobs.runner import Runner
+from memory_ops.registry import make_runner
 from remq import NotFound
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Interrupted
@@ -80,7 +80,7 @@ def test_two_workers_that_race_store_one_lesson_if_it_is_the_same(
     llm_server.respond = answer
     job = llm_rig.client.add_trajectories("w", [runs.refund(), runs.refund(order="W9001")])
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda _: Runner(llm_rig.engine).run_next("llm"), range(2)))
+        list(pool.map(lambda _: make_runner(llm_rig.engine).run_next("llm"), range(2)))
 
     assert llm_rig.client.get_job(job.id).status == "succeeded"
     assert [lesson.support for lesson in lessons(llm_rig)] == supports

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from memory_ops.models.messages import Message
-from memory_ops.task.commands import command_in
-from memory_ops.task.failures import error_in
-from memory_ops.task.steps import error_class, steps_of
+from memory_ops.traces.commands import command_in
+from memory_ops.traces.failures import error_in
+from memory_ops.traces.steps import error_class, steps_of
 
 
 def calling(*calls, role="assistant"):

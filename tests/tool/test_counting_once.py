@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory_ops.erasure.retention import expire
+from memory_ops.lifecycle.erasure.retention import expire
 from tests.erasure.traces import places_of
 from tests.support import runs
 from tests.transfer.workspace import exported, load

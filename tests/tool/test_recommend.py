@@ -91,7 +91,9 @@ def test_a_long_record_beats_a_lucky_call_and_has_the_narrower_interval(make_rig
 
 def test_explore_gives_an_untried_tool_its_chance_but_not_a_proven_failure(make_rig, monkeypatch):
     chance = random.Random(0)
-    monkeypatch.setattr("memory_ops.tool.recommend.random", SimpleNamespace(Random=lambda: chance))
+    monkeypatch.setattr(
+        "memory_ops.kinds.tool.recommend.random", SimpleNamespace(Random=lambda: chance)
+    )
     rig = make_rig()
     fair = calls("fair", WEATHER, True, 3) + calls("fair", WEATHER, False)
     record(rig, fair * 3, calls("bad", WEATHER, False, 12))
@@ -112,7 +114,7 @@ def test_tasks_without_vectors_count_by_words_and_are_embedded_again(make_rig, m
         rig.swap(embedder=Renamed(rig.engine.embedder))
     else:
         rig.client.cancel_job(job.id)
-        monkeypatch.setattr("memory_ops.tool.recommend._VECTOR_OVERDUE", timedelta(0))
+        monkeypatch.setattr("memory_ops.kinds.tool.recommend._VECTOR_OVERDUE", timedelta(0))
 
     assert best(rig, "Will it rain?").tool == "w"
     assert best(rig, "Expect snow or storms tomorrow?").evidence.similar_calls == 0
@@ -123,7 +125,7 @@ def test_tasks_without_vectors_count_by_words_and_are_embedded_again(make_rig, m
 
 
 def test_a_reindex_embeds_the_tasks_of_every_workspace_again(rig, monkeypatch):
-    monkeypatch.setattr("memory_ops.tool.vectors._TASKS_IN_A_PART", 4)
+    monkeypatch.setattr("memory_ops.kinds.tool.vectors._TASKS_IN_A_PART", 4)
     recorded = calls("weather", WEATHER, True) + calls("money", MONEY, True)
     for workspace in "vw":
         rig.finish(rig.client.add_tool_calls(workspace, recorded))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 import remq
-from memory_ops.tool.guides.schedule import update_due_guides
+from memory_ops.kinds.tool.guides.schedule import update_due_guides
 from tests.support import runs
 from tests.support.processes import Processes
 from tests.support.qdrant_stand_in import QdrantStandIn

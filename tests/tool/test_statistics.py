@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from sqlalchemy import event, func, select
 
-from memory_ops.ledger.tool_tables import tool_tasks
-from memory_ops.tool.proportions import wilson
-from memory_ops.tool.record import withdraw
+from memory_ops.kinds.tool.ledger.tool_tables import tool_tasks
+from memory_ops.kinds.tool.proportions import wilson
+from memory_ops.kinds.tool.record import withdraw
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 
@@ -110,7 +110,7 @@ def test_withdrawn_calls_leave_what_would_be_there_without_them(rig):
 
 def test_reads_do_no_more_work_as_calls_accumulate(make_rig, monkeypatch):
     """Counted in SQLite's own instructions, which no other load on the machine changes."""
-    monkeypatch.setattr("memory_ops.tool.recommend._CALLS_READ", 100)
+    monkeypatch.setattr("memory_ops.kinds.tool.recommend._CALLS_READ", 100)
     rig, steps = make_rig(), []
     event.listen(
         rig.engine.ledger._pool,

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import httpx
 import pytest
 
-from memory_ops.errors import Outage
+from memory_ops.models.errors import Outage
 from remq import AsyncClient, Client
 from remq._runtime.wiring import create_app
 from tests.support.cli import Command

@@ -4,10 +4,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
-from memory_ops.errors import CallerError, Forbidden, NotFound, PermanentError
+from memory_ops.compat import folders
+from memory_ops.lifecycle.transfer import submit
+from memory_ops.lifecycle.transfer.read import read_records
+from memory_ops.models.errors import CallerError, Forbidden, NotFound, PermanentError
 from memory_ops.traces.files.budget import Budget
-from memory_ops.transfer import folders, submit
-from memory_ops.transfer.read import read_records
 from tests.support.faults import Failing, Interrupted
 from tests.transfer.workspace import as_file, contents, exported, lesson, load, parsed, send
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from memory_ops.ledger.wipe import all_tables
-from memory_ops.transfer.export import TABLES, export
-from memory_ops.transfer.records import RECORDS, Claim, Link
+from memory_ops.lifecycle.transfer.export import TABLES, export
+from memory_ops.lifecycle.transfer.records import RECORDS, Claim, Link
 from tests.support import runs
 from tests.transfer.workspace import (
     PROFILES_AT_ONCE,
@@ -129,7 +129,7 @@ def test_what_two_workspaces_learned_from_the_same_run_counts_once(make_rig):
 
 
 def test_an_export_is_of_one_moment(rig, monkeypatch):
-    monkeypatch.setattr("memory_ops.transfer.export._BLOCK_BYTES", 1)
+    monkeypatch.setattr("memory_ops.lifecycle.transfer.export._BLOCK_BYTES", 1)
     rig.note("When it rains", "Take a coat.")
     blocks = export(rig.engine, "w")
     start = next(blocks) + next(blocks)

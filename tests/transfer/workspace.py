@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from memory_ops.kinds.personal.profile_jobs import update_due_profiles
 from memory_ops.outcomes.counts import record_use
-from memory_ops.personal.profile_jobs import update_due_profiles
 from tests.guides.calls import TOOL, by_three, failed
 from tests.support import runs, scripted_facts, scripted_guides
 from tests.support.scripted_llm import asks_for

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memory_ops.errors import CallerError, QueueFull
+from memory_ops.models.errors import CallerError, QueueFull
 from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.files.runs import BadRecord, Record

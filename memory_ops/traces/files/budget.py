@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from memory_ops.errors import TooLarge
-from memory_ops.plain_json import count_values
+from memory_ops.models.errors import TooLarge
+from memory_ops.models.plain_json import count_values
 from memory_ops.settings import LimitSettings
 
 _GROWTH = 2  # a record wraps what a request holds

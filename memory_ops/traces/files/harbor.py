@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from memory_ops.models.dialects.values import Fields, dig, fields_of
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.json_records import File, JsonRecord, Layout, read_records
-from memory_ops.traces.values import Fields, dig, fields_of
 
 
 def outcome_beside(trajectory: Path, budget: Budget) -> Fields:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from memory_ops.characters import UNDECODED_BYTE
+from memory_ops.text.characters import UNDECODED_BYTE
 from memory_ops.traces.files.budget import Budget
 
 PIECE_CHARS = 64 * 1024

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.dialects.values import fields_of, first
 from memory_ops.models.sources import Trajectory
-from memory_ops.traces.dialects import is_message
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.json_records import BadRecord, JsonRecord
 from memory_ops.traces.trace import Exchange
-from memory_ops.traces.values import fields_of, first
 
 _RUN_KEYS = ("run_id", "session_id", "conversation_id", "thread_id")
 _ABOUT_THE_RUN = ("score", "reward", "task_id")

@@ -8,12 +8,13 @@ from tempfile import TemporaryFile
 
 from pydantic import ValidationError
 
-from memory_ops.errors import CallerError
+from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.dialects.values import fields_of
+from memory_ops.models.errors import CallerError
+from memory_ops.models.plain_json import TooDeep, plain_json
 from memory_ops.models.refusals import faults_in
 from memory_ops.models.sources import Trajectory
-from memory_ops.plain_json import TooDeep, plain_json
 from memory_ops.traces import atif, otel
-from memory_ops.traces.dialects import is_message
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.folders import files_in
 from memory_ops.traces.files.harbor import outcome_beside
@@ -31,7 +32,6 @@ from memory_ops.traces.read import (
     reading_of,
 )
 from memory_ops.traces.scores import SCORE_KEYS
-from memory_ops.traces.values import fields_of
 
 __all__ = ["BadRecord", "OtherFile", "Record", "read_trajectories"]
 

@@ -5,9 +5,9 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from memory_ops.histories import History
 from memory_ops.ledger.schema import Instant
 from memory_ops.ledger.tool_keys import resend_key, search_keys
+from memory_ops.models.histories import History
 
 revision = "0010"
 down_revision = "0009"

@@ -1,1 +1,0 @@
-"""The steps of each flow, and their settings."""

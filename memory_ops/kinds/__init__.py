@@ -1,0 +1,1 @@
+"""The kinds of memory. Each has its own tables, queries and prompts."""

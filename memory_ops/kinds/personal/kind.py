@@ -1,0 +1,68 @@
+"""Personal memory, as the rest of Remq sees it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import Connection
+
+from memory_ops.engine import Engine
+from memory_ops.index.base import Scope
+from memory_ops.jobs.handler import Handler
+from memory_ops.kinds.personal import profile_jobs, submit
+from memory_ops.kinds.personal.dates import When, day, is_statement
+from memory_ops.kinds.personal.facts import learn_facts
+from memory_ops.kinds.personal.ledger import personal_messages, personal_profiles
+from memory_ops.kinds.personal.recall import about_user
+from memory_ops.kinds.personal.statements import learn_statements
+from memory_ops.ledger.parts import NewPart
+from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
+from memory_ops.memories.question import Question
+from memory_ops.memories.ranking import Ranked
+from memory_ops.models.ids import now
+from memory_ops.models.memories import Memory
+from memory_ops.text.times.spans import find_spans
+
+
+class PersonalKind(Kind):
+    name = "personal"
+    handlers: Mapping[str, Handler] = {
+        "statements": learning(learn_statements),
+        "facts": learning(learn_facts),
+        profile_jobs.KIND: learning(profile_jobs.update_profile),
+    }
+    periodic_tasks = (profile_jobs.update_due_profiles,)
+    irreversible: Mapping[str, str] = {
+        profile_jobs.KIND: "a profile follows from its facts: retire a fact, or revert its job"
+    }
+
+    def recall(self, question: Question) -> Iterator[Ranked] | None:
+        request, asked = question.request, question.asked
+        if not (question.user and asked.text):
+            return None
+        times = (message.time for message in reversed(request.messages or []) if message.time)
+        asked_at = request.as_of or next(times, None) or now()
+        when = When(asked_at, request.as_of, find_spans(asked.text, asked_at))
+        scope = Scope(question.workspaces, [self.name], question.user)
+        found = about_user(question.engine, asked, scope, when, question.top_k, question.floor)
+        return question.distinct(found)
+
+    def render(self, memory: Memory) -> str:
+        # What is learned from a conversation speaks for itself. Its `when_to_use` helps a search.
+        text = super().render(memory) if memory.author == "direct" else memory.content.strip()
+        return f"({_dated(memory)}) {text}"
+
+    def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
+        return submit.relearn_parts(engine, db, workspace)
+
+    def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
+        """Messages and claims go with their sources, by their foreign keys."""
+        if user:
+            personal_profiles.delete(erasure.db, erasure.workspace, user)
+
+    def revert(self, engine: Engine, revert: Reverting) -> None:
+        personal_messages.forget(revert.db, revert.workspace, [each.id for each in revert.aside])
+
+
+def _dated(memory: Memory) -> str:
+    label = "said" if is_statement(memory) else "about the user, noted"
+    label += f" {day(memory, memory.valid_from or memory.created_at)}"
+    return f"{label}, outdated since {day(memory, memory.valid_to)}" if memory.valid_to else label

@@ -1,0 +1,135 @@
+"""Queries on the messages of conversations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
+from memory_ops.ledger.database import batches
+from memory_ops.ledger.tables import parts
+
+Step = Literal["statements", "facts"]
+STEPS: tuple[Step, ...] = ("statements", "facts")
+
+
+class Piece(NamedTuple):
+    """As much of a source as one part learns."""
+
+    source_id: str
+    number: int
+
+
+class Learner(NamedTuple):
+    """The part that has one step of a piece. A part that is no longer kept had succeeded."""
+
+    part_id: str | None
+    status: str | None
+
+
+@dataclass(frozen=True)
+class MessageRow:
+    source_id: str
+    conversation: str
+    position: int
+    key: str
+    message_id: str | None
+    time: str
+    conversation_time: datetime | None
+    ends_source: bool
+    piece: int
+    statements_part: str | None
+    facts_part: str | None
+
+
+_ROWS = select(*(messages.c[name] for name in MessageRow.__dataclass_fields__))
+_CURRENT = messages.c.replaced_by.is_(None)
+
+
+def insert(db: Connection, workspace: str, rows: Sequence[MessageRow]) -> None:
+    db.execute(messages.insert(), [{**vars(row), "workspace": workspace} for row in rows])
+
+
+def latest(db: Connection, workspace: str, conversation: str, limit: int) -> list[MessageRow]:
+    """The end of a conversation, in order."""
+    query = _ROWS.where(*_in(workspace, conversation), _CURRENT)
+    rows = db.execute(query.order_by(messages.c.position.desc()).limit(limit))
+    return [MessageRow(*row) for row in rows][::-1]
+
+
+def with_keys(
+    db: Connection, workspace: str, conversation: str, keys: Sequence[str]
+) -> list[MessageRow]:
+    query = _ROWS.where(*_in(workspace, conversation))
+    return [
+        MessageRow(*row)
+        for batch in batches(keys)
+        for row in db.execute(query.where(messages.c.key.in_(batch)))
+    ]
+
+
+def mark_replaced(db: Connection, workspace: str, row: MessageRow, source_id: str) -> None:
+    this = (messages.c.source_id == row.source_id, messages.c.position == row.position)
+    db.execute(
+        messages.update()
+        .where(messages.c.workspace == workspace, *this)
+        .values(replaced_by=source_id)
+    )
+
+
+def replaced_by(db: Connection, source_id: str) -> list[int]:
+    return list(db.scalars(select(messages.c.seq).where(messages.c.replaced_by == source_id)))
+
+
+def current_in(db: Connection, workspace: str, piece: Piece) -> dict[int, int]:
+    """The row of each position in a piece, but for messages that have been edited since."""
+    query = select(messages.c.position, messages.c.seq).where(*_of(workspace, piece), _CURRENT)
+    return {row.position: row.seq for row in db.execute(query)}
+
+
+def pieces(db: Connection, workspace: str) -> list[Piece]:
+    query = select(messages.c.source_id, messages.c.piece).where(messages.c.workspace == workspace)
+    return sorted(Piece(*row) for row in db.execute(query.distinct()))
+
+
+def learner(db: Connection, workspace: str, piece: Piece, step: Step) -> Learner:
+    part_id = messages.c[f"{step}_part"]
+    query = select(part_id, parts.c.status).outerjoin_from(messages, parts, parts.c.id == part_id)
+    row = db.execute(query.where(*_of(workspace, piece)).limit(1)).first()
+    return Learner(*row) if row else Learner(None, None)
+
+
+def unsucceeded(db: Connection, part_ids: Sequence[str]) -> dict[str, str]:
+    """The status of each of these parts that has not succeeded."""
+    query = select(parts.c.id, parts.c.status)
+    return {
+        row.id: row.status
+        for batch in batches(part_ids)
+        for row in db.execute(query.where(parts.c.id.in_(batch)))
+        if row.status != "succeeded"
+    }
+
+
+def assign(db: Connection, workspace: str, piece: Piece, step: Step, part_id: str) -> None:
+    db.execute(messages.update().where(*_of(workspace, piece)).values({f"{step}_part": part_id}))
+
+
+def _in(workspace: str, conversation: str) -> list[ColumnElement[bool]]:
+    return [messages.c.workspace == workspace, messages.c.conversation == conversation]
+
+
+def _of(workspace: str, piece: Piece) -> list[ColumnElement[bool]]:
+    return [
+        messages.c.workspace == workspace,
+        messages.c.source_id == piece.source_id,
+        messages.c.piece == piece.number,
+    ]
+
+
+def forget(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+    """They then count as new if they are sent again."""
+    for batch in batches(source_ids):
+        theirs = messages.delete().where(messages.c.source_id.in_(batch))
+        db.execute(theirs.filter_by(workspace=workspace))

@@ -1,0 +1,57 @@
+"""When each value of a slot held. It follows from the claims alone, whatever order they came in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from memory_ops.kinds.personal.ledger.personal_claims import StoredClaim
+
+
+@dataclass
+class Period:
+    """One value's unbroken spell, and so one memory. A, then B, then A again are three."""
+
+    claims: list[StoredClaim]
+    end: datetime | None = None
+
+    @property
+    def start(self) -> datetime:
+        return self.claims[0].claim.time
+
+
+def periods(claims: Sequence[StoredClaim]) -> list[Period]:
+    """The periods in one slot, earliest first. A claim ends those of the values it excludes."""
+    rivalry = _Rivalry(claims)
+    found: list[Period] = []
+    open_: dict[str, Period] = {}
+    for (time, _), group in groupby(sorted(claims, key=_moment), _moment):
+        together = list(group)  # what one message asserts holds together
+        values = {stored.claim.value for stored in together}
+        for held in open_.keys() - values:
+            if any(rivalry.between(held, value) for value in values):
+                open_.pop(held).end = time
+        for stored in together:
+            if stored.claim.value not in open_:
+                open_[stored.claim.value] = Period([])
+                found.append(open_[stored.claim.value])
+            open_[stored.claim.value].claims.append(stored)
+    return found
+
+
+class _Rivalry:
+    """What the LLM said of a pair counts first; else values that both are `single` are rivals."""
+
+    def __init__(self, stored: Sequence[StoredClaim]) -> None:
+        claims = [each.claim for each in stored]
+        self._single = {claim.value for claim in claims if claim.single}
+        self._rivals = {frozenset((c.value, other)) for c in claims for other in c.rivals}
+        self._compatible = {frozenset((c.value, other)) for c in claims for other in c.compatible}
+
+    def between(self, one: str, other: str) -> bool:
+        pair = frozenset((one, other))
+        return pair in self._rivals or (pair <= self._single and pair not in self._compatible)
+
+
+def _moment(stored: StoredClaim) -> tuple[datetime, int]:
+    return stored.claim.time, stored.message

@@ -1,0 +1,217 @@
+"""Recording the tool calls inside trajectories, in the commit that stores their lessons."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from itertools import accumulate
+from typing import Any
+
+from sqlalchemy import Connection
+
+from memory_ops.jobs.work import Commit, Work
+from memory_ops.kinds.task.attempt import Attempt
+from memory_ops.kinds.task.learn import learn_attempts
+from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output, kept_task
+from memory_ops.kinds.tool.ledger import former_calls, tool_calls, tool_tasks
+from memory_ops.kinds.tool.ledger.tool_calls import Call
+from memory_ops.kinds.tool.record import record, tasks_of, withdraw
+from memory_ops.kinds.tool.vectors import vectors_of
+from memory_ops.ledger import run_forms, sources
+from memory_ops.ledger.parts import Part
+from memory_ops.ledger.sources import SourceState
+from memory_ops.ledger.tool_keys import is_unique
+from memory_ops.models.ids import digest
+from memory_ops.models.jobs import JobResult
+from memory_ops.models.sources import Trajectory
+from memory_ops.traces.steps import Step
+
+_LONGEST_RUN_SECONDS = 86_400
+_ID_CHARS = 256
+_NUMBER_DIGITS = 6
+
+
+def learn_attempts_and_calls(work: Work) -> Commit:
+    flow = work.engine.settings.flows.trajectories
+    # The calls come first, so that an embedder that fails does so before the LLM is paid.
+    found, new = _read_calls(work) if flow.record_calls.enabled else ({}, [])
+    vectors = vectors_of(work.engine.embedder, tasks_of(new))
+    commit_lessons = learn_attempts(work)
+
+    def commit(db: Connection) -> JobResult:
+        result = commit_lessons(db)
+        _note_former_calls(db, work.part)
+        _store(db, work.part, found)
+        tool_tasks.save_vectors(db, work.part.workspace, vectors)
+        return result
+
+    return commit
+
+
+class _RunCalls:
+    """The agent's own calls. One that was never answered has no outcome to count."""
+
+    def __init__(
+        self,
+        run: Run,
+        steps: dict[str, Step],
+        task: str | None,
+        times: tuple[datetime | None, datetime],
+        earlier: Collection[str] = (),
+    ) -> None:
+        """`earlier` holds the keys of stored calls that come before the messages of `run`."""
+        self._run, self._task, (self._took_place, self._arrived) = run, task, times
+        self._made: dict[str, Call] = {}
+        self.steps, self.keys = steps, {*earlier, *steps}
+
+    def other_than(self, stored: Collection[str | None]) -> list[Call]:
+        new = [key for key in self.steps if key not in stored]
+        self._made.update({key: self._call(key) for key in new if key not in self._made})
+        return [self._made[key] for key in new]
+
+    def _call(self, key: str) -> Call:
+        run, step = self._run, self.steps[key]
+        asked, answer = (run.messages[at] for at in step.positions)
+        took = (answer.time - asked.time).total_seconds() if asked.time and answer.time else 0
+        if time := asked.time or answer.time:
+            margin: float | None = min(max(took, answer.seconds or 0), _LONGEST_RUN_SECONDS)
+        else:
+            time, margin = self._took_place, _LONGEST_RUN_SECONDS if self._took_place else None
+        # Equal times mean a coarse clock, or one stamp for the whole run.
+        seconds = took if answer.seconds is None and took > 0 else answer.seconds
+        arguments = kept_input(step.arguments)
+        error = None if step.worked else class_of_failure(step.result, arguments, run.known)
+        return Call(
+            tool=step.tool,
+            input=arguments,
+            output=kept_output(step.result),
+            success=step.worked,
+            error_class=error,
+            time=time or self._arrived,
+            time_margin=margin,
+            task=self._task or kept_task(run.goal.text),
+            user=run.attempt.trajectory.user,
+            seconds=seconds,
+            source_id=run.attempt.source_id,
+            given_id=(answer.tool_call_id or "")[:_ID_CHARS] or None,
+            repeat_key=key,
+        )
+
+
+def _keyed_steps(run: Run, first: int = 0, after: str | None = None) -> Iterator[tuple[str, Step]]:
+    """A key covers all that was asked and done so far, so it lasts while the history only grows.
+
+    It starts with the call's number. `run` may begin with the message of call `first`, to go on
+    `after` a call in that message.
+    """
+    key, read = after or digest(run.attempt.trajectory.user), 0
+    for number, step in enumerate(run.steps, first):
+        if step.by_user or step.answered_at is None or (after and number <= _number_in(after)):
+            continue
+        asked = [m.content for m in run.messages[read : step.called_at] if m.role == "user"]
+        hashed = digest([key, asked, step.tool, step.arguments, step.result, step.worked])
+        key, read = f"{number:0{_NUMBER_DIGITS}x}{hashed[_NUMBER_DIGITS:]}", step.called_at
+        yield key, step
+
+
+def _number_in(key: str) -> int:
+    return int(key[:_NUMBER_DIGITS], 16)
+
+
+def _run_of(source: SourceState, messages: list[Any]) -> Run:
+    return Run(Attempt(source.id, Trajectory(messages=messages, user=source.user), source.score))
+
+
+def _after(
+    source: SourceState, messages: list[Any], stored: Collection[str]
+) -> tuple[Run, dict[str, Step]] | None:
+    """The end of a run that has grown, and its new steps, if the rest needn't be read again."""
+    last = max(stored)
+    calls_before = [0, *accumulate(len(message.get("tool_calls", ())) for message in messages)]
+    if (at := bisect_right(calls_before, _number_in(last)) - 1) == len(messages):
+        return None
+    run = _run_of(source, messages[at:])
+    steps = dict(_keyed_steps(run, calls_before[at], last))
+    # A result may answer an earlier call, and an error's class leaves out the whole run's names.
+    is_all = len(stored) + len(steps) == sum(message["role"] == "tool" for message in messages)
+    return (run, steps) if is_all and all(step.worked for step in steps.values()) else None
+
+
+def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
+    """Each run's calls, and those of them whose task no earlier form of the run has brought."""
+    workspace = work.part.workspace
+    with work.engine.ledger.read() as db:
+        runs = _not_recorded(db, work.part)
+        ids = [run.id for run in runs]
+        contents = sources.contents(db, workspace, ids)
+        times = tool_calls.source_times(db, workspace, ids)
+        older = {run.id: run_forms.replaced(db, workspace, run.identity) for run in runs}
+        stored = {id_: tool_calls.of_runs(db, workspace, older[id_]) for id_ in ids}
+        # Finding the task takes a pass over all that was said, too much for every turn.
+        growing = ids if work.part.input.get("put_off") else []
+        tasks = {id_: tool_calls.last_task(db, workspace, older[id_]) for id_ in growing}
+    found, new = {}, []
+    for run in runs:
+        if run.id not in contents or run.id not in times:  # it has just been erased
+            continue
+        messages, task = contents[run.id]["messages"], tasks.get(run.id)
+        keys = {key for key in stored[run.id].values() if key}
+        if task and keys and (end := _after(run, messages, keys)):
+            found[run.id] = _RunCalls(*end, task, times[run.id], keys)
+        elif any("tool_calls" in message for message in messages):
+            read = _run_of(run, messages)
+            found[run.id] = _RunCalls(read, dict(_keyed_steps(read)), task, times[run.id])
+            new += [] if task else found[run.id].other_than(keys)
+    return found, new
+
+
+def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
+    """Record each run's calls unless they are there by now, keeping what older forms shared."""
+    workspace = part.workspace
+    for run in _not_recorded(db, part):
+        calls, older = found.get(run.id), run_forms.replaced(db, workspace, run.identity)
+        stored = tool_calls.of_runs(db, workspace, older)
+        if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.keys]:
+            withdraw(db, workspace, ids=gone)
+        if len(gone) < len(stored):
+            tool_calls.move(db, workspace, older, run.id, part.job_id)
+        if calls:
+            added = calls.other_than(set(stored.values()))
+            if run.opening and run.run_name and not run.task_id:  # its id was made for one turn
+                added = _not_in_other_turns(db, workspace, added, stored)
+            record(db, workspace, part.job_id, added)
+
+
+def _not_in_other_turns(
+    db: Connection, workspace: str, calls: list[Call], own: Collection[str]
+) -> list[Call]:
+    """A chat whose history is trimmed or rewritten arrives as several runs, which share calls.
+
+    Only turns are compared: a seeded model gives the same ids to separate attempts.
+    """
+    ids = [digest([its.user, its.given_id, its.tool, its.input, its.output]) for its in calls]
+    counted, taken, new = tool_calls.known(db, workspace, "id", ids), set(own), []
+    for id_, call in zip(ids, calls, strict=True):
+        if id_ in taken or not is_unique(call.given_id):
+            new.append(call)
+        elif id_ not in counted:
+            new.append(replace(call, id=id_))
+            taken.add(id_)
+    return new
+
+
+def _not_recorded(db: Connection, part: Part) -> list[SourceState]:
+    runs = sources.states(db, part.workspace, part.input["sources"])
+    return [
+        run
+        for run in runs
+        if not run.replaced_by and not tool_calls.has_source(db, part.workspace, run.id)
+    ]
+
+
+def _note_former_calls(db: Connection, part: Part) -> None:
+    """A guide may still quote the calls of a run's older forms, and an erasure must know."""
+    runs = sources.states(db, part.workspace, part.input["sources"])
+    forms = sources.with_identities(db, part.workspace, [run.identity for run in runs])
+    former_calls.note(db, part.workspace, "source_id", [f.id for f in forms if f.replaced_by])

@@ -1,0 +1,36 @@
+"""Task memory, as the rest of Remq sees it."""
+
+from collections.abc import Iterator, Mapping
+
+from sqlalchemy import Connection
+
+from memory_ops.engine import Engine
+from memory_ops.jobs.handler import Handler, committed_with_its_job
+from memory_ops.kinds.task import rescore, submit
+from memory_ops.kinds.task.calls import learn_attempts_and_calls
+from memory_ops.kinds.task.revert import revert_runs
+from memory_ops.kinds.task.sharing import for_reader, reader_of
+from memory_ops.ledger.parts import NewPart
+from memory_ops.memories.kind import Kind, Reverting, learning
+from memory_ops.memories.question import Question
+from memory_ops.memories.ranking import Ranked
+
+
+class TaskKind(Kind):
+    name = "task"
+    handlers: Mapping[str, Handler] = {
+        "attempts": learning(learn_attempts_and_calls),
+        rescore.KIND: learning(committed_with_its_job),
+    }
+    periodic_tasks = (submit.learn_quiet_runs,)
+    irreversible: Mapping[str, str] = {rescore.KIND: "a score isn't reverted: report the right one"}
+
+    def recall(self, question: Question) -> Iterator[Ranked]:
+        reader = reader_of(question.request, question.user)
+        return question.distinct(for_reader(question.engine, question.nearest(self.name), reader))
+
+    def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
+        return submit.relearn_parts(engine, db, workspace)
+
+    def revert(self, engine: Engine, revert: Reverting) -> None:
+        revert_runs(engine, revert)

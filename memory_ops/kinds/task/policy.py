@@ -1,0 +1,48 @@
+"""Finding the rule in the system prompt that an agent gave in its own words."""
+
+import re
+from collections.abc import Sequence
+
+from memory_ops.kinds.task.run import Run
+from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, words_in
+from memory_ops.text.words import topics
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_RESTRICTS = re.compile(
+    r"\b(?:cannot|can['’]t|not|never|only|must|unless)\b|不能|不允许|不得|不可|不支持|只能|必须|仅",
+    re.I,
+)
+_LONGEST = 300
+_FEWEST_SHARED = 3
+_LEAST_SHARE = 0.4
+_MOST_ADDED = 0.3
+
+
+def rule_behind(reason: str, runs: Sequence[Run]) -> str | None:
+    """The system prompt's sentence that says the same, or the reason if it is in those words."""
+    return _nearest_rule(reason, runs) or (reason if _is_restated(reason, runs) else None)
+
+
+def _is_restated(reason: str, runs: Sequence[Run]) -> bool:
+    policy = Vocabulary(*(run.policy for run in runs))
+    added = words_in(reason, among(FUNCTION, policy))
+    is_plain = not words_in(reason, among(FUNCTION, policy, PLAIN))
+    return is_plain and len(added) <= _MOST_ADDED * len(words_in(reason))
+
+
+def _nearest_rule(reason: str, runs: Sequence[Run]) -> str | None:
+    given = topics(reason)
+    sentences = dict.fromkeys(
+        sentence.strip("-*• \t")
+        for run in runs
+        for sentence in _SENTENCE_END.split(run.policy)
+        if len(sentence) <= _LONGEST and _RESTRICTS.search(sentence)
+    )
+    shares = {}
+    for sentence in sentences:
+        its_topics = topics(sentence)
+        shared = len(given & its_topics)
+        if shared >= _FEWEST_SHARED:
+            shares[sentence] = 2 * shared / (len(given) + len(its_topics))
+    best = max(shares, key=shares.__getitem__, default=None)
+    return best if best and shares[best] >= _LEAST_SHARE else None

@@ -1,0 +1,75 @@
+"""Erasing tool calls, and what guides hold of them."""
+
+from collections.abc import Collection, Sequence
+
+from memory_ops.jobs.control import stop
+from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
+from memory_ops.kinds.tool.guides.take_back import take_back
+from memory_ops.kinds.tool.ledger import (
+    former_calls,
+    guide_schedule,
+    guides,
+    tool_calls,
+    tool_stats,
+)
+from memory_ops.kinds.tool.record import withdraw
+from memory_ops.ledger import jobs, memories
+from memory_ops.memories.kind import Erasing
+from memory_ops.models.jobs import Skip
+
+_CALLS_KEPT = Skip(
+    reason="calls_kept", detail="The tool's calls are still stored. New ones bring a new guide."
+)
+
+
+def erase_calls(erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
+    db, workspace = erasure.db, erasure.workspace
+    if user:
+        erasure.clear_jobs(tool_calls.jobs_of_user(db, workspace, user))
+    lost = withdraw(db, workspace, user=user, source_ids=source_ids)
+    erasure.removed.tool_calls += sum(lost.values())
+    once_had = {
+        *former_calls.take(db, workspace, "user", [user] if user else []),
+        *former_calls.take(db, workspace, "source_id", source_ids),
+    }
+    rewrite_guides(erasure, {*lost, *once_had})
+
+
+def erase_guides(erasure: Erasing, memory_ids: Collection[str]) -> None:
+    for tool in guides.guided_tools(erasure.db, erasure.workspace):
+        if memory_id_of(erasure.workspace, tool) in memory_ids:
+            drop_guide(erasure, tool)
+            erasure.skipped.append(_CALLS_KEPT)
+
+
+def rewrite_guides(erasure: Erasing, tools: Collection[str]) -> None:
+    """Write each guide again, by code alone, from the calls that are left.
+
+    All of the LLM's advice goes, since it may quote a call that it saw and didn't cite. The
+    guide's next update has the remaining calls judged afresh.
+    """
+    db, workspace = erasure.db, erasure.workspace
+    for tool in sorted(tools):
+        rows = memories.load(db, workspace, [memory_id_of(workspace, tool)])
+        if tool_stats.overall(db, workspace, tool) is None:
+            erasure.delete_memories([row.memory.id for row in rows])
+            drop_guide(erasure, tool)
+            continue
+        for row in rows:
+            guides.delete_llm_advice(db, workspace, tool)
+            unjudged = edition_of(db, workspace, tool).model_copy(update={"judged_through": 0})
+            guides.save(db, workspace, tool, erasure.job_id, unjudged.model_dump(mode="json"))
+            guide_schedule.calls_changed(db, workspace, {tool: 1})
+            erasure.drop_text_edits(row)
+            erasure.updated.update(take_back(db, workspace, [tool], erasure.job_id, erase=False))
+            erasure.cut_history(row.memory.id)
+
+
+def drop_guide(erasure: Erasing, tool: str) -> None:
+    """Delete what is kept beside a guide's memory, and stop any job from writing it again."""
+    db, workspace = erasure.db, erasure.workspace
+    standing = guide_schedule.standing(db, workspace, tool)
+    if standing and standing.job_id and standing.job_status in jobs.UNFINISHED:
+        stop(db, standing.job_id)
+    guides.delete(db, workspace, tool)
+    guide_schedule.delete(db, workspace, tool)

@@ -1,0 +1,83 @@
+"""Tool memory, as the rest of Remq sees it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from memory_ops.engine import Engine
+from memory_ops.jobs.handler import Handler
+from memory_ops.jobs.work import Work
+from memory_ops.kinds.tool import vectors
+from memory_ops.kinds.tool.erasure import erase_calls, erase_guides
+from memory_ops.kinds.tool.guides import submit as guide_jobs
+from memory_ops.kinds.tool.guides.edition import memory_id_of
+from memory_ops.kinds.tool.guides.read import guides_for
+from memory_ops.kinds.tool.guides.schedule import update_due_guides
+from memory_ops.kinds.tool.guides.take_back import take_back, take_back_update
+from memory_ops.kinds.tool.guides.update import update_guide
+from memory_ops.kinds.tool.ledger import former_calls
+from memory_ops.kinds.tool.record import withdraw
+from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
+from memory_ops.memories.overlap import QueryWords
+from memory_ops.memories.question import Question
+from memory_ops.memories.ranking import Ranked
+from memory_ops.memories.search import Candidate
+from memory_ops.models.retrieval import RetrievalRequest
+
+
+class ToolKind(Kind):
+    name = "tool"
+    handlers: Mapping[str, Handler] = {
+        vectors.PART_KIND: learning(vectors.embed_tasks),
+        guide_jobs.KIND: learning(update_guide),
+    }
+    periodic_tasks = (update_due_guides,)
+    irreversible: Mapping[str, str] = {
+        vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls"
+    }
+
+    def is_wanted(self, request: RetrievalRequest) -> bool:
+        return bool(request.tools)
+
+    def recall(self, question: Question) -> Iterator[Ranked] | None:
+        """The guides of `tools`, then what people wrote about any tool that bears on the query."""
+        if (tools := question.request.tools) is None:
+            return super().recall(question)
+        guides = guides_for(question.engine, question.workspaces, tools)
+        wider = replace(question, top_k=max(question.top_k, len(guides)), floor=0)
+        nearest = list(wider.nearest(self.name))
+        if len(guides) > question.top_k:
+            ids = [item.candidate.memory.id for item in nearest]
+            guides.sort(key=lambda guide: ids.index(guide.id) if guide.id in ids else len(ids))
+        named = (
+            Ranked(Candidate.named(guide), None, 0, QueryWords(""), asked_for=True)
+            for guide in guides
+        )
+        notes = (item for item in nearest if item.candidate.memory.author == "direct")
+        return chain(named, question.distinct(n for n in notes if n.clears(question.floor)))
+
+    def embed_again(self, work: Work, dimensions: int) -> None:
+        vectors.embed_every_task(work, dimensions)
+
+    def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
+        erase_calls(erasure, source_ids, user)
+
+    def erase_memories(self, erasure: Erasing, ids: Collection[str]) -> None:
+        erase_guides(erasure, ids)
+
+    def revert(self, engine: Engine, revert: Reverting) -> None:
+        db, workspace, job, result = revert.db, revert.workspace, revert.job, revert.result
+        if job.kind == guide_jobs.KIND:
+            taken = take_back_update(db, workspace, job, revert.by)
+            result.updated += taken.updated
+            result.skipped += taken.skipped
+            revert.touched.update(job.result.created, job.result.updated)
+            return
+        ids = [source.id for source in revert.aside]
+        former_calls.note(db, workspace, "job_id", [job.id])
+        former_calls.note(db, workspace, "source_id", ids)
+        tools = withdraw(db, workspace, job_id=job.id, source_ids=ids)
+        result.updated += take_back(
+            db, workspace, tools, revert.by, erase=False, reverted_job=job.id
+        )
+        revert.touched.update(memory_id_of(workspace, tool) for tool in tools)

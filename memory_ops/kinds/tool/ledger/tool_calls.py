@@ -1,0 +1,189 @@
+"""Queries on tool calls. Add and remove them through record.py, which counts them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
+
+from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.ledger.database import batches
+from memory_ops.ledger.tables import sources
+from memory_ops.ledger.tool_keys import search_keys
+from memory_ops.models.ids import digest, new_id
+
+Way = Literal["direct", "run"]
+
+_REMOVED_AT_ONCE = 1_000
+_RECENT_FORMS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """A call as it is kept: redacted, and cut to size."""
+
+    tool: str
+    input: dict[str, Any] | str
+    """Empty for a call with no arguments."""
+    output: str
+    """JSON text, if the tool returned something other than text."""
+    success: bool
+    error_class: str | None
+    """Set for every failure, and for no success."""
+    time: datetime
+    task: str | None = None
+    user: str | None = None
+    seconds: float | None = None
+    tokens: int | None = None
+    version: str | None = None
+    source_id: str | None = None
+    given_id: str | None = None
+    time_margin: float | None = None
+    """How many seconds `time` may be out by. None if it is only when the call arrived."""
+    repeat_key: str | None = None
+    """Equal when the call arrives the same way again: resent, or in a history that has grown."""
+    id: str = field(default_factory=new_id)
+
+    @property
+    def task_key(self) -> str | None:
+        return self.task and digest(self.task)
+
+    @property
+    def way(self) -> Way:
+        return "run" if self.source_id else "direct"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Call):
+    """A call as one job brought it."""
+
+    job_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredCall(Report):
+    seq: int
+
+
+COLUMNS = [tool_calls.c[its.name] for its in fields(StoredCall)]
+_HAS_SOURCE = select(
+    exists().where(
+        tool_calls.c.workspace == bindparam("workspace"),
+        tool_calls.c.source_id == bindparam("source"),
+    )
+)
+_LATEST_FIRST = (tool_calls.c.time.desc(), tool_calls.c.seq.desc())
+
+
+def insert(db: Connection, workspace: str, reports: Sequence[Report]) -> None:
+    rows = [
+        {**vars(its), **search_keys(vars(its)), "workspace": workspace, "task_key": its.task_key}
+        for its in reports
+    ]
+    if rows:
+        db.execute(tool_calls.insert(), rows)
+
+
+def recent(
+    db: Connection, workspace: str, tool: str, limit: int, success: bool | None = None
+) -> list[StoredCall]:
+    """Latest first, by the time of the call."""
+    outcome = [] if success is None else [tool_calls.c.success == success]
+    return _latest(db, workspace, tool, limit, *outcome)
+
+
+def with_error(
+    db: Connection, workspace: str, tool: str, error_class: str, limit: int
+) -> list[StoredCall]:
+    return _latest(db, workspace, tool, limit, tool_calls.c.error_class == error_class)
+
+
+def known(db: Connection, workspace: str, column: str, values: Sequence[str]) -> set[str]:
+    """Those of `values` that some report has in `column`."""
+    return {
+        value
+        for table in (tool_calls, paired_calls)
+        for batch in batches(values)
+        for value in db.scalars(
+            select(table.c[column]).where(
+                table.c.workspace == workspace, table.c[column].in_(batch)
+            )
+        )
+    }
+
+
+def has_source(db: Connection, workspace: str, source_id: str) -> bool:
+    return bool(db.scalar(_HAS_SOURCE, {"workspace": workspace, "source": source_id}))
+
+
+def of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[str, str | None]:
+    """The `repeat_key` of each report from these trajectories, by its id."""
+    found: dict[str, str | None] = {}
+    for table, unpaired in ((tool_calls, [tool_calls.c.way.is_not(None)]), (paired_calls, [])):
+        query = select(*table.c["id", "repeat_key"]).where(table.c.workspace == workspace)
+        for batch in batches(source_ids):
+            rows = db.execute(query.where(table.c.source_id.in_(batch), *unpaired))
+            found.update((row.id, row.repeat_key) for row in rows)
+    return found
+
+
+def last_task(db: Connection, workspace: str, source_ids: Sequence[str]) -> str | None:
+    """Of the calls of these trajectories, which are in order of arrival."""
+    query = select(tool_calls.c.task).filter_by(workspace=workspace)
+    latest = query.where(tool_calls.c.source_id.in_(source_ids[-_RECENT_FORMS:]))
+    task: str | None = db.scalar(latest.order_by(tool_calls.c.seq.desc()).limit(1))
+    return task
+
+
+def move(db: Connection, workspace: str, source_ids: Sequence[str], to: str, job_id: str) -> None:
+    """Make the calls of these trajectories those of another, which that job brought."""
+    for table in (tool_calls, paired_calls):
+        update = table.update().filter_by(workspace=workspace).values(source_id=to, job_id=job_id)
+        for batch in batches(source_ids):
+            db.execute(update.where(table.c.source_id.in_(batch)))
+
+
+def source_times(
+    db: Connection, workspace: str, ids: Sequence[str]
+) -> dict[str, tuple[datetime | None, datetime]]:
+    """When each run took place, if that was said, and when it arrived."""
+    query = select(*sources.c["id", "time", "created_at"]).filter_by(workspace=workspace)
+    rows = db.execute(query.where(sources.c.id.in_(ids)))
+    return {row.id: (row.time, row.created_at) for row in rows}
+
+
+def remove(
+    db: Connection, workspace: str, column: str, values: Sequence[str]
+) -> Iterator[list[StoredCall]]:
+    """Delete the calls with one of `values` in `column`, and yield them a batch at a time."""
+    for batch in batches(values):
+        some = (
+            select(tool_calls.c.seq)
+            .where(tool_calls.c.workspace == workspace, tool_calls.c[column].in_(batch))
+            .limit(_REMOVED_AT_ONCE)
+        )
+        delete = tool_calls.delete().where(tool_calls.c.seq.in_(some)).returning(*COLUMNS)
+        while removed := [StoredCall(**row) for row in db.execute(delete).mappings()]:
+            yield removed
+
+
+def _latest(
+    db: Connection, workspace: str, tool: str, limit: int, *conditions: ColumnElement[bool]
+) -> list[StoredCall]:
+    query = select(*COLUMNS).where(*_of_tool(workspace, tool), *conditions)
+    rows = db.execute(query.order_by(*_LATEST_FIRST).limit(limit)).mappings()
+    return [StoredCall(**row) for row in rows]
+
+
+def _of_tool(workspace: str, tool: str) -> list[ColumnElement[bool]]:
+    return [tool_calls.c.workspace == workspace, tool_calls.c.tool == tool]
+
+
+def jobs_of_user(db: Connection, workspace: str, user: str) -> set[str]:
+    theirs = select(tool_calls.c.job_id).filter_by(workspace=workspace, user=user)
+    paired = select(paired_calls.c.job_id).where(
+        paired_calls.c.workspace == workspace,
+        paired_calls.c.call_id.in_(theirs.with_only_columns(tool_calls.c.id)),
+    )
+    return set(db.scalars(theirs.union(paired)))

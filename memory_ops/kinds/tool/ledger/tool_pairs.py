@@ -1,0 +1,94 @@
+"""Queries on calls that arrive both ways: directly, and inside a trajectory."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Text, bindparam, exists, select
+
+from memory_ops.kinds.tool.ledger.tool_calls import COLUMNS, Call, Report, StoredCall
+from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.ledger.database import batches
+from memory_ops.ledger.tool_keys import search_keys, span_of
+
+_CANDIDATES = 20
+_OTHER = {"direct": "run", "run": "direct"}
+_REPORT = [its.name for its in fields(Report)]
+_WAITING = [
+    *(tool_calls.c[name] == bindparam(name) for name in ("workspace", "tool", "way")),
+    tool_calls.c.not_after >= bindparam("not_before"),
+]
+_ANY_WAITING = select(exists().where(*_WAITING))
+_COMPLETE = tool_calls.update().where(tool_calls.c.seq == bindparam("row"))
+
+
+def _sharing(*keys: str) -> Executable:
+    calls, user = tool_calls.c, bindparam("user", type_=Text)
+    query = select(*COLUMNS).where(
+        *_WAITING,
+        *(calls[key] == bindparam(key) for key in keys),
+        calls.not_before <= bindparam("not_after"),
+        user.is_(None) | calls.user.is_(None) | (calls.user == user),
+    )
+    return query.order_by(calls.not_after.desc()).limit(_CANDIDATES)
+
+
+_SEARCHES = [
+    _sharing("given_id", "input_key"),
+    _sharing("input_key", "output_key"),
+    _sharing("input_key"),
+    _sharing("output_key"),
+    _sharing("given_id"),
+    _sharing(),
+]
+
+
+def candidates(db: Connection, workspace: str, call: Call) -> Iterator[list[StoredCall]]:
+    """Calls from the other way whose user and time allow them to be this one, likeliest first."""
+    asked = {**vars(call), **search_keys(vars(call))}
+    asked.update(workspace=workspace, way=_OTHER[call.way])
+    for query in _SEARCHES:
+        yield [StoredCall(**row) for row in db.execute(query, asked).mappings()]
+
+
+def tools_waiting_for(db: Connection, workspace: str, calls: Sequence[Call]) -> set[str]:
+    """The tools for which any of these calls may have candidates."""
+    earliest: dict[tuple[str, str], datetime] = {}
+    for call in calls:
+        key, (start, _) = (call.tool, _OTHER[call.way]), span_of(call.time, call.time_margin)
+        earliest[key] = min(start, earliest.get(key, start))
+    return {
+        tool
+        for (tool, way), start in earliest.items()
+        if db.scalar(
+            _ANY_WAITING, {"workspace": workspace, "tool": tool, "way": way, "not_before": start}
+        )
+    }
+
+
+def join(db: Connection, workspace: str, first: StoredCall, second: Report, both: Report) -> None:
+    """`both` takes the row of `first`, so that verdicts and advice still cite it."""
+    common = {"workspace": workspace, "call_id": first.id}
+    db.execute(paired_calls.insert(), [_fields(its) | common for its in (first, second)])
+    done = dict.fromkeys(search_keys(vars(both)))
+    db.execute(_COMPLETE, {"row": first.seq, **_fields(both), **done, "task_key": both.task_key})
+
+
+def part(db: Connection, workspace: str, column: str, values: Sequence[str]) -> list[list[Report]]:
+    """Delete and return the pairs in which either report has one of `values` in `column`."""
+    pairs, named = defaultdict(list), paired_calls.alias()
+    for batch in batches(values):
+        ids = select(named.c.call_id).where(
+            named.c.workspace == workspace, named.c[column].in_(batch)
+        )
+        delete = paired_calls.delete().filter_by(workspace=workspace)
+        rows = db.execute(delete.where(paired_calls.c.call_id.in_(ids)).returning(paired_calls))
+        for row in rows.mappings():
+            pairs[row["call_id"]].append(Report(**{name: row[name] for name in _REPORT}))
+    return sorted(pairs.values(), key=lambda pair: min(report.time for report in pair))
+
+
+def _fields(report: Report) -> dict[str, Any]:
+    return {name: getattr(report, name) for name in _REPORT}

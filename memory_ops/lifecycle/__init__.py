@@ -1,0 +1,1 @@
+"""What happens to stored memory: edits, undo, erasure, export, import and reindexing."""

@@ -1,0 +1,59 @@
+"""Editing, retiring and restoring a memory."""
+
+from collections.abc import Collection
+
+import structlog
+
+from memory_ops.engine import Engine
+from memory_ops.kinds.personal.validity import derive_with_dependants
+from memory_ops.ledger import audit, memories
+from memory_ops.memories.derive import derive_again
+from memory_ops.memories.indexing import write_points
+from memory_ops.models.errors import CallerError, Conflict, RemqError
+from memory_ops.models.memories import Memory, MemoryEdit
+from memory_ops.models.vectors import MemoryKey
+from memory_ops.text.redaction import redact, redact_json
+
+log = structlog.get_logger()
+
+_ACTIONS = {None: "memory.edited", "retired": "memory.retired", "active": "memory.restored"}
+
+
+def edit_memory(engine: Engine, workspace: str, memory_id: str, edit: MemoryEdit) -> Memory:
+    asked = {name: value for name, value in edit if value is not None}
+    edits = redact_json({k: v for k, v in asked.items() if k not in ("reason", "version")})
+    if not edits:
+        raise CallerError("give one of `when_to_use`, `content`, `metadata` and `status`")
+
+    with engine.ledger.write(workspace) as db:
+        stored = memories.get(db, workspace, memory_id)
+        if edit.version not in (None, stored.memory.version):
+            raise Conflict(
+                f"the memory is now at version {stored.memory.version}",
+                code="version_changed",
+                field="version",
+            )
+        if edit.status == "active" and stored.memory.status == "superseded":
+            raise Conflict(
+                "a newer fact has superseded this memory: retire that one to bring this one back",
+                code="superseded",
+                field="status",
+            )
+        # A form that sends every field back must not pin the ones that it left alone.
+        edits = {k: v for k, v in edits.items() if v != getattr(stored.memory, k)}
+        reason = edit.reason and redact(edit.reason)
+        if derive_again(db, stored, edits=edits, reason=reason):
+            audit.record(db, workspace, _ACTIONS[edits.get("status")], memory_id, reason)
+        others = derive_with_dependants(db, workspace, [memory_id], job_id=None)
+        memory = memories.get(db, workspace, memory_id).memory
+
+    index_edited(engine, workspace, {memory_id, *others.created, *others.updated})
+    return memory
+
+
+def index_edited(engine: Engine, workspace: str, ids: Collection[str]) -> None:
+    try:
+        write_points(engine, [MemoryKey(workspace, id_) for id_ in ids])
+    except RemqError as error:
+        # The edit stands: reads trust the ledger, and the sweeper will write the point.
+        log.warning("index_write_put_off", code=error.code)

@@ -1,0 +1,1 @@
+"""Queries that span the tables of several kinds."""

@@ -1,0 +1,393 @@
+"""Version 1 of Remq's export. Every later release must read it: add fields only with defaults."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
+
+from memory_ops.kinds.tool.guides.edition import Edition
+from memory_ops.lifecycle.transfer.fields import (
+    Count,
+    Data,
+    GuidedTool,
+    Hex,
+    Label,
+    MemoryId,
+    OriginId,
+    RepeatKey,
+    Share,
+    SourceId,
+    Withdrawal,
+    Words,
+    each_text_redacted,
+    on_arrival,
+)
+from memory_ops.models.base import Input, Name, Request, Time
+from memory_ops.models.histories import History
+from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
+from memory_ops.models.messages import Message
+from memory_ops.models.personal import ProfileEdit
+from memory_ops.models.quotes import Private, Quote
+from memory_ops.models.sources import SourceKind
+from memory_ops.text.recalled import without_recalled_in
+from memory_ops.text.redaction import redact_json, redact_name
+from memory_ops.traces.transcripts import redacted_messages
+
+VERSION = 1
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Private, Quote)}
+
+
+def _redacted(_: object, model: BaseModel) -> BaseModel:
+    return model.model_validate(each_text_redacted(model.model_dump()))
+
+
+def _redacted_value(_: object, value: Private | Quote) -> object:
+    adapter = _ADAPTERS[type(value)]
+    return adapter.validate_python(each_text_redacted(adapter.dump_python(value, mode="json")))
+
+
+class Header(BaseModel, hide_input_in_errors=True):
+    format: Literal["remq"]
+    version: int = Field(ge=1)
+    workspace: str
+
+
+class Record(Request):
+    line: int = 0
+    """Where it stood in the file, for errors."""
+
+
+class Place(Request):
+    """A message of a conversation."""
+
+    source_id: SourceId
+    position: Count
+
+
+class _Placed(Input):
+    position: Count
+    time: Time
+
+
+class _Content(Input):
+    messages: list[Message]
+
+
+class _Conversation(Input):
+    messages: list[_Placed]
+    follows: Place | None
+
+
+class SourceRecord(Record):
+    id: SourceId
+    kind: SourceKind
+    identity: Hex
+    digest: Hex
+    task_id: Label | None = None
+    run_id: Label | None = None
+    user: Label | None = None
+    score: Share | None = None
+    sent_score: Share | None = None
+    reported: Share | None = None
+    reported_at: Time | None = None
+    judged_score: Share | None = None
+    opening: Hex | None = None
+    history: Hex | Literal[""] | None = None
+    length: Count | None = None
+    grew_into: SourceId | None = None
+    due_at: Time | None = None
+    time: Time | None = None
+    replaced_by: SourceId | None = None
+    created_at: Time
+    learned_at: Time | None = None
+    content: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _as_a_form(self) -> Self:
+        if self.kind != "trajectory":
+            self.grew_into = self.due_at = None
+            return self
+        if not isinstance(self.content.get("messages"), list):
+            raise ValueError("a trajectory's `content` has `messages`")
+        if "sent_score" not in self.model_fields_set:
+            self.sent_score = self.score
+        if self.history is None or self.length is None:
+            history = History(self.content["messages"])
+            self.history, self.length = history.prefixes[-1], history.length
+            self.opening = None if self.run_id else history.opening(self.user, self.task_id)
+        return self
+
+    @field_validator("content")
+    @classmethod
+    def _arriving(cls, content: dict[str, Any], info: ValidationInfo) -> Any:
+        if not info.context:
+            return content
+        content = without_recalled_in(content)
+        if "messages" not in content:
+            return redact_json(content)
+        kept = redact_json({**content, "messages": None})
+        kept["messages"] = redacted_messages(_Content.model_validate(content).messages)
+        if info.data.get("kind") == "conversation":
+            conversation = _Conversation.model_validate(content, context=info.context)
+            kept["follows"] = conversation.follows and conversation.follows.model_dump()
+            if isinstance(conversation_id := content.get("conversation_id"), str):
+                kept["conversation_id"] = redact_name(conversation_id)
+            for message, placed in zip(kept["messages"], conversation.messages, strict=True):
+                message.update(position=placed.position, time=placed.time.isoformat())
+        return kept
+
+
+class SealRecord(Record):
+    source_id: SourceId
+    expired: bool
+
+
+class MessageRecord(Record, Place):
+    conversation: Hex
+    key: Hex
+    message_id: Label | None = None
+    time: str
+    conversation_time: Time | None = None
+    ends_source: bool
+    replaced_by: SourceId | None = None
+    piece: Count
+
+    @field_validator("time")
+    @classmethod
+    def _with_its_offset(cls, time: str) -> str:
+        _Placed.model_validate({"position": 0, "time": time})
+        return datetime.fromisoformat(time).isoformat()
+
+
+class CallRecord(Record):
+    id: Hex
+    tool: Label
+    given_id: Label | None = None
+    source_id: SourceId | None = None
+    user: Label | None = None
+    success: bool
+    error_class: Words | None = None
+    seconds: float | None = Field(None, ge=0, le=1e9)
+    tokens: int | None = Field(None, ge=0, le=10**12)
+    time: Time
+    time_margin: float | None = Field(None, ge=0, le=1e9)
+    repeat_key: Hex | None = None
+    version: Label | None = None
+    task: Words | None = None
+    input: Data | Words
+    output: Words
+
+    @model_validator(mode="after")
+    def _failures_have_a_class(self) -> Self:
+        if self.success != (self.error_class is None):
+            raise ValueError("a failure has an `error_class`, and a success has none")
+        return self
+
+
+class GuideRecord(Record):
+    tool: GuidedTool
+    edition: Annotated[Edition, on_arrival(_redacted)]
+    judged_through: Hex | None = None
+    written_through: Hex | None = None
+
+
+class VerdictRecord(Record):
+    tool: Label
+    call_id: Hex
+    model: Label
+    useless: bool
+    reason: Words
+
+
+class AdviceRecord(Record):
+    tool: Label
+    bullet_id: Label
+    model: Label
+    text: Words | None
+    call_ids: list[Hex]
+    withdrawn_by: Withdrawal | None = None
+    created_at: Time
+
+
+class FormerCallRecord(Record):
+    tool: Label
+    source_id: SourceId | None = None
+    user: Label | None = None
+
+
+class Evidence(Request):
+    source_id: SourceId
+    message_ids: list[Label] = Field(default_factory=list)
+
+
+class Edits(Request):
+    when_to_use: Words | None = None
+    content: Words | None = None
+    metadata: Data | None = None
+    status: Literal["active", "retired"] | None = None
+
+
+class State(Request):
+    when_to_use: Words
+    content: Words
+    status: MemoryStatus
+    author: Label
+    confidence: Share
+    support: Count
+    valid_from: Time | None = None
+    valid_to: Time | None = None
+    metadata: Data
+
+
+class MemoryRecord(Record, State):
+    id: MemoryId
+    kind: MemoryKind
+    user: Label | None = None
+    version: Count = Field(ge=1)
+    sources: list[Evidence]
+    cues: list[Words]
+    private: Annotated[Private, on_arrival(_redacted_value)] | None = None
+    edits: Edits
+    created_at: Time
+    updated_at: Time
+
+
+class VersionRecord(Record):
+    memory_id: MemoryId
+    version: Count
+    cause: Cause
+    job_id: Label | None = None
+    reason: Words | None = None
+    time: Time
+    state: State
+    edits: Edits
+
+
+class Taught(Request):
+    kind: MemoryKind
+    when_to_use: Words
+    content: Words
+    author: Label
+    confidence: Share
+    evidence: list[Evidence]
+    user: Label | None = None
+    metadata: Data = Field(default_factory=dict)
+    cue: Words = ""
+    repeat_key: Words | None = None
+    repeat_scope: Literal["anywhere", "similar_situation"] = "anywhere"
+    same_as: MemoryId | None = None
+    time: Time | None = None
+    context: list[SourceId] = Field(default_factory=list)
+    seen: list[SourceId] = Field(default_factory=list)
+    quotes: list[Annotated[Quote, on_arrival(_redacted_value)]] | None = None
+
+
+class Link(Request):
+    source_id: SourceId
+    learned_from: bool
+
+
+class Claim(Place):
+    user: Label
+    step: Literal["statements", "facts"]
+    time: Time
+    slot: Hex
+    value: Hex | Literal[""]
+    single: bool
+    rivals: list[Hex]
+    compatible: list[Hex]
+
+
+class ContributionRecord(Record):
+    memory_id: MemoryId
+    origin_id: OriginId
+    repeat_key: RepeatKey
+    withdrawn_by: Withdrawal | None = None
+    created_at: Time
+    draft: Taught
+    sources: list[Link]
+    claim: Claim | None = None
+
+
+class Trial(Request):
+    wording: Label
+    served_runs: Count
+    served_sum: float
+    withheld_runs: Count
+    withheld_sum: float
+
+
+class OutcomesRecord(Record):
+    memory_id: MemoryId
+    served: Count
+    scored: Count
+    score_sum: float
+    trials: Count = 0
+    spared_until: Count = 0
+    trial: Trial | None = None
+
+
+class ProfileLine(Request):
+    id: Label
+    topic: Words
+    text: Words
+    facts: dict[MemoryId, Hex]
+
+
+class ProfileRecord(Record):
+    user: Label
+    version: Count
+    updated_at: Time
+    lines: list[ProfileLine]
+
+
+class ProfileVersionRecord(Record):
+    user: Label
+    version: Count
+    job_id: Label
+    time: Time
+    edits: list[Annotated[ProfileEdit, on_arrival(_redacted)]]
+
+
+class UnprofiledRecord(Record):
+    user: Label
+    memory_id: MemoryId
+
+
+RECORDS: dict[str, type[Record]] = {
+    "source": SourceRecord,
+    "seal": SealRecord,
+    "message": MessageRecord,
+    "tool_call": CallRecord,
+    "guide": GuideRecord,
+    "guide_verdict": VerdictRecord,
+    "guide_edit": AdviceRecord,
+    "former_call": FormerCallRecord,
+    "memory": MemoryRecord,
+    "memory_version": VersionRecord,
+    "contribution": ContributionRecord,
+    "outcomes": OutcomesRecord,
+    "profile": ProfileRecord,
+    "profile_version": ProfileVersionRecord,
+    "unprofiled_fact": UnprofiledRecord,
+}
+"""In the order of the file, in which a record follows those that it refers to."""
+
+
+class Lesson(Record):
+    """A memory that comes with no history, as ReMe's do. It is never exported."""
+
+    id: Name
+    kind: MemoryKind
+    user: str | None
+    when_to_use: str
+    content: str
+    author: str
+    confidence: float
+    metadata: dict[str, Any]
+    created_at: Time
+    updated_at: Time
+    guide_of: str | None = None
+
+
+STAGED: dict[str, type[Record]] = {**RECORDS, "lesson": Lesson}

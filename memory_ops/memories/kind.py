@@ -1,0 +1,124 @@
+"""What a kind of memory offers the rest of Remq."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sqlalchemy import Connection
+
+from memory_ops.engine import Engine
+from memory_ops.jobs.handler import Handler
+from memory_ops.jobs.work import Commit, Work
+from memory_ops.ledger.memories import Stored
+from memory_ops.ledger.parts import NewPart
+from memory_ops.ledger.sources import SourceState
+from memory_ops.memories.indexing import index_result
+from memory_ops.memories.question import Question
+from memory_ops.memories.ranking import Ranked
+from memory_ops.models.errors import CallerError
+from memory_ops.models.jobs import Job, JobResult, Removed, Skip
+from memory_ops.models.memories import Memory
+from memory_ops.models.retrieval import RetrievalRequest
+
+
+class Erasing(Protocol):
+    """An erasure, while its transaction is open."""
+
+    db: Connection
+    workspace: str
+    job_id: str
+    removed: Removed
+    updated: set[str]
+    skipped: list[Skip]
+
+    def delete_memories(self, ids: Collection[str]) -> None: ...
+
+    def drop_text_edits(self, stored: Stored) -> None: ...
+
+    def cut_history(self, memory_id: str) -> None: ...
+
+    def clear_jobs(self, ids: Collection[str]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Reverting:
+    """A revert, once the job's contributions are withdrawn. Kinds add to `result` and `parts`."""
+
+    db: Connection
+    workspace: str
+    job: Job
+    by: str
+    """The id of the revert's own job."""
+    result: JobResult
+    aside: Sequence[SourceState] = ()
+    """The sources that went with the job."""
+    current_again: Sequence[SourceState] = ()
+    """The earlier forms that those had replaced."""
+    handed_over: Sequence[SourceState] = ()
+    """The sources that stay, since a later job sent them too."""
+    parts: list[NewPart] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)
+    """The memories that it bears on, changed or not."""
+
+
+class Kind:
+    """The defaults suit a kind whose memories are all that it stores.
+
+    Those are indexed, edited, reverted, erased and exported with no help from it. So are the
+    rows of its own tables when their workspace goes.
+    """
+
+    name: str
+
+    handlers: Mapping[str, Handler] = {}
+    """By the kind of part that each runs."""
+
+    periodic_tasks: Sequence[Callable[[Engine], None]] = ()
+    """Every worker process calls these at each sweep, so each is cheap and safe to race."""
+
+    irreversible: Mapping[str, str] = {}
+    """The kinds of job that can't be reverted, each with the reason."""
+
+    def is_wanted(self, request: RetrievalRequest) -> bool:
+        """By a request that names no kinds."""
+        return True
+
+    def recall(self, question: Question) -> Iterator[Ranked] | None:
+        """Best first, and on past `top_k`. None if the question isn't one for this kind."""
+        return question.distinct(question.nearest(self.name))
+
+    def render(self, memory: Memory) -> str:
+        """As a prompt shows it."""
+        when, text = memory.when_to_use.strip(), memory.content.strip()
+        return text if when == text else f"When: {when}\n{text}"
+
+    def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
+        return []
+
+    def embed_again(self, work: Work, dimensions: int) -> None:
+        """Make the vectors that it keeps outside the index, as that is rebuilt."""
+
+    def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
+        """Delete what its tables hold of these sources, and of the user if one is being erased."""
+
+    def erase_memories(self, erasure: Erasing, ids: Collection[str]) -> None:
+        """Delete what it keeps beside these memories, which may be of any kind."""
+
+    def revert(self, engine: Engine, revert: Reverting) -> None:
+        """Take back what the job, which may be of any kind, did to its tables."""
+
+
+def kinds_of(engine: Engine) -> list[Kind]:
+    return [kind for kind in engine.kinds if isinstance(kind, Kind)]
+
+
+def kind_named(engine: Engine, name: str, field: str = "kind") -> Kind:
+    known = {kind.name: kind for kind in kinds_of(engine)}
+    if name not in known:
+        raise CallerError(f"{field}: must be one of {', '.join(known)}", field=field)
+    return known[name]
+
+
+def learning(prepare: Callable[[Work], Commit]) -> Handler:
+    """The handler of a part whose memories can be retrieved once it has succeeded."""
+    return Handler(prepare, index_result)

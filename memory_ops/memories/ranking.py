@@ -1,0 +1,189 @@
+"""Putting candidates in order, and telling which are relevant at all.
+
+The order is relative: something always comes first. The floor is absolute: it looks at one query
+and one memory, so it means the same among ten memories as among ten thousand.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from memory_ops.embedding.base import Embedder
+from memory_ops.memories.calibration import closeness
+from memory_ops.memories.overlap import Overlap, QueryWords, term_indices
+from memory_ops.memories.search import Candidate, Found
+from memory_ops.memories.search_text import sparse_text
+from memory_ops.models.memories import Memory
+
+# All in the unit of `closeness`: standard deviations above what unrelated texts reach.
+_BEST_BM25 = 6.0
+_SAME_ADVICE = 4.0
+_ENOUGH = 3.75
+_WHOLE_QUERY_SHARED = 2.5
+_MOST_FOR_LENGTH = 1.0
+
+_LEAST_SAY = 0.25
+_ONE_WORD = 0.9
+_NEARLY_ALL = 0.75
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    closeness: float | None
+    score: float
+    query: QueryWords
+    evidence_multiplier: float = 1
+    """What its evidence is multiplied by."""
+    asked_for: bool = False
+    """Whether the request named it, so that it is relevant whatever the query."""
+    shown: Memory | None = None
+    text: str = ""
+    """Its entry in the prompt."""
+
+    @property
+    def memory(self) -> Memory:
+        """As the asker gets it."""
+        return self.shown or self.candidate.memory
+
+    @property
+    def relevance(self) -> float:
+        return 1 if self.asked_for else self.score / (self.score + _ENOUGH)
+
+    @cached_property
+    def overlap(self) -> Overlap:
+        return self.query.overlap(searched_text(self.candidate))
+
+    @property
+    def evidence(self) -> float:
+        found = evidence(self.closeness, self.overlap)
+        # A long dialogue's vector is close to no single fact, so there the words may speak alone.
+        if self.candidate.gist.kind == "personal" and self.overlap.chance >= _ONE_WORD:
+            found = max(found, evidence(None, self.overlap))
+        return found * self.evidence_multiplier
+
+    def clears(self, floor: float) -> bool:
+        # Words only add, so a memory that is close enough needn't be read.
+        is_close = (self.closeness or 0) >= floor * (_ENOUGH + _MOST_FOR_LENGTH)
+        return is_close or self.evidence >= floor
+
+    def explanation(self) -> dict[str, float]:
+        signals = {
+            "cosine": self.candidate.cosine,
+            "closeness": self.closeness,
+            "bm25": self.candidate.bm25,
+            "score": self.score,
+            "shared_words": self.overlap.words,
+            "query_share": self.overlap.share,
+            "evidence": self.evidence,
+        }
+        return {name: round(value, 4) for name, value in signals.items() if value is not None}
+
+
+def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterator[Ranked]:
+    """The candidates that clear the floor, best first. Each is read only when its turn comes."""
+    scored = list(_scored(embedder, text, found))
+    waiting = [_Waiting.at(item, item.score) for item in scored]
+    heapq.heapify(waiting)
+    given: list[frozenset[int]] = []
+    while waiting:
+        _, item, compared, echo, advice = heapq.heappop(waiting)
+        if advice is None:
+            if not item.clears(floor):
+                continue
+            gist = item.candidate.gist
+            advice = term_indices(gist.content) if gist.kind == "task" else frozenset()
+        # Three lessons that give much the same advice are worth less than three that differ.
+        worst = max([echo, *(_same_advice(advice, better) for better in given[compared:])])
+        score = max(0, item.score - _SAME_ADVICE * worst)
+        if worst > echo:
+            heapq.heappush(waiting, _Waiting.at(item, score, len(given), worst, advice))
+        elif not _is_overcome(item, scored, floor):
+            given.append(advice)
+            yield replace(item, score=score)
+
+
+class _Waiting(NamedTuple):
+    place: tuple[float, int, str, str]
+    item: Ranked
+    compared: int
+    """With so many of those that were given."""
+    echo: float
+    advice: frozenset[int] | None
+
+    @classmethod
+    def at(
+        cls,
+        item: Ranked,
+        score: float,
+        compared: int = 0,
+        echo: float = 0,
+        advice: frozenset[int] | None = None,
+    ) -> "_Waiting":
+        gist = item.candidate.gist
+        return cls((-score, -gist.support, gist.id, gist.workspace), item, compared, echo, advice)
+
+
+def _is_overcome(item: Ranked, others: Sequence[Ranked], floor: float) -> bool:
+    """That one run never got past an error is no news beside another run's way past it."""
+    gist = item.candidate.gist
+    if gist.author != "extractive" or item.candidate.memory.metadata.get("type") != "failure":
+        return False
+    return any(
+        other.candidate.gist.when_to_use == gist.when_to_use
+        and other.candidate.memory.metadata.get("type") == "recovery"
+        and other.clears(floor)
+        for other in others
+    )
+
+
+def _same_advice(ours: frozenset[int], theirs: frozenset[int]) -> float:
+    shared = len(ours & theirs)
+    return shared / max(1, len(ours) + len(theirs) - shared)
+
+
+def _scored(embedder: Embedder, text: str, found: Found) -> Iterator[Ranked]:
+    if not found.candidates:
+        return
+    words = QueryWords(text)
+    best = max(found.candidates, key=lambda candidate: candidate.bm25)
+    # BM25 has a best hit however poor, so its say depends on how much of the query that one holds.
+    say = _BEST_BM25 * max(_LEAST_SAY, words.overlap(searched_text(best)).share)
+    for candidate, close in zip(found.candidates, closenesses(embedder, found), strict=True):
+        by_words = say * candidate.bm25 / (best.bm25 or 1)
+        # Without a vector the words speak for both halves, or such a memory could never lead.
+        score = by_words + (by_words if close is None else close)
+        yield Ranked(candidate, close, max(0, score), words)
+
+
+def searched_text(candidate: Candidate) -> str:
+    return sparse_text(candidate.gist.when_to_use, candidate.gist.content, candidate.cues)
+
+
+def evidence(close: float | None, overlap: Overlap) -> float:
+    """How sure it is that the memory bears on the query. 1 is just enough."""
+    found = overlap.words / max(_ONE_WORD, overlap.chance)
+    if close is not None:
+        # Long texts on one subject share words, so long texts that don't must be closer.
+        needed = _ENOUGH + min(overlap.chance, _MOST_FOR_LENGTH)
+        found = (close + _WHOLE_QUERY_SHARED * overlap.share) / needed
+    # The embedder sees only a memory's start and its first cue. Words alone must find the rest.
+    is_quoted = overlap.share >= _NEARLY_ALL and overlap.words > max(2, overlap.chance)
+    return max(found, 1 if overlap.keywords or is_quoted else 0)
+
+
+def closenesses(embedder: Embedder, found: Found) -> list[float | None]:
+    vectors = {
+        position: candidate.vector
+        for position, candidate in enumerate(found.candidates)
+        if candidate.cosine is not None and candidate.vector is not None
+    }
+    measured: dict[int, float] = {}
+    if found.query is not None and vectors:
+        values = closeness(embedder, found.query, np.array(list(vectors.values())))
+        measured = dict(zip(vectors, values, strict=True))
+    return [measured.get(position) for position in range(len(found.candidates))]

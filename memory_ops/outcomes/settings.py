@@ -1,5 +1,0 @@
-from memory_ops.section import Section
-
-
-class OutcomeSettings(Section):
-    trials: bool = True

@@ -1,8 +1,0 @@
-"""Removing secrets from text and JSON, before anything is stored, logged or sent to a model."""
-
-from memory_ops.redaction.conversation import ConversationRedactor
-from memory_ops.redaction.scrub import redact, redact_name
-from memory_ops.redaction.structured import redact_json
-from memory_ops.redaction.values import REDACTED
-
-__all__ = ["REDACTED", "ConversationRedactor", "redact", "redact_json", "redact_name"]

@@ -1,8 +1,0 @@
-from pydantic import Field
-
-from memory_ops.section import Section
-
-
-class ReMeSettings(Section):
-    wait_seconds: float = Field(120, gt=0)
-    single_user: bool = False

@@ -1,7 +1,0 @@
-from pydantic import Field
-
-from memory_ops.section import Section
-
-
-class TaskSettings(Section):
-    success_threshold: float = Field(1.0, gt=0, le=1)

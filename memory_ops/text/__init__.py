@@ -1,0 +1,1 @@
+"""Text by itself: redaction, tokens, terms and dates."""

@@ -1,0 +1,182 @@
+"""What a general tool was told to do. For a shell, SQL or code runner, that is the real action."""
+
+import builtins
+import re
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from memory_ops.text.words import word_set
+
+_MAX_CHARS = 2_000
+_SHELL_FIELDS = ("command", "cmd", "commands", "script", "args", "argv")
+_SQL = re.compile(
+    r"\s*(?:select\b.{0,1000}\bfrom\b|select \w+\(|insert (?:or \w+ )?into|update \S+ set\b"
+    r"|delete from|(?:create|alter|drop) (?:unique )?(?:table|index|view|trigger)|pragma \w"
+    r"|with \w+ as ?\(|(?:begin|commit|rollback|vacuum) ?(?:;|$)|show tables|\.schema|\.tables)",
+    re.I | re.S,
+)
+_SQL_VALUE = re.compile(r"""'(?:[^']|'')*'?|(?<=[=(,] )"[^"]*"|(?<![\w.])\d+(?:\.\d+)?\b""")
+_SQL_TABLE = re.compile(
+    r"(?i)\b(?:from|into|update|table|join) (?:if (?:not )?exists )?(?!set )(\w+)"
+)
+_SHELL_WORD = re.compile(r"""&&|\|\||[;|\n]|(?:"[^"]*"|'[^']*'|&(?!&)|[^\s;|&])+""")
+_CALLED = re.compile(r"(?<![\w.)\]])(?<!def )([A-Za-z_][\w.]{0,80})\(")
+
+_LOOKS = word_set(
+    "cat cd df diff du echo file find grep head less ls nl printf ps pwd rg sort stat tail tree "
+    "uniq wc which"
+)
+_NO_SUBCOMMAND = _LOOKS | word_set(
+    "awk bash chgrp chown cp curl export id kill ln mkdir mv node ping psql pytest python python3 "
+    "rm rmdir scp sed sh source sqlite3 ssh su tee touch unzip useradd userdel wget"
+)
+_LOOKING_SUBCOMMANDS = word_set("blame describe diff get info list log logs ls ps show status")
+_KEYWORDS = _LOOKING_SUBCOMMANDS | word_set(
+    ". +x HEAD add apply build create delete deployment down drop install main master origin pod "
+    "pods pop push remove restart run set start stop test up update upgrade user.email user.name"
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    """The command with placeholders for its operands."""
+
+    key: str
+    """What kind of command it is, such as `git push` or `UPDATE orders`."""
+
+    operands: tuple[str, ...]
+    only_looks: bool
+
+
+def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | None:
+    """The command that a call carries, or None if the tool is an ordinary one."""
+    if isinstance(arguments, str):
+        is_shell = re.search(r"(?i)bash|shell|terminal|^sh$", tool)
+        arguments = {"command" if is_shell else "sql": arguments}
+    for field in ("sql", "query", "statement", "code", *_SHELL_FIELDS):
+        text = _text_of(arguments.get(field))[:_MAX_CHARS].strip()
+        if not text:
+            continue
+        if _SQL.match(text) and not (field in _SHELL_FIELDS and text == "commit"):
+            return _sql(text)
+        if field == "sql" and "sql" in tool.lower():
+            return _sql(text)
+        if field == "code":
+            return _code(text)
+        if field in _SHELL_FIELDS:
+            # A tool that is named for its program takes only the rest of the line.
+            if (field in ("args", "argv") or tool == "git") and text.split()[0] != tool:
+                is_program = re.fullmatch(r"(?!bash|shell|run|exec)[a-z]+\d?", tool)
+                return _shell(f"{tool} {text}" if is_program else text)
+            is_mode = " " not in text and "path" in arguments
+            return None if is_mode else _shell(text)
+    return None
+
+
+def _text_of(value: JsonValue) -> str:
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else ""
+    words = [str(word) for word in value[:100]]
+    if len(words) == 3 and words[1] in ("-c", "-lc") and words[0].endswith("sh"):
+        return words[2]
+    return " ".join(f'"{word}"' if " " in word else word for word in words)
+
+
+def _sql(text: str) -> Command:
+    operands = tuple(value.strip("'\"") for value in _SQL_VALUE.findall(text))
+    general = re.sub(r"--[^\n]*", "", _SQL_VALUE.sub("?", text))
+    general = re.sub(r"\?(?:, ?\?)+", "?, …", " ".join(general.split())).rstrip("; ")
+    verb = general.partition(" ")[0].upper()
+    tables = dict.fromkeys(table.lower() for table in _SQL_TABLE.findall(general))
+    only_looks = verb in ("SELECT", "SHOW", ".SCHEMA", ".TABLES") or (
+        verb in ("PRAGMA", "WITH")
+        and not re.search(r"(?i)^pragma.*=|insert|update|delete", general)
+    )
+    return Command(general, " ".join([verb, *tables]), operands, only_looks)
+
+
+def _code(text: str) -> Command | None:
+    bare = re.sub(r"""'[^'\n]*'|"[^"\n]*"|#[^\n]*""", "", text)
+    called = [name for name in dict.fromkeys(_CALLED.findall(bare)) if not hasattr(builtins, name)]
+    if not called:
+        return None
+    return Command("; ".join(f"{name}(…)" for name in called[:4]), " ".join(called[:4]), (), False)
+
+
+def _shell(text: str) -> Command | None:
+    # What follows a here-document's first line is data.
+    text = re.sub(r"(?s)<<-? ?['\"]?\w+['\"]?([^\n]*)\n.*", r"\1", text).replace("\\\n", " ")
+    commands: list[tuple[str, Command]] = []
+    joint, words = "", list[str]()
+    for word in [*_SHELL_WORD.findall(re.sub(r"(?m)^ *#.*", "", text)), ";"]:
+        if word not in ("&&", "||", ";", "|", "\n"):
+            words.append(word)
+            continue
+        if words and words[0] != "cd":
+            commands.append((joint if commands else "", _simple(words)))
+        joint, words = ("; " if word in ";\n" else f" {word} "), []
+    if not commands:
+        return _simple(["cd", "."]) if text.startswith("cd") else None
+    parts = [command for _, command in commands]
+    acting = [command for command in parts if not command.only_looks]
+    return Command(
+        text="".join(joint + command.text for joint, command in commands),
+        key="; ".join(command.key for command in acting or parts[:1]),
+        operands=tuple(operand for command in parts for operand in command.operands),
+        only_looks=not acting,
+    )
+
+
+def _simple(words: list[str]) -> Command:
+    shown: list[str] = []
+    key: list[str] = []
+    operands: list[str] = []
+    only_looks = False
+    for word in words:
+        bare = word.strip("'\"")
+        if re.match(r"(?:--?[A-Za-z][\w.-]*|[A-Z_]+)=", word):
+            name, _, value = word.partition("=")
+            shown.append(f"{name}=<value>")
+            operands.append(value.strip("'\""))
+        elif word == "sudo" or re.fullmatch(r"--?[A-Za-z][\w-]*|--|\d?>>?(?:&\d)?|<|&", word):
+            shown.append(word)
+        elif not key:
+            key.append(bare.rpartition("/")[2] or "<path>")
+            shown.append(key[0])
+            only_looks = key[0] in _LOOKS
+        elif " " in bare and _SQL.match(bare):
+            sql = _sql(bare)
+            shown.append(f'"{sql.text}"')
+            key.append(sql.key)
+            operands += sql.operands
+            only_looks = sql.only_looks
+        elif len(key) == 1 and _is_subcommand(word, key[0], shown[-1]):
+            key.append(word)
+            shown.append(word)
+            only_looks = word in _LOOKING_SUBCOMMANDS
+        elif word in _KEYWORDS:
+            shown.append(word)
+        else:
+            operands.append(bare)
+            if shown[-1] != (placeholder := _placeholder(bare)):
+                shown.append(placeholder)
+    writes_file = ">" in shown or ">>" in shown
+    asks_help = "--help" in shown or "--version" in shown
+    only_looks = asks_help or (only_looks and not writes_file)
+    return Command(" ".join(shown), " ".join(key or shown), tuple(operands), only_looks)
+
+
+def _is_subcommand(word: str, program: str, previous: str) -> bool:
+    if program.startswith("python"):
+        return previous == "-m"
+    follows = previous == program or (program == "git" and not previous.startswith("-"))
+    return follows and program not in _NO_SUBCOMMAND and bool(re.fullmatch(r"[a-z][a-z-]+", word))
+
+
+def _placeholder(operand: str) -> str:
+    if "://" in operand:
+        return "<url>"
+    is_path = not re.search(r"[ @]", operand) and re.search(r"/|\.[a-z]{1,6}$", operand)
+    return "<path>" if is_path else "<value>"

@@ -1,0 +1,59 @@
+"""A new kind of memory is one folder, and one line of the registry."""
+
+import pytest
+from sqlalchemy import select
+
+from memory_ops import registry
+from memory_ops.models.errors import CallerError
+from tests.kinds import sayings
+from tests.transfer.workspace import load
+
+STITCH = "A stitch in time saves nine"
+
+
+@pytest.fixture
+def rig(make_rig, monkeypatch):
+    monkeypatch.setattr(registry, "KINDS", [*registry.KINDS, sayings.SayingKind()])
+    rig = make_rig()
+    with rig.engine.ledger.write("w") as db:
+        sayings.lengths.create(db)
+    rig.job = rig.finish(sayings.submit(rig.engine, "w", "ann", STITCH))
+    return rig
+
+
+def state(rig, workspace="w"):
+    text = rig.client.retrieve(workspace, "stitch", kinds=["saying"]).text
+    with rig.engine.ledger.read() as db:
+        return f"As they say: {STITCH}" in text, db.scalars(select(sayings.lengths.c.words)).all()
+
+
+def test_it_is_learned_recalled_relearned_and_exported(rig):
+    assert state(rig) == (True, [6])
+    assert rig.finish(rig.client.relearn("w")).progress.total == 1
+    assert rig.finish(rig.client.reindex()).status == "succeeded"
+    assert state(rig) == (True, [6])
+
+    load(rig, rig.http.get("/v1/workspaces/w/export").content, "copy")
+    assert state(rig, "copy")[0]
+
+
+def test_it_is_reverted(rig):
+    rig.finish(rig.client.revert_job(rig.job.id))
+    assert state(rig) == (False, [])
+
+
+def test_it_is_erased(rig):
+    rig.finish(rig.client.erase_user("w", "ann"))
+    assert state(rig) == (False, [])
+
+
+def test_a_kind_that_is_not_registered_is_refused_by_name(make_rig):
+    client, note = make_rig().client, {"kind": "saying", "when_to_use": "a", "content": "b"}
+    for ask in (
+        lambda: client.retrieve("w", "stitch", kinds=["saying"]),
+        lambda: client.add_memories("w", [note]),
+        lambda: client.list_memories("w", kind="saying"),
+        lambda: client.edit_workspace("w", holdout_kinds=["saying"]),
+    ):
+        with pytest.raises(CallerError, match="must be one of task, personal, tool"):
+            ask()
