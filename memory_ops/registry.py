@@ -26,7 +26,7 @@ KINDS: list[Kind] = [
     PersonalKind(),
     ToolKind(),
 ]
-"""In the order in which a prompt shows them."""
+"""In the order in which a prompt shows them. Exports have it too, so a new kind goes last."""
 
 
 def open_engine(settings: Settings) -> Engine:

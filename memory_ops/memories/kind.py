@@ -15,6 +15,7 @@ from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.indexing import index_result
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
+from memory_ops.memories.record_type import RecordType
 from memory_ops.models.errors import CallerError
 from memory_ops.models.jobs import Job, JobResult, Removed, Skip
 from memory_ops.models.memories import Memory
@@ -78,6 +79,12 @@ class Kind:
 
     irreversible: Mapping[str, str] = {}
     """The kinds of job that can't be reverted, each with the reason."""
+
+    records_before_memories: Sequence[RecordType] = ()
+    """What an export holds of its tables, in order. These may refer to sources."""
+
+    records_after_memories: Sequence[RecordType] = ()
+    """And these to memories too."""
 
     def is_wanted(self, request: RetrievalRequest) -> bool:
         """By a request that names no kinds."""

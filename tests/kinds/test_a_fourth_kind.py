@@ -6,7 +6,7 @@ from sqlalchemy import select
 from memory_ops import registry
 from memory_ops.models.errors import CallerError
 from tests.kinds import sayings
-from tests.transfer.workspace import load
+from tests.transfer.workspace import exported, load, send
 
 STITCH = "A stitch in time saves nine"
 
@@ -23,18 +23,37 @@ def rig(make_rig, monkeypatch):
 
 def state(rig, workspace="w"):
     text = rig.client.retrieve(workspace, "stitch", kinds=["saying"]).text
+    lengths = select(sayings.lengths.c.words).filter_by(workspace=workspace)
     with rig.engine.ledger.read() as db:
-        return f"As they say: {STITCH}" in text, db.scalars(select(sayings.lengths.c.words)).all()
+        return f"As they say: {STITCH}" in text, db.scalars(lengths).all()
 
 
-def test_it_is_learned_recalled_relearned_and_exported(rig):
+def test_it_is_learned_recalled_and_relearned(rig):
     assert state(rig) == (True, [6])
     assert rig.finish(rig.client.relearn("w")).progress.total == 1
     assert rig.finish(rig.client.reindex()).status == "succeeded"
     assert state(rig) == (True, [6])
 
-    load(rig, rig.http.get("/v1/workspaces/w/export").content, "copy")
-    assert state(rig, "copy")[0]
+
+def test_its_table_is_exported_and_imported(rig):
+    for _ in range(2):
+        load(rig, exported(rig), "copy")
+        assert state(rig, "copy") == (True, [6])
+
+    rig.finish(rig.client.erase_user("copy", "ann"))
+    assert (state(rig, "copy"), state(rig)) == ((False, []), (True, [6]))
+
+
+def test_an_import_adds_no_row_for_a_source_that_the_workspace_has_under_another_id(rig):
+    rig.finish(sayings.submit(rig.engine, "other", "ann", STITCH))
+    load(rig, exported(rig), "other")
+    assert state(rig, "other") == (True, [6])
+
+
+def test_its_records_are_checked(rig):
+    answer = send(rig, exported(rig).replace(b'"words":6', b'"words":-6'), "copy")
+    assert answer.is_client_error
+    assert "line 3: `words`" in answer.text
 
 
 def test_it_is_reverted(rig):

@@ -83,8 +83,9 @@ def in_the_older_layout(memory):
     ],
 )
 def test_each_layout_gives_the_same_memory(make_rig, write):
-    limits, content = make_rig().engine.settings.limits, write(lesson("pump"))
-    [(_, read)] = read_records([bytes([byte]) for byte in content], "w", Budget(limits))
+    engine, content = make_rig().engine, write(lesson("pump"))
+    blocks = [bytes([byte]) for byte in content]
+    [(_, read)] = read_records(engine, blocks, "w", Budget(engine.settings.limits))
     assert (read.id, read.when_to_use, read.content, read.author, read.created_at.day) == (
         "pump",
         "When the pump breaks",

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from memory_ops.kinds.personal.transfer import Claim
 from memory_ops.ledger.wipe import all_tables
-from memory_ops.lifecycle.transfer.export import TABLES, export
-from memory_ops.lifecycle.transfer.records import RECORDS, Claim, Link
+from memory_ops.lifecycle.transfer.export import export
+from memory_ops.lifecycle.transfer.record_types import record_types
+from memory_ops.lifecycle.transfer.records import Link
 from tests.support import runs
 from tests.transfer.workspace import (
     PROFILES_AT_ONCE,
@@ -42,13 +44,19 @@ def body(content):
     return [{**its, "withdrawn_by": bool(its.get("withdrawn_by"))} for its in records]
 
 
-def test_every_table_and_column_is_carried_or_deliberately_left_out():
-    carried = {TABLES[kind].name: model for kind, model in RECORDS.items()} | NESTED
+def test_every_table_and_column_is_carried_or_deliberately_left_out(make_rig):
+    types = record_types(make_rig().engine).values()
+    carried = {its.table.name: its.model for its in types} | NESTED
     tables = {table.name: table for table in all_tables()}
     assert tables.keys() - carried.keys() == set(" ".join(LEFT_OUT.values()).split())
     left_out = set(" ".join(COLUMNS_LEFT_OUT.values()).split())
     for name, model in carried.items():
         assert set(tables[name].c.keys()) - left_out <= model.model_fields.keys(), name
+
+
+def test_the_types_of_record_keep_the_order_of_version_1(make_rig):
+    released = dict.fromkeys(its["record"] for its in parsed(VERSION_1.read_bytes())[1:-1])
+    assert [name for name in record_types(make_rig().engine) if name in released] == [*released]
 
 
 def test_a_workspace_comes_back_whole_from_another_ledger_and_name(
@@ -58,7 +66,7 @@ def test_a_workspace_comes_back_whole_from_another_ledger_and_name(
     away = make_rig(database_url=postgres.new_database(), data_dir=tmp_path / "away")
     fill(home)
     first = exported(home)
-    assert {its["record"] for its in parsed(first)} == {"header", *RECORDS, "end"}
+    assert {its["record"] for its in parsed(first)} == {"header", *record_types(home.engine), "end"}
 
     load(away, first, "abroad")
     for tool in ("bash", "search"):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
 from memory_ops.jobs.handler import Handler
-from memory_ops.kinds.personal import profile_jobs, submit
+from memory_ops.kinds.personal import profile_jobs, submit, transfer
 from memory_ops.kinds.personal.dates import When, day, is_statement
 from memory_ops.kinds.personal.facts import learn_facts
 from memory_ops.kinds.personal.ledger import personal_messages, personal_profiles
@@ -33,6 +33,8 @@ class PersonalKind(Kind):
     irreversible: Mapping[str, str] = {
         profile_jobs.KIND: "a profile follows from its facts: retire a fact, or revert its job"
     }
+    records_before_memories = transfer.MESSAGES
+    records_after_memories = transfer.PROFILES
 
     def recall(self, question: Question) -> Iterator[Ranked] | None:
         request, asked = question.request, question.asked

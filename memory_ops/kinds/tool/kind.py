@@ -7,7 +7,7 @@ from itertools import chain
 from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Work
-from memory_ops.kinds.tool import vectors
+from memory_ops.kinds.tool import transfer, vectors
 from memory_ops.kinds.tool.erasure import erase_calls, erase_guides
 from memory_ops.kinds.tool.guides import submit as guide_jobs
 from memory_ops.kinds.tool.guides.edition import memory_id_of
@@ -35,6 +35,7 @@ class ToolKind(Kind):
     irreversible: Mapping[str, str] = {
         vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls"
     }
+    records_before_memories = transfer.RECORDS
 
     def is_wanted(self, request: RetrievalRequest) -> bool:
         return bool(request.tools)

@@ -1,49 +1,36 @@
 """An import's last part: one transaction, so a reader finds the old workspace or the new one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from itertools import groupby
-from typing import Any
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.work import Commit, Deferred, Work
+from memory_ops.kinds.personal.validity import derive_with_dependants
+from memory_ops.ledger import contributions, import_rows, tables
+from memory_ops.ledger.database import batches
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.parts import Part
-from memory_ops.lifecycle.ledger import import_chunks, import_rows, import_turns
+from memory_ops.lifecycle.ledger import import_chunks, import_turns
 from memory_ops.lifecycle.ledger.import_chunks import Chunk
-from memory_ops.lifecycle.transfer import merge_memories, merge_tools
-from memory_ops.lifecycle.transfer.merge import Merge
+from memory_ops.lifecycle.rewording import reword
 from memory_ops.lifecycle.transfer.merge_lessons import add_lessons
 from memory_ops.lifecycle.transfer.prepare import load_chunk, prepared_columns
-from memory_ops.lifecycle.transfer.records import STAGED
+from memory_ops.lifecycle.transfer.record_types import record_types
+from memory_ops.lifecycle.transfer.records import Lesson
 from memory_ops.lifecycle.transfer.replace import make_way, scrub_replaced
 from memory_ops.memories.generations import writable_generation
 from memory_ops.memories.indexing import write_points
+from memory_ops.memories.merge import Merge
+from memory_ops.memories.record_type import RecordType
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobResult, Removed
 from memory_ops.models.vectors import MemoryKey
 
 _WAIT_SECONDS = 0.25
 _INDEXED_AT_ONCE = 1_024
-_STEPS: dict[str, Callable[[Merge, Sequence[Any]], None]] = {
-    "source": merge_memories.add_sources,
-    "seal": merge_memories.add_seals,
-    "message": merge_memories.add_messages,
-    "tool_call": merge_tools.add_calls,
-    "guide": merge_tools.add_guides,
-    "guide_verdict": merge_tools.add_verdicts,
-    "guide_edit": merge_tools.add_advice,
-    "former_call": merge_tools.add_former_calls,
-    "memory": merge_memories.add_memories,
-    "memory_version": merge_memories.add_versions,
-    "contribution": merge_memories.add_contributions,
-    "outcomes": merge_memories.add_outcomes,
-    "profile": merge_memories.add_profiles,
-    "profile_version": merge_memories.add_profile_versions,
-    "unprofiled_fact": merge_memories.add_unprofiled,
-    "lesson": add_lessons,
-}
+_LESSON = RecordType("lesson", Lesson, tables.memories, merger=add_lessons)
 
 
 def apply_import(work: Work) -> Commit:
@@ -59,11 +46,12 @@ def apply_import(work: Work) -> Commit:
 
     def commit(db: Connection) -> JobResult:
         removed = make_way(db, part) if part.input["replace"] else None
-        merge = Merge(db, part)
+        merge, types = Merge(db, part), {**record_types(work.engine), _LESSON.name: _LESSON}
         for number in range(part.input["chunks"]):
-            _apply(merge, load_chunk(db, part.input["upload"], number))
+            _apply(merge, types, load_chunk(db, part.input["upload"], number))
         import_chunks.drop(db, part.input["upload"])
-        return merge.finish().model_copy(update={"removed": removed})
+        _settle(merge)
+        return merge.result().model_copy(update={"removed": removed})
 
     return commit
 
@@ -86,11 +74,23 @@ def _index(engine: Engine, part: Part) -> None:
         after = ids[-1]
 
 
-def _apply(merge: Merge, chunk: Chunk) -> None:
-    for kind, run in groupby(enumerate(chunk.records), lambda pair: pair[1].pop("record")):
-        records = {at: STAGED[kind].model_validate(fields) for at, fields in run}
-        if kind in ("memory", "lesson"):
+def _apply(merge: Merge, types: Mapping[str, RecordType], chunk: Chunk) -> None:
+    for name, run in groupby(enumerate(chunk.records), lambda pair: pair[1].pop("record")):
+        records = {at: types[name].model.model_validate(fields) for at, fields in run}
+        if name in ("memory", "lesson"):
             rows = [r.model_dump() | prepared_columns(chunk, at) for at, r in records.items()]
-            _STEPS[kind](merge, rows)
+            types[name].merge(merge, rows)
         else:
-            _STEPS[kind](merge, list(records.values()))
+            types[name].merge(merge, list(records.values()))
+
+
+def _settle(merge: Merge) -> None:
+    for batch in batches(sorted(merge.outdated)):
+        lost = contributions.withdraw(merge.db, merge.job_id, learned_from=[], citing=batch)
+        merge.unsettled.update(lost)
+    # The file may be an earlier release's, or that of a workspace with other settings.
+    for batch in batches(sorted(merge.learned)):
+        reword(merge.db, merge.workspace, batch)
+    while merge.unsettled:
+        some = [merge.unsettled.pop() for _ in range(min(len(merge.unsettled), 500))]
+        merge.note(derive_with_dependants(merge.db, merge.workspace, some, job_id=merge.job_id))

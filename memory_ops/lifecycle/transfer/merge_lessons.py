@@ -1,20 +1,17 @@
 """Storing memories that come with no history. Each gets a note as its source."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from memory_ops.kinds.tool.ledger import guide_tables
-from memory_ops.ledger import tables
+from memory_ops.ledger import import_rows, tables
+from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.outcome_counts import Counts
 from memory_ops.ledger.outcome_tables import memory_outcomes
-from memory_ops.lifecycle.ledger import import_rows
-from memory_ops.lifecycle.transfer.merge import Merge, exact_key
 from memory_ops.lifecycle.transfer.records import State
+from memory_ops.memories.merge import Merge, exact_key
 from memory_ops.models.ids import digest, new_id, now
-
-Row = dict[str, Any]
 
 _NOTE = ("kind", "when_to_use", "content", "user", "metadata")
 

@@ -1,30 +1,22 @@
-"""Storing an export's sources, memories and profiles. What the workspace has already stays."""
+"""Storing an export's sources and memories. What the workspace has already stays."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from memory_ops.kinds.personal.ledger import personal_tables
-from memory_ops.ledger import memories, tables
-from memory_ops.ledger.outcome_tables import memory_outcomes
+from memory_ops.kinds.personal.transfer import add_claims
+from memory_ops.ledger import import_rows, memories, tables
+from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.undo_tables import reverts, sealed_sources
 from memory_ops.lifecycle.ledger import erasure, import_rows
-from memory_ops.lifecycle.transfer.merge import Merge, exact_key, refuse
 from memory_ops.lifecycle.transfer.merge_runs import keep_latest_forms
 from memory_ops.lifecycle.transfer.records import (
     ContributionRecord,
-    MessageRecord,
-    OutcomesRecord,
-    ProfileRecord,
-    ProfileVersionRecord,
     SealRecord,
     SourceRecord,
-    UnprofiledRecord,
     VersionRecord,
 )
 from memory_ops.memories.derive import derive_again
+from memory_ops.memories.merge import Merge, exact_key, refuse
 from memory_ops.outcomes.identity import run_name
-
-Row = dict[str, Any]
 
 _SHARED_ID = "a source's id is in use in another workspace; the header must name the exported one"
 
@@ -62,16 +54,6 @@ def add_seals(merge: Merge, records: Sequence[SealRecord]) -> None:
     found = merge.find(tables.sources, "id", [record.source_id for record in records], "seq")
     new = {row.id for row in found if not merge.had(tables.sources, row.seq)}
     merge.insert(sealed_sources, (dict(record) for record in records if record.source_id in new))
-
-
-def add_messages(merge: Merge, records: Sequence[MessageRecord]) -> None:
-    found = merge.find(tables.sources, "id", [merge.own_id(r.source_id) for r in records], "seq")
-    is_new = {row.id: not merge.had(tables.sources, row.seq) for row in found}
-    for record in records:
-        if merge.own_id(record.source_id) not in is_new:
-            raise refuse(record, "the message's source is not in the file")
-    new = (record.model_dump() for record in records if is_new.get(record.source_id))
-    merge.insert(personal_tables.personal_messages, new)
 
 
 def add_memories(merge: Merge, rows: Sequence[Row]) -> None:
@@ -115,7 +97,7 @@ def add_versions(merge: Merge, records: Sequence[VersionRecord]) -> None:
     for record in records:
         if record.memory_id in latest:
             if record.version > latest[record.memory_id]:
-                raise refuse(record, "the version is later than its memory's")
+                raise refuse(record.line, "the version is later than its memory's")
             state, edits = record.state.model_dump(mode="json"), _made(dict(record.edits))
             rows.append({**dict(record), "state": state, "edits": edits})
     merge.insert(tables.memory_versions, rows)
@@ -130,45 +112,7 @@ def add_contributions(merge: Merge, records: Sequence[ContributionRecord]) -> No
     )
     if merge.had(tables.memories):
         merge.unsettled.update(record.memory_id for record in new)
-
-    source_ids = [record.claim.source_id for record in new if record.claim]
-    found = merge.find(
-        personal_tables.personal_messages, "source_id", source_ids, "position", "seq"
-    )
-    messages = {(row.source_id, row.position): row.seq for row in found}
-    claims = []
-    for seq, record in zip(seqs, new, strict=True):
-        if claim := record.claim:
-            if (message := messages.get((claim.source_id, claim.position))) is None:
-                raise refuse(record, "the claim's message is not in the file")
-            claims.append({**dict(claim), "contribution": seq, "message": message})
-    merge.insert(personal_tables.personal_claims, claims)
-
-
-def add_outcomes(merge: Merge, records: Sequence[OutcomesRecord]) -> None:
-    """Counts are never added up: both may be of the same runs."""
-    rows = ({**r.model_dump(), "memory_id": merge.own_id(r.memory_id)} for r in records)
-    merge.insert(memory_outcomes, rows)
-
-
-def add_profiles(merge: Merge, records: Sequence[ProfileRecord]) -> None:
-    had = merge.find(personal_tables.profiles, "user", [record.user for record in records])
-    merge.kept.update(("profile", row.user) for row in had)
-    for line in (line for record in records for line in record.lines):
-        line.facts = {merge.own_id(id_): words for id_, words in line.facts.items()}
-    merge.insert(personal_tables.profiles, (record.model_dump() for record in records))
-
-
-def add_profile_versions(merge: Merge, records: Sequence[ProfileVersionRecord]) -> None:
-    new = (r.model_dump() for r in records if ("profile", r.user) not in merge.kept)
-    merge.insert(personal_tables.profile_versions, new)
-
-
-def add_unprofiled(merge: Merge, records: Sequence[UnprofiledRecord]) -> None:
-    for record in records:
-        memories.mark_for_profile(
-            merge.db, merge.workspace, record.user, merge.own_id(record.memory_id)
-        )
+    add_claims(merge, [(n, r.line, r.claim) for n, r in zip(seqs, new, strict=True) if r.claim])
 
 
 def _edit_again(merge: Merge, edits: dict[str, Row]) -> None:
@@ -193,7 +137,7 @@ def _not_yet_held(merge: Merge, records: Sequence[ContributionRecord]) -> list[C
     linked = [link.source_id for record in records for link in record.sources]
     drawn = import_rows.drawn_from(merge.db, linked)
     if any(row.workspace != merge.workspace for row in drawn):
-        raise refuse(records[0], _SHARED_ID)
+        raise refuse(records[0].line, _SHARED_ID)
     held = [row for row in drawn if merge.had(tables.contributions, row.seq)]
     known = {(row.memory_id, row.origin_id, row.repeat_key) for row in held}
     live = {(row.memory_id, row.origin_id, row.repeat_key) for row in held if not row.withdrawn_by}
@@ -203,7 +147,7 @@ def _not_yet_held(merge: Merge, records: Sequence[ContributionRecord]) -> list[C
     new = []
     for record in records:
         if record.memory_id not in is_old:
-            raise refuse(record, "the contribution's memory is not in the file")
+            raise refuse(record.line, "the contribution's memory is not in the file")
         if record.origin_id in replaced:
             record.withdrawn_by = record.withdrawn_by or record.origin_id
         key = (record.memory_id, record.origin_id, record.repeat_key)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from memory_ops.kinds.tool.ledger import former_calls
 from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger import sources, tables
-from memory_ops.lifecycle.transfer.merge import Merge
 from memory_ops.lifecycle.transfer.records import SourceRecord
+from memory_ops.memories.merge import Merge
 
 
 def keep_latest_forms(merge: Merge, added: Sequence[SourceRecord]) -> None:

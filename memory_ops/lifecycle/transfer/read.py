@@ -7,18 +7,15 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from memory_ops.engine import Engine
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output
 from memory_ops.kinds.tool.guides.edition import memory_id_of
-from memory_ops.lifecycle.transfer.fields import Arrival
-from memory_ops.lifecycle.transfer.records import (
-    RECORDS,
-    VERSION,
-    CallRecord,
-    Header,
-    Lesson,
-    Record,
-)
+from memory_ops.kinds.tool.transfer import CallRecord
+from memory_ops.lifecycle.transfer.record_types import record_types
+from memory_ops.lifecycle.transfer.records import VERSION, Header, Lesson
 from memory_ops.lifecycle.transfer.reme_format import ReMeCall, ReMeMemory, call_hash, from_reme
+from memory_ops.memories.fields import Arrival
+from memory_ops.memories.record_type import Record
 from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import digest, now
 from memory_ops.models.messages import ToolCall
@@ -31,7 +28,6 @@ from memory_ops.traces.files.json_records import BadRecord, File, Layout
 
 Typed = tuple[str, Record]
 
-_ORDER = {kind: rank for rank, kind in enumerate(RECORDS)}
 _UNSCORED = 0.5  # ReMe writes 0 for a memory that it never scored
 _SITUATION_CHARS = 200
 _RECORD_DEPTH = 8  # what a record puts around that which a request held
@@ -47,14 +43,16 @@ def broken(place: str, why: str) -> CallerError:
     return CallerError(f"{place}: {why}. Nothing was imported", code="invalid_import")
 
 
-def read_records(blocks: Iterable[bytes], workspace: str, budget: Budget) -> Iterator[Typed]:
+def read_records(
+    engine: Engine, blocks: Iterable[bytes], workspace: str, budget: Budget
+) -> Iterator[Typed]:
     """Raises `CallerError` at the first fault, which may be that the end is missing."""
     objects = _objects(blocks, budget)
     first = next(objects, None)
     if first is None:
         raise broken("line 1", "the file holds no memories")
     if first.fields.get("record") == "header":
-        return _remq(first, objects, workspace)
+        return _remq(engine, first, objects, workspace)
     return _reme(chain([first], objects), workspace)
 
 
@@ -80,13 +78,17 @@ def _objects(blocks: Iterable[bytes], budget: Budget) -> Iterator[Found]:
             yield Found(place, record.line, fields)
 
 
-def _remq(first: Found, objects: Iterator[Found], workspace: str) -> Iterator[Typed]:
+def _remq(
+    engine: Engine, first: Found, objects: Iterator[Found], workspace: str
+) -> Iterator[Typed]:
     with _checking(first):
         header = Header.model_validate(first.fields)
     if header.version > VERSION:
         why = f"the export's format is version {header.version}; upgrade Remq to read it"
         raise broken(first.place, why)
 
+    types = record_types(engine)
+    order = {name: rank for rank, name in enumerate(types)}
     arrival, rank, found = Arrival(header.workspace, workspace), 0, first
     for count, found in enumerate(objects):
         kind = str(found.fields.pop("record", None))
@@ -99,14 +101,14 @@ def _remq(first: Found, objects: Iterator[Found], workspace: str) -> Iterator[Ty
             if extra := next(objects, None):
                 raise broken(extra.place, "the export has ended; import each file by itself")
             return
-        if kind not in RECORDS:
+        if kind not in types:
             raise broken(found.place, "`record` names no type that this release of Remq knows")
-        if _ORDER[kind] < rank:
+        if order[kind] < rank:
             raise broken(found.place, "the record is out of order; keep the export's order")
-        rank = _ORDER[kind]
+        rank = order[kind]
         with _checking(found):
             fields = {**found.fields, "line": found.line}
-            record = RECORDS[kind].model_validate(fields, context=arrival)
+            record = types[kind].model.model_validate(fields, context=arrival)
         yield kind, record
     raise broken(found.place, "the export stops here, with no `end` record, so it was cut short")
 

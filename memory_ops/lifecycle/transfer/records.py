@@ -1,32 +1,29 @@
 """Version 1 of Remq's export. Every later release must read it: add fields only with defaults."""
 
-from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
 
-from memory_ops.kinds.tool.guides.edition import Edition
-from memory_ops.lifecycle.transfer.fields import (
+from memory_ops.kinds.personal.transfer import Claim, Place, Placed
+from memory_ops.memories.fields import (
     Count,
     Data,
-    GuidedTool,
     Hex,
     Label,
     MemoryId,
     OriginId,
+    Redacted,
     RepeatKey,
     Share,
     SourceId,
     Withdrawal,
     Words,
-    each_text_redacted,
-    on_arrival,
 )
+from memory_ops.memories.record_type import Record
 from memory_ops.models.base import Input, Name, Request, Time
 from memory_ops.models.histories import History
 from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
-from memory_ops.models.personal import ProfileEdit
 from memory_ops.models.quotes import Private, Quote
 from memory_ops.models.sources import SourceKind
 from memory_ops.text.recalled import without_recalled_in
@@ -34,16 +31,6 @@ from memory_ops.text.redaction import redact_json, redact_name
 from memory_ops.traces.transcripts import redacted_messages
 
 VERSION = 1
-_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Private, Quote)}
-
-
-def _redacted(_: object, model: BaseModel) -> BaseModel:
-    return model.model_validate(each_text_redacted(model.model_dump()))
-
-
-def _redacted_value(_: object, value: Private | Quote) -> object:
-    adapter = _ADAPTERS[type(value)]
-    return adapter.validate_python(each_text_redacted(adapter.dump_python(value, mode="json")))
 
 
 class Header(BaseModel, hide_input_in_errors=True):
@@ -52,29 +39,12 @@ class Header(BaseModel, hide_input_in_errors=True):
     workspace: str
 
 
-class Record(Request):
-    line: int = 0
-    """Where it stood in the file, for errors."""
-
-
-class Place(Request):
-    """A message of a conversation."""
-
-    source_id: SourceId
-    position: Count
-
-
-class _Placed(Input):
-    position: Count
-    time: Time
-
-
 class _Content(Input):
     messages: list[Message]
 
 
 class _Conversation(Input):
-    messages: list[_Placed]
+    messages: list[Placed]
     follows: Place | None
 
 
@@ -142,79 +112,6 @@ class SealRecord(Record):
     expired: bool
 
 
-class MessageRecord(Record, Place):
-    conversation: Hex
-    key: Hex
-    message_id: Label | None = None
-    time: str
-    conversation_time: Time | None = None
-    ends_source: bool
-    replaced_by: SourceId | None = None
-    piece: Count
-
-    @field_validator("time")
-    @classmethod
-    def _with_its_offset(cls, time: str) -> str:
-        _Placed.model_validate({"position": 0, "time": time})
-        return datetime.fromisoformat(time).isoformat()
-
-
-class CallRecord(Record):
-    id: Hex
-    tool: Label
-    given_id: Label | None = None
-    source_id: SourceId | None = None
-    user: Label | None = None
-    success: bool
-    error_class: Words | None = None
-    seconds: float | None = Field(None, ge=0, le=1e9)
-    tokens: int | None = Field(None, ge=0, le=10**12)
-    time: Time
-    time_margin: float | None = Field(None, ge=0, le=1e9)
-    repeat_key: Hex | None = None
-    version: Label | None = None
-    task: Words | None = None
-    input: Data | Words
-    output: Words
-
-    @model_validator(mode="after")
-    def _failures_have_a_class(self) -> Self:
-        if self.success != (self.error_class is None):
-            raise ValueError("a failure has an `error_class`, and a success has none")
-        return self
-
-
-class GuideRecord(Record):
-    tool: GuidedTool
-    edition: Annotated[Edition, on_arrival(_redacted)]
-    judged_through: Hex | None = None
-    written_through: Hex | None = None
-
-
-class VerdictRecord(Record):
-    tool: Label
-    call_id: Hex
-    model: Label
-    useless: bool
-    reason: Words
-
-
-class AdviceRecord(Record):
-    tool: Label
-    bullet_id: Label
-    model: Label
-    text: Words | None
-    call_ids: list[Hex]
-    withdrawn_by: Withdrawal | None = None
-    created_at: Time
-
-
-class FormerCallRecord(Record):
-    tool: Label
-    source_id: SourceId | None = None
-    user: Label | None = None
-
-
 class Evidence(Request):
     source_id: SourceId
     message_ids: list[Label] = Field(default_factory=list)
@@ -246,7 +143,7 @@ class MemoryRecord(Record, State):
     version: Count = Field(ge=1)
     sources: list[Evidence]
     cues: list[Words]
-    private: Annotated[Private, on_arrival(_redacted_value)] | None = None
+    private: Redacted[Private] | None = None
     edits: Edits
     created_at: Time
     updated_at: Time
@@ -279,23 +176,12 @@ class Taught(Request):
     time: Time | None = None
     context: list[SourceId] = Field(default_factory=list)
     seen: list[SourceId] = Field(default_factory=list)
-    quotes: list[Annotated[Quote, on_arrival(_redacted_value)]] | None = None
+    quotes: list[Redacted[Quote]] | None = None
 
 
 class Link(Request):
     source_id: SourceId
     learned_from: bool
-
-
-class Claim(Place):
-    user: Label
-    step: Literal["statements", "facts"]
-    time: Time
-    slot: Hex
-    value: Hex | Literal[""]
-    single: bool
-    rivals: list[Hex]
-    compatible: list[Hex]
 
 
 class ContributionRecord(Record):
@@ -327,53 +213,6 @@ class OutcomesRecord(Record):
     trial: Trial | None = None
 
 
-class ProfileLine(Request):
-    id: Label
-    topic: Words
-    text: Words
-    facts: dict[MemoryId, Hex]
-
-
-class ProfileRecord(Record):
-    user: Label
-    version: Count
-    updated_at: Time
-    lines: list[ProfileLine]
-
-
-class ProfileVersionRecord(Record):
-    user: Label
-    version: Count
-    job_id: Label
-    time: Time
-    edits: list[Annotated[ProfileEdit, on_arrival(_redacted)]]
-
-
-class UnprofiledRecord(Record):
-    user: Label
-    memory_id: MemoryId
-
-
-RECORDS: dict[str, type[Record]] = {
-    "source": SourceRecord,
-    "seal": SealRecord,
-    "message": MessageRecord,
-    "tool_call": CallRecord,
-    "guide": GuideRecord,
-    "guide_verdict": VerdictRecord,
-    "guide_edit": AdviceRecord,
-    "former_call": FormerCallRecord,
-    "memory": MemoryRecord,
-    "memory_version": VersionRecord,
-    "contribution": ContributionRecord,
-    "outcomes": OutcomesRecord,
-    "profile": ProfileRecord,
-    "profile_version": ProfileVersionRecord,
-    "unprofiled_fact": UnprofiledRecord,
-}
-"""In the order of the file, in which a record follows those that it refers to."""
-
-
 class Lesson(Record):
     """A memory that comes with no history, as ReMe's do. It is never exported."""
 
@@ -388,6 +227,3 @@ class Lesson(Record):
     created_at: Time
     updated_at: Time
     guide_of: str | None = None
-
-
-STAGED: dict[str, type[Record]] = {**RECORDS, "lesson": Lesson}

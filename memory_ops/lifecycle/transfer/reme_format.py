@@ -11,10 +11,9 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.kinds.tool.guides.edition import memory_id_of
-from memory_ops.kinds.tool.ledger import guides, tool_calls
+from memory_ops.kinds.tool.ledger import guides, tool_calls, tool_stats
 from memory_ops.kinds.tool.ledger.tool_calls import StoredCall
-from memory_ops.ledger import memories
-from memory_ops.lifecycle.ledger import export_rows
+from memory_ops.ledger import export_rows, memories
 from memory_ops.models.base import Input, Name
 from memory_ops.models.memories import MAX_CONTENT_CHARS, MAX_WHEN_CHARS, Memory
 from memory_ops.models.plain_json import embedded_json
@@ -76,12 +75,12 @@ def reme_memories(engine: Engine, workspace: str) -> Iterator[ReMeObject]:
     lessons doesn't expect those runs' inputs and outputs in it.
     """
     with export_rows.snapshot(engine.ledger) as db:
-        tools = export_rows.tool_names(db, workspace)
+        tools = tool_stats.names(db, workspace)
         guide_ids = {memory_id_of(workspace, tool) for tool in tools}
         for memory in export_rows.active_memories(db, workspace):
             if memory.id not in guide_ids:
                 yield to_reme(memory)
-        sent = (tool for tool in tools if export_rows.has_own_calls(db, workspace, tool))
+        sent = (tool for tool in tools if tool_calls.has_own_calls(db, workspace, tool))
         yield from filter(None, (tool_to_reme(db, workspace, tool) for tool in sent))
 
 

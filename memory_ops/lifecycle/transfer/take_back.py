@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import contributions, memories
+from memory_ops.ledger import contributions, import_rows, memories
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import memory_versions
-from memory_ops.lifecycle.ledger import import_rows
 from memory_ops.lifecycle.ledger.import_turns import IMPORT
 from memory_ops.memories.derive import derive_again
 from memory_ops.models.jobs import Job

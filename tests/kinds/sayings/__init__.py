@@ -7,11 +7,24 @@ from memory_ops.jobs.sources import sources_part, take_sources
 from memory_ops.ledger import sources
 from memory_ops.ledger.sources import NewSource
 from memory_ops.memories.contribute import contribute, prepare
+from memory_ops.memories.fields import Count, SourceId
 from memory_ops.memories.kind import Kind, learning
+from memory_ops.memories.record_type import Record, RecordType
 from memory_ops.models.drafts import Draft, Evidence
 from memory_ops.models.ids import digest
 
-lengths = Table("saying_lengths", MetaData(), Column("source_id", Text), Column("words", Integer))
+lengths = Table(
+    "saying_lengths",
+    MetaData(),
+    Column("workspace", Text),
+    Column("source_id", Text, primary_key=True),
+    Column("words", Integer),
+)
+
+
+class LengthRecord(Record):
+    source_id: SourceId
+    words: Count
 
 
 def submit(engine, workspace, user, text):
@@ -33,7 +46,8 @@ def learn(work):
     def commit(db):
         forget(db, said)
         for id_, text in said.items():
-            db.execute(lengths.insert().values(source_id=id_, words=len(text.split())))
+            row = {"workspace": work.part.workspace, "source_id": id_, "words": len(text.split())}
+            db.execute(lengths.insert(), row)
         result = contribute(db, work.part, taken.states, prepared)
         sources.mark_learned(db, work.part.workspace, list(said), {})
         return result
@@ -48,6 +62,7 @@ def forget(db, source_ids):
 class SayingKind(Kind):
     name = "saying"
     handlers = {"sayings": learning(learn)}  # noqa: RUF012
+    records_before_memories = (RecordType("saying_length", LengthRecord, lengths),)
 
     def render(self, memory):
         return f"As they say: {memory.content}"

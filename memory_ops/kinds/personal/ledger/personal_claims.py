@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, selec
 
 from memory_ops.kinds.personal.ledger.personal_messages import Step
 from memory_ops.kinds.personal.ledger.personal_tables import personal_claims as claims
+from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import contributions, memories
 
@@ -157,3 +158,11 @@ def _among(
 def _stored(db: Connection, query: Select[*tuple[Any, ...]]) -> list[StoredClaim]:
     found = [StoredClaim(Claim(*row[5:]), *row[:5]) for row in db.execute(query)]
     return sorted(found, key=lambda stored: stored.contribution)
+
+
+def with_places(db: Connection, seqs: Collection[int]) -> dict[int, dict[str, Any]]:
+    """By contribution, each with its message's place instead of its row."""
+    own = (column for column in claims.c if column.name not in ("message", "workspace"))
+    query = select(*messages.c["source_id", "position"], *own).join_from(claims, messages)
+    rows = map(dict, db.execute(query.where(claims.c.contribution.in_(seqs))).mappings())
+    return {row.pop("contribution"): row for row in rows}

@@ -1,6 +1,6 @@
 """Queries on guides, the judge's verdicts and the LLM's edits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 from memory_ops.kinds.tool.ledger.guide_tables import guide_edits, guide_verdicts, guides
 from memory_ops.kinds.tool.ledger.tool_calls import StoredCall
 from memory_ops.kinds.tool.ledger.tool_tables import tool_calls
+from memory_ops.ledger import export_rows
 from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.tables import contributions, memory_versions
 from memory_ops.models.drafts import Draft
@@ -105,6 +106,19 @@ def verdicts(db: Connection, workspace: str, tool: str, seqs: Sequence[int]) -> 
         for batch in batches(seqs)
         for row in db.execute(query.where(guide_verdicts.c.call_seq.in_(batch)))
     }
+
+
+def all_verdicts(db: Connection, workspace: str) -> Iterator[export_rows.Row]:
+    query = (
+        select(
+            tool_calls.c.id.label("call_id"),
+            *guide_verdicts.c["tool", "model", "useless", "reason"],
+        )
+        .join_from(guide_verdicts, tool_calls, tool_calls.c.seq == guide_verdicts.c.call_seq)
+        .where(guide_verdicts.c.workspace == workspace)
+        .order_by(*guide_verdicts.primary_key)
+    )
+    return export_rows.stream(db, query)
 
 
 def judged_calls(db: Connection, workspace: str, tool: str, limit: int) -> list[StoredCall]:

@@ -117,6 +117,20 @@ def has_source(db: Connection, workspace: str, source_id: str) -> bool:
     return bool(db.scalar(_HAS_SOURCE, {"workspace": workspace, "source": source_id}))
 
 
+def has_own_calls(db: Connection, workspace: str, tool: str) -> bool:
+    """Whether any call was sent as such, and not found in a trajectory."""
+    query = select(tool_calls.c.seq).filter_by(workspace=workspace, tool=tool, source_id=None)
+    return db.scalar(query.limit(1)) is not None
+
+
+def last_through(db: Connection, workspace: str, tool: str, seq: int) -> str | None:
+    query = select(tool_calls.c.id).filter_by(workspace=workspace, tool=tool)
+    call_id: str | None = db.scalar(
+        query.where(tool_calls.c.seq <= seq).order_by(tool_calls.c.seq.desc()).limit(1)
+    )
+    return call_id
+
+
 def of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[str, str | None]:
     """The `repeat_key` of each report from these trajectories, by its id."""
     found: dict[str, str | None] = {}

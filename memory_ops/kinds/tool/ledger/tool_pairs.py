@@ -1,15 +1,16 @@
 """Queries on calls that arrive both ways: directly, and inside a trajectory."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Text, bindparam, exists, select
+from sqlalchemy import Connection, Executable, Text, bindparam, case, exists, select
 
 from memory_ops.kinds.tool.ledger.tool_calls import COLUMNS, Call, Report, StoredCall
 from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.ledger import export_rows
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tool_keys import search_keys, span_of
 
@@ -88,6 +89,24 @@ def part(db: Connection, workspace: str, column: str, values: Sequence[str]) -> 
         for row in rows.mappings():
             pairs[row["call_id"]].append(Report(**{name: row[name] for name in _REPORT}))
     return sorted(pairs.values(), key=lambda pair: min(report.time for report in pair))
+
+
+def reports(db: Connection, workspace: str, names: Iterable[str]) -> Iterator[export_rows.Row]:
+    """A call that arrived both ways gives its two reports, which an import pairs again."""
+    columns = [name for name in names if name in paired_calls.c]
+    its_reports = (paired_calls.c.workspace == tool_calls.c.workspace) & (
+        paired_calls.c.call_id == tool_calls.c.id
+    )
+    is_single = paired_calls.c.id.is_(None)
+    query = (
+        select(
+            *(case((is_single, tool_calls.c[n]), else_=paired_calls.c[n]).label(n) for n in columns)
+        )
+        .outerjoin_from(tool_calls, paired_calls, its_reports)
+        .where(tool_calls.c.workspace == workspace)
+        .order_by(tool_calls.c.seq, paired_calls.c.id != tool_calls.c.id)
+    )
+    return export_rows.stream(db, query)
 
 
 def _fields(report: Report) -> dict[str, Any]:

@@ -97,6 +97,10 @@ def tool_count(db: Connection, workspace: str) -> int:
     return db.execute(select(func.count()).where(*_tools(workspace))).scalar_one()
 
 
+def names(db: Connection, workspace: str) -> list[str]:
+    return sorted(db.scalars(select(tallies.c.tool).where(*_tools(workspace))))
+
+
 def by_name(db: Connection, workspace: str, paging: Paging) -> dict[str, Tally]:
     """The tools whose names follow the cursor."""
     query = select(tallies).where(*_tools(workspace), tallies.c.tool > (paging.cursor or ""))

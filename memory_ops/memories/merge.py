@@ -5,14 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Table
 
-from memory_ops.kinds.personal.validity import derive_with_dependants
-from memory_ops.ledger import contributions, index_state, memories, tables
-from memory_ops.ledger.database import batches
+from memory_ops.ledger import import_rows, index_state, memories, tables
+from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
-from memory_ops.lifecycle.ledger import import_rows
-from memory_ops.lifecycle.ledger.import_rows import Found, Values
-from memory_ops.lifecycle.rewording import reword
-from memory_ops.lifecycle.transfer.records import Record
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobResult, Skip
 
@@ -78,19 +73,11 @@ class Merge:
         columns = ("id", "seq", "status", "when_to_use", "content")
         return self.find(tables.memories, "wording_key", keys, *columns)
 
-    def finish(self) -> JobResult:
-        for batch in batches(sorted(self.outdated)):
-            self.unsettled.update(
-                contributions.withdraw(self.db, self.job_id, learned_from=[], citing=batch)
-            )
-        # The file may be an earlier release's, or that of a workspace with other settings.
-        for batch in batches(sorted(self.learned)):
-            reword(self.db, self.workspace, batch)
-        while self.unsettled:
-            some = [self.unsettled.pop() for _ in range(min(len(self.unsettled), 500))]
-            derived = derive_with_dependants(self.db, self.workspace, some, job_id=self.job_id)
-            _list(self._created, derived.created)
-            _list(self._updated, (id_ for id_ in derived.updated if id_ not in self._created))
+    def note(self, derived: JobResult) -> None:
+        _list(self._created, derived.created)
+        _list(self._updated, (id_ for id_ in derived.updated if id_ not in self._created))
+
+    def result(self) -> JobResult:
         return JobResult(
             created=list(self._created),
             updated=list(self._updated),
@@ -103,8 +90,8 @@ def exact_key(row: Mapping[Any, Any]) -> tuple[str, str, str]:
     return row["wording_key"], row["when_to_use"], row["content"]
 
 
-def refuse(record: Record, why: str) -> PermanentError:
-    return PermanentError(f"line {record.line}: {why}. Nothing was imported", code="invalid_import")
+def refuse(line: int, why: str) -> PermanentError:
+    return PermanentError(f"line {line}: {why}. Nothing was imported", code="invalid_import")
 
 
 def _list(listed: dict[str, None], ids: Iterable[str]) -> None:
