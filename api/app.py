@@ -52,7 +52,7 @@ _ROUTES = (
 
 
 def create_app(engine: Engine) -> FastAPI:
-    reword_marked(engine.ledger)  # what an upgrade has marked is not fit to be served
+    reword_marked(engine)  # what an upgrade has marked is not fit to be served
     app = FastAPI(
         title="Remq",
         summary="A memory service for AI agents.",

@@ -29,6 +29,7 @@ class Erasing(Protocol):
     workspace: str
     job_id: str
     removed: Removed
+    deleted: set[str]
     updated: set[str]
     skipped: list[Skip]
 
@@ -39,6 +40,8 @@ class Erasing(Protocol):
     def cut_history(self, memory_id: str) -> None: ...
 
     def clear_jobs(self, ids: Collection[str]) -> None: ...
+
+    def drop_imports(self, naming: Collection[str]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,9 @@ class Kind:
 
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return []
+
+    def reword(self, db: Connection, stored: Stored) -> None:
+        """Derive a learned memory's shared text again, for its workspace's present settings."""
 
     def embed_again(self, work: Work, dimensions: int) -> None:
         """Make the vectors that it keeps outside the index, as that is rebuilt."""

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
+from memory_ops.jobs.erased import mark_messages
 from memory_ops.jobs.handler import Handler
 from memory_ops.kinds.personal import profile_jobs, submit, transfer
 from memory_ops.kinds.personal.dates import When, day, is_statement
@@ -57,8 +58,10 @@ class PersonalKind(Kind):
 
     def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
         """Messages and claims go with their sources, by their foreign keys."""
+        db, workspace = erasure.db, erasure.workspace
+        mark_messages(db, workspace, personal_messages.in_sources(db, workspace, source_ids))
         if user:
-            personal_profiles.delete(erasure.db, erasure.workspace, user)
+            personal_profiles.delete(db, workspace, user)
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         personal_messages.forget(revert.db, revert.workspace, [each.id for each in revert.aside])

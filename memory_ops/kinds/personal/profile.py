@@ -1,11 +1,14 @@
-"""Reading what is known of a user."""
+"""A user's profile, without the lines whose facts are gone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from memory_ops.kinds.personal.ledger import personal_profiles as profiles
 from memory_ops.kinds.personal.ledger.personal_profiles import Line
+from memory_ops.ledger import memories
+from memory_ops.memories.kind import Erasing
 from memory_ops.models.ids import digest
 from memory_ops.models.personal import Profile, ProfileLine
 
@@ -36,3 +39,18 @@ def standing(db: Connection, workspace: str, lines: Sequence[Line]) -> list[Line
 
 def public(line: Line) -> ProfileLine:
     return ProfileLine(id=line.id, topic=line.topic, text=line.text, facts=list(line.facts))
+
+
+def trim_profile(erasure: Erasing, user: str, facts: Collection[str]) -> None:
+    """Drop the lines that rest on these facts. The next profile job restores their other facts."""
+    db, workspace = erasure.db, erasure.workspace
+    profile = profiles.get(db, workspace, user)
+    if profile is None or not facts:
+        return
+    fallen = [line for line in profile.lines if any(id_ in facts for id_ in line.facts)]
+    lines = [line for line in profile.lines if line not in fallen]
+    trimmed = replace(profile, version=profile.version + 1, lines=lines)
+    profiles.delete_history(db, workspace, user)
+    profiles.save(db, workspace, user, trimmed, erasure.job_id, [])
+    for memory_id in {id_ for line in fallen for id_ in line.facts} - erasure.deleted:
+        memories.mark_for_profile(db, workspace, user, memory_id)

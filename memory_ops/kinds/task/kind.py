@@ -9,7 +9,9 @@ from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.kinds.task import rescore, submit
 from memory_ops.kinds.task.calls import learn_attempts_and_calls
 from memory_ops.kinds.task.revert import revert_runs
+from memory_ops.kinds.task.rewording import reword_lesson
 from memory_ops.kinds.task.sharing import for_reader, reader_of
+from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
 from memory_ops.memories.kind import Kind, Reverting, learning
 from memory_ops.memories.question import Question
@@ -31,6 +33,9 @@ class TaskKind(Kind):
 
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return submit.relearn_parts(engine, db, workspace)
+
+    def reword(self, db: Connection, stored: Stored) -> None:
+        reword_lesson(db, stored)
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         revert_runs(engine, revert)

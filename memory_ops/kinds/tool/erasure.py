@@ -1,8 +1,10 @@
 """Erasing tool calls, and what guides hold of them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
 
 from memory_ops.jobs.control import stop
+from memory_ops.kinds.tool.excerpts import class_of_failure, kept_task
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.kinds.tool.guides.take_back import take_back
 from memory_ops.kinds.tool.ledger import (
@@ -12,10 +14,13 @@ from memory_ops.kinds.tool.ledger import (
     tool_calls,
     tool_stats,
 )
-from memory_ops.kinds.tool.record import withdraw
-from memory_ops.ledger import jobs, memories
+from memory_ops.kinds.tool.ledger.tool_calls import Call
+from memory_ops.kinds.tool.ledger.tool_tables import paired_calls
+from memory_ops.kinds.tool.record import record, withdraw
+from memory_ops.ledger import jobs, memories, quoted_blocks
 from memory_ops.memories.kind import Erasing
 from memory_ops.models.jobs import Skip
+from memory_ops.text.recalled import without_recalled_in
 
 _CALLS_KEPT = Skip(
     reason="calls_kept", detail="The tool's calls are still stored. New ones bring a new guide."
@@ -32,7 +37,7 @@ def erase_calls(erasure: Erasing, source_ids: Sequence[str], user: str | None) -
         *former_calls.take(db, workspace, "user", [user] if user else []),
         *former_calls.take(db, workspace, "source_id", source_ids),
     }
-    rewrite_guides(erasure, {*lost, *once_had})
+    _rewrite_guides(erasure, {*lost, *once_had})
 
 
 def erase_guides(erasure: Erasing, memory_ids: Collection[str]) -> None:
@@ -42,7 +47,38 @@ def erase_guides(erasure: Erasing, memory_ids: Collection[str]) -> None:
             erasure.skipped.append(_CALLS_KEPT)
 
 
-def rewrite_guides(erasure: Erasing, tools: Collection[str]) -> None:
+def erase_tools(erasure: Erasing, ids: Sequence[str]) -> list[str]:
+    """A tool is named by the id that its guide has or would have. Returns those that there were."""
+    db, workspace = erasure.db, erasure.workspace
+    by_id = {memory_id_of(workspace, tool): tool for tool in tool_stats.names(db, workspace)}
+    named = {id_: by_id[id_] for id_ in ids if id_ in by_id}
+    tools = sorted(named.values())
+    erasure.removed.tool_calls += sum(withdraw(db, workspace, tools=tools).values())
+    former_calls.take(db, workspace, "tool", tools)
+    _rewrite_guides(erasure, tools)
+    if named:
+        erasure.drop_imports(named)
+    return sorted(named)
+
+
+def erase_quoted_blocks(erasure: Erasing) -> None:
+    db, workspace = erasure.db, erasure.workspace
+    quoting = tool_calls.quoting(db, workspace)
+    erasure.removed.quotes += len(quoting)
+    tools = withdraw(db, workspace, ids=[call.id for call in quoting])
+    for call in quoting:
+        arguments, output, task = without_recalled_in([call.input, call.output, call.task or ""])
+        error = None if call.success else class_of_failure(output, arguments)
+        kept = Call(**{its.name: getattr(call, its.name) for its in fields(Call)})
+        kept = replace(
+            kept, input=arguments, output=output, task=kept_task(task), error_class=error
+        )
+        record(db, workspace, call.job_id, [kept])
+    quoted_blocks.clear(db, paired_calls, workspace, tool_calls.TEXTS)
+    _rewrite_guides(erasure, tools)
+
+
+def _rewrite_guides(erasure: Erasing, tools: Collection[str]) -> None:
     """Write each guide again, by code alone, from the calls that are left.
 
     All of the LLM's advice goes, since it may quote a call that it saw and didn't cite. The

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from sqlalchemy import Connection
+
 from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Work
@@ -13,10 +15,11 @@ from memory_ops.kinds.tool.guides import submit as guide_jobs
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.guides.read import guides_for
 from memory_ops.kinds.tool.guides.schedule import update_due_guides
-from memory_ops.kinds.tool.guides.take_back import take_back, take_back_update
+from memory_ops.kinds.tool.guides.take_back import reword_guide, take_back, take_back_update
 from memory_ops.kinds.tool.guides.update import update_guide
-from memory_ops.kinds.tool.ledger import former_calls
+from memory_ops.kinds.tool.ledger import former_calls, tool_calls
 from memory_ops.kinds.tool.record import withdraw
+from memory_ops.ledger.memories import Stored
 from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
@@ -57,6 +60,11 @@ class ToolKind(Kind):
         notes = (item for item in nearest if item.candidate.memory.author == "direct")
         return chain(named, question.distinct(n for n in notes if n.clears(question.floor)))
 
+    def reword(self, db: Connection, stored: Stored) -> None:
+        workspace, tool = stored.memory.workspace, str(stored.memory.metadata.get("tool"))
+        if stored.memory.id == memory_id_of(workspace, tool):
+            reword_guide(db, workspace, tool)
+
     def embed_again(self, work: Work, dimensions: int) -> None:
         vectors.embed_every_task(work, dimensions)
 
@@ -74,6 +82,8 @@ class ToolKind(Kind):
             result.skipped += taken.skipped
             revert.touched.update(job.result.created, job.result.updated)
             return
+        for source in revert.handed_over:
+            tool_calls.hand_over(db, workspace, job.id, source.id, source.job_id)
         ids = [source.id for source in revert.aside]
         former_calls.note(db, workspace, "job_id", [job.id])
         former_calls.note(db, workspace, "source_id", ids)

@@ -2,11 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memory_ops.kinds.personal.ledger import personal_profiles
+from memory_ops.kinds.personal.profile import trim_profile
 from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import contributions, memories
 from memory_ops.ledger.contributions import StoredContribution
@@ -47,7 +46,7 @@ def remove_contributions(
     for memory_id in reworded:
         erasure.cut_history(memory_id)
     for user in users:
-        _trim_profile(erasure, user, {*erasure.deleted, *reworded})
+        trim_profile(erasure, user, {*erasure.deleted, *reworded})
 
 
 def _showing_lost_words(
@@ -72,21 +71,6 @@ def _showing_lost_words(
             if any(word in its for word in words_in(text, among(FUNCTION, others))):
                 tainted.add(memory_id)
     return tainted
-
-
-def _trim_profile(erasure: Erasure, user: str, facts: Collection[str]) -> None:
-    """Drop the lines that rest on these facts. The next profile job restores their other facts."""
-    db, workspace = erasure.db, erasure.workspace
-    profile = personal_profiles.get(db, workspace, user)
-    if profile is None or not facts:
-        return
-    fallen = [line for line in profile.lines if any(id_ in facts for id_ in line.facts)]
-    lines = [line for line in profile.lines if line not in fallen]
-    trimmed = replace(profile, version=profile.version + 1, lines=lines)
-    personal_profiles.delete_history(db, workspace, user)
-    personal_profiles.save(db, workspace, user, trimmed, erasure.job_id, [])
-    for memory_id in {id_ for line in fallen for id_ in line.facts} - erasure.deleted:
-        memories.mark_for_profile(db, workspace, user, memory_id)
 
 
 def _by_memory(stored: Iterable[StoredContribution]) -> dict[str, list[StoredContribution]]:

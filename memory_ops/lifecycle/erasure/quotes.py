@@ -3,17 +3,13 @@
 Nothing says whose words a block holds, and none is of any use. So an erasure removes them all.
 """
 
-from dataclasses import fields
 from typing import Any
 
-from memory_ops.kinds.tool.erasure import rewrite_guides
-from memory_ops.kinds.tool.excerpts import class_of_failure, kept_task
-from memory_ops.kinds.tool.ledger.tool_calls import Call
-from memory_ops.kinds.tool.record import record, withdraw
-from memory_ops.ledger import memories, sources
+from memory_ops.kinds.tool.erasure import erase_quoted_blocks
+from memory_ops.ledger import memories, quoted_blocks, sources
 from memory_ops.lifecycle.erasure.erasure import Erasure
 from memory_ops.lifecycle.erasure.seen import remove_what_saw
-from memory_ops.lifecycle.ledger import quoted_blocks
+from memory_ops.lifecycle.ledger import import_chunks
 from memory_ops.memories.derive import derive_again
 from memory_ops.text.recalled import TAG, without_recalled_in
 from memory_ops.traces.transcripts import stored_without_recalled
@@ -22,11 +18,12 @@ from memory_ops.traces.transcripts import stored_without_recalled
 def remove_quoted_blocks(erasure: Erasure) -> None:
     db, workspace = erasure.db, erasure.workspace
     _from_sources(erasure)
-    _from_calls(erasure)
+    erase_quoted_blocks(erasure)
     for row in memories.load(db, workspace, sorted(quoted_blocks.clear_origins(db, workspace))):
         if derive_again(db, row, job_id=erasure.job_id):
             erasure.updated.add(row.memory.id)
     quoted_blocks.clear_copies(db, workspace)
+    quoted_blocks.clear(db, import_chunks.chunks, workspace, ["records"])
 
 
 def _from_sources(erasure: Erasure) -> None:
@@ -51,22 +48,3 @@ def _was_read(message: dict[str, Any]) -> bool:
     text = message.get("content", "")
     read = [message.get("tool_calls"), "" if f"<{TAG}>" in text else text]
     return bool(without_recalled_in(read) != read)
-
-
-def _from_calls(erasure: Erasure) -> None:
-    db, workspace = erasure.db, erasure.workspace
-    quoting = quoted_blocks.calls(db, workspace)
-    erasure.removed.quotes += len(quoting)
-    tools = withdraw(db, workspace, ids=[call.id for call in quoting])
-    for call in quoting:
-        kept = {its.name: getattr(call, its.name) for its in fields(Call)}
-        arguments, output, task = without_recalled_in([call.input, call.output, call.task or ""])
-        error = None if call.success else class_of_failure(output, arguments)
-        kept |= {
-            "input": arguments,
-            "output": output,
-            "task": kept_task(task),
-            "error_class": error,
-        }
-        record(db, workspace, call.job_id, [Call(**kept)])
-    rewrite_guides(erasure, tools)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memory_ops.jobs.erased import LONGEST_RUN, mark_forms, mark_messages, mark_user
+from memory_ops.jobs.erased import LONGEST_RUN, mark_forms, mark_user
 from memory_ops.ledger import memories, outcome_runs, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.lifecycle.erasure.erasure import Erasure
@@ -62,7 +62,6 @@ def _forms(erasure: Erasure, ids: Sequence[str]) -> list[SourceState]:
 def _remove(erasure: Erasure, forms: Sequence[SourceState], user: str | None = None) -> None:
     db, workspace, ids = erasure.db, erasure.workspace, {form.id for form in forms}
     mark_forms(db, workspace, forms)
-    mark_messages(db, workspace, queries.messages_of(db, workspace, sorted(ids)))
     remove_what_saw(erasure, ids)
     for kind in kinds_of(erasure.engine):
         kind.erase(erasure, sorted(ids), user)

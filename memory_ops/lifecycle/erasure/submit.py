@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import mark_user, mark_workspace
 from memory_ops.jobs.intake import Plan, accept
+from memory_ops.kinds.tool.erasure import erase_tools
 from memory_ops.ledger import audit, parts
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
@@ -22,7 +23,6 @@ from memory_ops.lifecycle.erasure.memories import remove_memories
 from memory_ops.lifecycle.erasure.quotes import remove_quoted_blocks
 from memory_ops.lifecycle.erasure.seen import queue_relearning
 from memory_ops.lifecycle.erasure.sources import remove_source, remove_user
-from memory_ops.lifecycle.erasure.tools import remove_tools
 from memory_ops.lifecycle.erasure.workspace import remove_workspace
 from memory_ops.lifecycle.ledger import erasure as queries
 from memory_ops.models.errors import NotFound
@@ -48,7 +48,7 @@ def erase_memories_and_tools(engine: Engine, workspace: str, ids: Sequence[str])
     """As `erase_memories`, but a guide's id stands for its tool, calls and all."""
 
     def erase(erasure: Erasure) -> None:
-        erased = remove_tools(erasure, ids)
+        erased = erase_tools(erasure, ids)
         try:
             erased += remove_memories(erasure, [id_ for id_ in ids if id_ not in erased])
         except NotFound:

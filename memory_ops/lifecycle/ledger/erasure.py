@@ -9,9 +9,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, exists, func, select, true
 
-from memory_ops.kinds.personal.ledger.personal_tables import (
-    personal_messages,
-)
 from memory_ops.ledger import index_state
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import runs
@@ -53,17 +50,6 @@ def unscored_runs(db: Connection, workspace: str, since: datetime) -> list[str]:
         workspace=workspace, kind="trajectory", score=None, replaced_by=None
     )
     return list(db.scalars(query.where(sources.c.created_at > since)))
-
-
-def messages_of(db: Connection, workspace: str, ids: Sequence[str]) -> list[tuple[str, str, str]]:
-    """The user, the conversation and the key of each message in these sources."""
-    query = select(sources.c.user, *personal_messages.c["conversation", "key"])
-    query = query.join_from(sources, personal_messages).where(sources.c.workspace == workspace)
-    return [
-        (row.user, row.conversation, row.key)
-        for batch in batches(ids)
-        for row in db.execute(query.where(sources.c.id.in_(batch)))
-    ]
 
 
 def attempts_at_same_tasks(

@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, exists, select
 
-from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
-from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.kinds.personal.ledger import personal_messages
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import contributions, jobs, memory_versions, parts, sources
 from memory_ops.ledger.undo_tables import reverts
@@ -45,8 +44,7 @@ def sent_again(db: Connection, job: Job, source_ids: Collection[str]) -> dict[st
 def hand_over(db: Connection, workspace: str, job_id: str, heirs: Mapping[str, str]) -> None:
     """Make each source, and what the job learned from it, another job's."""
     for source_id, heir in heirs.items():
-        calls = (tool_calls.c.source_id, paired_calls.c.source_id)
-        for column in (sources.c.id, contributions.c.origin_id, *calls):
+        for column in (sources.c.id, contributions.c.origin_id):
             its = column.table.update().filter_by(workspace=workspace, job_id=job_id)
             db.execute(its.where(column == source_id).values(job_id=heir))
 
@@ -62,34 +60,14 @@ def set_aside(db: Connection, workspace: str, source_ids: Sequence[str], by: str
         earlier = db.scalars(before.values(replaced_by=its.replaced_by).returning(sources.c.id))
         current_again += [id_ for id_ in earlier if its.replaced_by is None]
         db.execute(update.filter_by(id=source_id).values(replaced_by=by))
-        _unedit_messages(db, workspace, source_id)
+        personal_messages.unedit(db, workspace, source_id)
     return sorted(set(current_again) - set(source_ids))
-
-
-def editors(db: Connection, message_seqs: Sequence[int]) -> dict[int, str]:
-    """For each of these messages that was edited, the source that holds its new form."""
-    edited = select(messages.c.seq, messages.c.replaced_by)
-    return {
-        row.seq: row.replaced_by
-        for batch in batches(message_seqs)
-        for row in db.execute(edited.where(messages.c.seq.in_(batch)))
-        if row.replaced_by
-    }
 
 
 def mark_unlearned(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
     for batch in batches(source_ids):
         these = sources.update().filter_by(workspace=workspace).where(sources.c.id.in_(batch))
         db.execute(these.values(learned_at=None))
-
-
-def _unedit_messages(db: Connection, workspace: str, source_id: str) -> None:
-    edited = select(*messages.c["seq", "position"]).filter_by(replaced_by=source_id)
-    for old in db.execute(edited).all():
-        new = select(messages.c.replaced_by).filter_by(
-            workspace=workspace, source_id=source_id, position=old.position
-        )
-        db.execute(messages.update().filter_by(seq=old.seq).values(replaced_by=db.scalar(new)))
 
 
 def _later_sendings(db: Connection, job: Job) -> Iterator[tuple[int, str, str]]:

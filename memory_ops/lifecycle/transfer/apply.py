@@ -50,7 +50,7 @@ def apply_import(work: Work) -> Commit:
         for number in range(part.input["chunks"]):
             _apply(merge, types, load_chunk(db, part.input["upload"], number))
         import_chunks.drop(db, part.input["upload"])
-        _settle(merge)
+        _settle(work.engine, merge)
         return merge.result().model_copy(update={"removed": removed})
 
     return commit
@@ -84,13 +84,13 @@ def _apply(merge: Merge, types: Mapping[str, RecordType], chunk: Chunk) -> None:
             types[name].merge(merge, list(records.values()))
 
 
-def _settle(merge: Merge) -> None:
+def _settle(engine: Engine, merge: Merge) -> None:
     for batch in batches(sorted(merge.outdated)):
         lost = contributions.withdraw(merge.db, merge.job_id, learned_from=[], citing=batch)
         merge.unsettled.update(lost)
     # The file may be an earlier release's, or that of a workspace with other settings.
     for batch in batches(sorted(merge.learned)):
-        reword(merge.db, merge.workspace, batch)
+        reword(engine, merge.db, merge.workspace, batch)
     while merge.unsettled:
         some = [merge.unsettled.pop() for _ in range(min(len(merge.unsettled), 500))]
         merge.note(derive_with_dependants(merge.db, merge.workspace, some, job_id=merge.job_id))

@@ -6,7 +6,7 @@ from memory_ops.kinds.personal.transfer import add_claims
 from memory_ops.ledger import import_rows, memories, tables
 from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.undo_tables import reverts, sealed_sources
-from memory_ops.lifecycle.ledger import erasure, import_rows
+from memory_ops.lifecycle.ledger import erasure
 from memory_ops.lifecycle.transfer.merge_runs import keep_latest_forms
 from memory_ops.lifecycle.transfer.records import (
     ContributionRecord,

@@ -45,7 +45,7 @@ def _memories(db: Connection, workspace: str) -> Iterator[Row]:
 def _taught(db: Connection, workspace: str) -> Iterator[Row]:
     names = ["seq", *ContributionRecord.model_fields]
     for batch in export_rows.batched(export_rows.rows(db, contributions, workspace, names)):
-        by_seq = {row.pop("seq"): row | {"sources": []} for row in batch}
+        by_seq: dict[int, Row] = {row.pop("seq"): row | {"sources": []} for row in batch}
         for link in export_rows.links(db, by_seq):
             by_seq[link.pop("contribution")]["sources"].append(link)
         claims = personal_claims.with_places(db, by_seq)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.personal.ledger import personal_claims
+from memory_ops.kinds.personal.ledger import personal_claims, personal_messages
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution
-from memory_ops.lifecycle.ledger import reverts
 
 
 def restore(db: Connection, workspace: str, job_id: str) -> set[str]:
@@ -28,7 +27,7 @@ def _heirs(
     live = [stored for stored in contributions.drawing_on(db, cited) if not stored.withdrawn_by]
     memory_ids = {stored.memory_id for stored in (*withdrawn, *live)}
     claims = {c.contribution: c for c in personal_claims.of_memories(db, workspace, memory_ids)}
-    editors = reverts.editors(db, [claim.message for claim in claims.values()])
+    editors = personal_messages.editors(db, [claim.message for claim in claims.values()])
     successors = {s.id: s.replaced_by for s in sources.states(db, workspace, sorted(cited))}
     newer = sorted(filter(None, {*successors.values(), *editors.values()}))
     jobs_of = {source.id: source.job_id for source in sources.states(db, workspace, newer)}

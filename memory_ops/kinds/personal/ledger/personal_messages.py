@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.database import batches
-from memory_ops.ledger.tables import parts
+from memory_ops.ledger.tables import parts, sources
 
 Step = Literal["statements", "facts"]
 STEPS: tuple[Step, ...] = ("statements", "facts")
@@ -133,3 +133,35 @@ def forget(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
     for batch in batches(source_ids):
         theirs = messages.delete().where(messages.c.source_id.in_(batch))
         db.execute(theirs.filter_by(workspace=workspace))
+
+
+def in_sources(db: Connection, workspace: str, ids: Sequence[str]) -> list[tuple[str, str, str]]:
+    """The user, the conversation and the key of each message in these sources."""
+    query = select(sources.c.user, *messages.c["conversation", "key"])
+    query = query.join_from(sources, messages).where(sources.c.workspace == workspace)
+    return [
+        (row.user, row.conversation, row.key)
+        for batch in batches(ids)
+        for row in db.execute(query.where(sources.c.id.in_(batch)))
+    ]
+
+
+def editors(db: Connection, message_seqs: Sequence[int]) -> dict[int, str]:
+    """For each of these messages that was edited, the source that holds its new form."""
+    edited = select(messages.c.seq, messages.c.replaced_by)
+    return {
+        row.seq: row.replaced_by
+        for batch in batches(message_seqs)
+        for row in db.execute(edited.where(messages.c.seq.in_(batch)))
+        if row.replaced_by
+    }
+
+
+def unedit(db: Connection, workspace: str, source_id: str) -> None:
+    """Take back the edits that this source made to earlier messages."""
+    edited = select(*messages.c["seq", "position"]).filter_by(replaced_by=source_id)
+    for old in db.execute(edited).all():
+        new = select(messages.c.replaced_by).filter_by(
+            workspace=workspace, source_id=source_id, position=old.position
+        )
+        db.execute(messages.update().filter_by(seq=old.seq).values(replaced_by=db.scalar(new)))

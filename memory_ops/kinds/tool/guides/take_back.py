@@ -1,4 +1,4 @@
-"""Making guides lose what rested on calls that are gone, or on a job that is reverted."""
+"""Writing guides again, when calls are gone, a job is reverted or `single_user` has changed."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from memory_ops.kinds.tool.guides.edition import Edition, edition_of, memory_id_
 from memory_ops.kinds.tool.guides.measure import measure, record_of
 from memory_ops.kinds.tool.guides.publish import publish
 from memory_ops.kinds.tool.ledger import guides
-from memory_ops.ledger import memories
+from memory_ops.ledger import memories, workspaces
 from memory_ops.memories.derive import derive_again
 from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job, JobResult, Skip
@@ -77,3 +77,12 @@ def _unpublish(db: Connection, workspace: str, tool: str, job_id: str) -> list[s
     guides.put_contribution(db, workspace, memory_id, job_id, None)
     stored = memories.load(db, workspace, [memory_id])
     return [its.memory.id for its in stored if derive_again(db, its, job_id=job_id)]
+
+
+def reword_guide(db: Connection, workspace: str, tool: str) -> None:
+    edition = edition_of(db, workspace, tool)
+    if edition.bullets and edition.single_user != workspaces.is_single_user(db, workspace):
+        record = record_of(db, workspace, tool)
+        job_id = guides.written_by(db, workspace, tool)
+        measured = measure(record) if record else None
+        publish(db, workspace, tool, job_id, measured, edition.judged_through, "reworded")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
 from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.ledger import quoted_blocks
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import sources
 from memory_ops.ledger.tool_keys import search_keys
@@ -15,6 +16,7 @@ from memory_ops.models.ids import digest, new_id
 
 Way = Literal["direct", "run"]
 
+TEXTS = ("input", "output", "task", "error_class")
 _REMOVED_AT_ONCE = 1_000
 _RECENT_FORMS = 100
 
@@ -158,6 +160,12 @@ def move(db: Connection, workspace: str, source_ids: Sequence[str], to: str, job
             db.execute(update.where(table.c.source_id.in_(batch)))
 
 
+def hand_over(db: Connection, workspace: str, job_id: str, source_id: str, heir: str) -> None:
+    for table in (tool_calls, paired_calls):
+        its = table.update().filter_by(workspace=workspace, job_id=job_id, source_id=source_id)
+        db.execute(its.values(job_id=heir))
+
+
 def source_times(
     db: Connection, workspace: str, ids: Sequence[str]
 ) -> dict[str, tuple[datetime | None, datetime]]:
@@ -201,3 +209,10 @@ def jobs_of_user(db: Connection, workspace: str, user: str) -> set[str]:
         paired_calls.c.call_id.in_(theirs.with_only_columns(tool_calls.c.id)),
     )
     return set(db.scalars(theirs.union(paired)))
+
+
+def quoting(db: Connection, workspace: str) -> list[Report]:
+    """Those that hold a block of recalled memory."""
+    names = [column.name for column in COLUMNS]
+    rows = quoted_blocks.rows(db, tool_calls, workspace, TEXTS, *names)
+    return [StoredCall(**{name: row[name] for name in names}) for row in rows]
