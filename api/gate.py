@@ -14,10 +14,10 @@ from memory_ops.settings import LOOPBACK_HOSTS
 
 from .problems import problem_of
 
-Door = Literal["private", "loopback", "network"]
+ListenerKind = Literal["private", "loopback", "network"]
 """What the request came in by. Only the data folder's owner can reach the private socket."""
 
-DOOR = "remq.door"
+LISTENER = "remq.listener"
 """The key of the ASGI scope under which the listener says so."""
 
 _PROBES = ("/health", "/ready")
@@ -43,8 +43,8 @@ class Gate:
             current_caller.reset(token)
 
     async def _identify(self, scope: Scope) -> Caller:
-        door: Door = scope.get(DOOR, "loopback")
-        if door == "private":
+        listener_kind: ListenerKind = scope.get(LISTENER, "loopback")
+        if listener_kind == "private":
             return KEYLESS
         if is_public(scope["path"]):
             return _NOBODY
@@ -55,7 +55,7 @@ class Gate:
             await run_in_threadpool(self._keyring.reload)
         caller = self._keyring.admit(secret)
         if caller is KEYLESS:
-            _refuse_other_sites(headers, door)
+            _refuse_other_sites(headers, listener_kind)
         return caller
 
 
@@ -64,10 +64,10 @@ def is_public(path: str) -> bool:
     return path in _PROBES or path in _PAGES or path.startswith("/console/")
 
 
-def _refuse_other_sites(headers: Headers, door: Door) -> None:
+def _refuse_other_sites(headers: Headers, listener_kind: ListenerKind) -> None:
     """With no key to steal, any web page could otherwise use a visitor's Remq."""
     host = headers.get("host", "").lower()
-    if door == "loopback" and _name_in(host) not in LOOPBACK_HOSTS:
+    if listener_kind == "loopback" and _name_in(host) not in LOOPBACK_HOSTS:
         raise Forbidden(
             "with no API key, Remq answers only as localhost: make one with `remq keys create`",
             code="foreign_host",

@@ -8,7 +8,7 @@ from memory_ops.embedding.make import make_embedder
 from memory_ops.index.base import Index
 from memory_ops.index.make import open_index
 from memory_ops.ledger.database import Ledger, open_ledger
-from memory_ops.ledger.parts import Lane
+from memory_ops.ledger.parts import QueueName
 from memory_ops.llm.base import LLM
 from memory_ops.settings import Settings
 from memory_ops.settings.steps import LLMStep
@@ -24,14 +24,14 @@ class Engine:
     step_llms: Mapping[type[LLMStep], LLM]
     kinds: Sequence[object]
     """Of memory. They are made of higher floors, which read them through `kinds_of`."""
-    notify_workers: Callable[[Lane], None] = lambda lane: None
-    """Says that the lane may have a new part ready. It never blocks or raises, and may be lost."""
+    notify_workers: Callable[[QueueName], None] = lambda queue: None
+    """Says that the queue may have a new part ready. It never blocks or raises, and may be lost."""
 
     def llm_for(self, step: LLMStep) -> LLM | None:
         """None if the step is off, or there is no LLM."""
         return self.step_llms.get(type(step), self.llm) if self.llm and step.enabled else None
 
-    def lane_for(self, step: LLMStep) -> Lane:
+    def queue_for(self, step: LLMStep) -> QueueName:
         return "llm" if self.llm_for(step) else "direct"
 
     def close(self) -> None:

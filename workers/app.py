@@ -9,7 +9,7 @@ from typing import Any
 
 from celery import Celery, bootsteps
 
-from memory_ops.ledger.parts import Lane
+from memory_ops.ledger.parts import QueueName
 from memory_ops.settings import IN_PROCESS
 from memory_ops.settings.redis_url import RedisAddress, read_redis_url
 
@@ -23,8 +23,8 @@ class Broker:
     def redis(self) -> RedisAddress | None:
         return None if self.url == IN_PROCESS else read_redis_url(self.url)
 
-    def queue(self, lane: Lane) -> str:
-        return f"{self.namespace}.{lane}"
+    def queue_name(self, queue: QueueName) -> str:
+        return f"{self.namespace}.{queue}"
 
 
 def make_app(broker: Broker) -> Celery:

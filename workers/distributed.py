@@ -9,7 +9,7 @@ from celery import Celery, bootsteps
 from celery.concurrency.thread import TaskPool
 from kombu import Queue
 
-from memory_ops.ledger.parts import LANES, Lane
+from memory_ops.ledger.parts import QUEUES, QueueName
 from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 
@@ -21,8 +21,10 @@ from .tasks import register_tasks
 log = structlog.get_logger()
 
 
-def make_worker_app(settings: Settings, broker: Broker, beat: Callable[[Lane], None]) -> Celery:
-    """`beat` is called every second for each lane that the worker is consuming."""
+def make_worker_app(
+    settings: Settings, broker: Broker, beat: Callable[[QueueName], None]
+) -> Celery:
+    """`beat` is called every second for each queue that the worker is consuming."""
 
     class RunParts(bootsteps.StartStopStep):  # type: ignore[misc]
         requires = ("celery.worker.components:Pool",)  # so that it stops before the pool does
@@ -58,14 +60,14 @@ def make_worker_app(settings: Settings, broker: Broker, beat: Callable[[Lane], N
         shutdown = stop
 
         def _beat(self, consumer: Any) -> None:
-            for lane in LANES:
-                if consumer.task_consumer.consuming_from(broker.queue(lane)):
-                    beat(lane)
+            for queue in QUEUES:
+                if consumer.task_consumer.consuming_from(broker.queue_name(queue)):
+                    beat(queue)
 
     app = make_app(broker)
     app.conf.update(
-        task_queues=[Queue(name, routing_key=name) for name in map(broker.queue, LANES)],
-        task_default_queue=broker.queue("direct"),
+        task_queues=[Queue(name, routing_key=name) for name in map(broker.queue_name, QUEUES)],
+        task_default_queue=broker.queue_name("direct"),
         worker_pool="threads",
         worker_concurrency=sum(settings.worker.threads.values()),
         worker_redirect_stdouts=False,

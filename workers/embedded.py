@@ -23,7 +23,7 @@ from kombu.exceptions import OperationalError
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.runner import Runner
-from memory_ops.ledger.parts import Lane
+from memory_ops.ledger.parts import QueueName
 
 from .app import Broker, make_app
 from .process import WorkerProcess
@@ -41,8 +41,8 @@ _RECONNECT_SECONDS = 0.5
 def embedded_workers(engine: Engine, publisher: TaskPublisher) -> Iterator[None]:
     process = WorkerProcess(engine, publisher)
     workers = [
-        _Worker(publisher.broker, process.runner, lane, threads)
-        for lane, threads in engine.settings.worker.threads.items()
+        _Worker(publisher.broker, process.runner, queue, threads)
+        for queue, threads in engine.settings.worker.threads.items()
     ]
     for worker in workers:
         worker.thread.start()
@@ -57,10 +57,10 @@ def embedded_workers(engine: Engine, publisher: TaskPublisher) -> Iterator[None]
 
 
 class _Worker:
-    def __init__(self, broker: Broker, runner: Runner, lane: Lane, threads: int) -> None:
+    def __init__(self, broker: Broker, runner: Runner, queue: QueueName, threads: int) -> None:
         self.stopping = threading.Event()
-        self._broker, self._runner, self._lane, self._threads = broker, runner, lane, threads
-        self.thread = threading.Thread(target=self._run, name=f"remq-{lane}", daemon=True)
+        self._broker, self._runner, self._queue, self._threads = broker, runner, queue, threads
+        self.thread = threading.Thread(target=self._run, name=f"remq-{queue}", daemon=True)
 
     def _run(self) -> None:
         # A controller also returns after an error that Celery can't recover from.
@@ -68,7 +68,7 @@ class _Worker:
             try:
                 self._consume()
             except Exception:
-                log.exception("lane_restarting", lane=self._lane)
+                log.exception("queue_restarting", queue=self._queue)
             self.stopping.wait(_RECONNECT_SECONDS)
 
     def _consume(self) -> None:
@@ -77,8 +77,8 @@ class _Worker:
         app.runner = self._runner
         register_tasks(app)
         controller = app.WorkController(
-            hostname=f"{self._lane}-{os.getpid()}@{socket.gethostname()}",
-            queues=[self._broker.queue(self._lane)],
+            hostname=f"{self._queue}-{os.getpid()}@{socket.gethostname()}",
+            queues=[self._broker.queue_name(self._queue)],
             concurrency=self._threads,
             pool_cls=_DaemonThreads,
             consumer_cls=_StoppableConsumer,

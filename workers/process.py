@@ -6,7 +6,7 @@ import structlog
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.recovery import recover_parts
-from memory_ops.ledger.parts import LANES
+from memory_ops.ledger.parts import QUEUES
 from memory_ops.models.errors import Outage
 from memory_ops.registry import make_runner, periodic_tasks
 
@@ -44,5 +44,5 @@ class WorkerProcess:
     def _sweep(self) -> None:
         """Set going whatever a crash or a lost message left undone. Any number may run at once."""
         recover_parts(self.runner.engine, self.runner)
-        for lane in LANES:
-            self._publisher.replace_lost(lane)
+        for queue in QUEUES:
+            self._publisher.replace_lost(queue)

@@ -18,7 +18,7 @@ from redis import RedisError
 from memory_ops.engine import Engine
 from memory_ops.ledger import parts
 from memory_ops.ledger.database import Ledger
-from memory_ops.ledger.parts import LANES, Lane, NextPart
+from memory_ops.ledger.parts import QUEUES, NextPart, QueueName
 from memory_ops.models.errors import Outage, RemqError
 from memory_ops.registry import open_engine
 from memory_ops.settings import Settings
@@ -45,9 +45,9 @@ class TaskPublisher:
         self.broker, self._ledger = broker, ledger
         self._app = make_app(broker)
         self._redis = broker.redis.client(timeout=5) if broker.redis else None
-        self._published: dict[Lane, set[NextPart]] = {lane: set() for lane in LANES}
-        self._missed: dict[Lane, set[NextPart]] = {lane: set() for lane in LANES}
-        self._due: set[Lane] = set()
+        self._published: dict[QueueName, set[NextPart]] = {queue: set() for queue in QUEUES}
+        self._missed: dict[QueueName, set[NextPart]] = {queue: set() for queue in QUEUES}
+        self._due: set[QueueName] = set()
         self._changed = threading.Condition()
         self._closed = False
         self._connection: Connection | None = None
@@ -55,18 +55,20 @@ class TaskPublisher:
         self._thread = threading.Thread(target=self._run, name="remq-publisher", daemon=True)
         self._thread.start()
 
-    def notify_workers(self, lane: Lane) -> None:
+    def notify_workers(self, queue: QueueName) -> None:
         with self._changed:
-            self._due.add(lane)
+            self._due.add(queue)
             self._changed.notify()
 
-    def replace_lost(self, lane: Lane) -> None:
+    def replace_lost(self, queue: QueueName) -> None:
         """For the sweeper. A part missed only once may be on its way to a worker's thread."""
         with self._connected() as connection:
-            missed = self._without_a_message(connection, lane, self._publish_new(connection, lane))
-            for part in missed & self._missed[lane]:
-                self._send(connection, lane, part)
-            self._missed[lane] = missed - self._missed[lane]
+            missed = self._without_a_message(
+                connection, queue, self._publish_new(connection, queue)
+            )
+            for part in missed & self._missed[queue]:
+                self._send(connection, queue, part)
+            self._missed[queue] = missed - self._missed[queue]
 
     def close(self) -> None:
         with self._changed:
@@ -75,11 +77,11 @@ class TaskPublisher:
         self._thread.join(timeout=3)
 
     def _run(self) -> None:
-        while lanes := self._take_due():
+        while queues := self._take_due():
             try:
                 with self._connected() as connection:
-                    for lane in lanes:
-                        self._publish_new(connection, lane)
+                    for queue in queues:
+                        self._publish_new(connection, queue)
             except RemqError as error:
                 log.warning("tasks_left_to_the_sweeper", reason=str(error))
             except Exception:
@@ -89,44 +91,42 @@ class TaskPublisher:
         if self._redis:
             self._redis.close()
 
-    def _take_due(self) -> set[Lane]:
+    def _take_due(self) -> set[QueueName]:
         with self._changed:
             self._changed.wait_for(lambda: self._due or self._closed)
             due, self._due = self._due, set()
         return due
 
-    def _publish_new(self, connection: Connection, lane: Lane) -> set[NextPart]:
+    def _publish_new(self, connection: Connection, queue: QueueName) -> set[NextPart]:
         with self._ledger.read() as db:
-            next_parts = parts.next_of_each_workspace(db, lane)
+            next_parts = parts.next_of_each_workspace(db, queue)
         for part in next_parts:
-            if part not in self._published[lane] and self._is_first_to_publish(part):
-                self._send(connection, lane, part)
-        self._published[lane] = set(next_parts)
-        return self._published[lane]
+            if part not in self._published[queue] and self._is_first_to_publish(part):
+                self._send(connection, queue, part)
+        self._published[queue] = set(next_parts)
+        return self._published[queue]
 
     def _is_first_to_publish(self, part: NextPart) -> bool:
         key = f"{self.broker.namespace}.published.{task_id(part)}.{part.token}"
         return not self._redis or bool(self._redis.set(key, 1, nx=True, ex=_REMEMBER_SECONDS))
 
     def _without_a_message(
-        self, connection: Connection, lane: Lane, next_parts: set[NextPart]
+        self, connection: Connection, queue: QueueName, next_parts: set[NextPart]
     ) -> set[NextPart]:
-        queue = self.broker.queue(lane)
+        name = self.broker.queue_name(queue)
         if not self._redis:  # the in-process queue tells only its length
-            waiting = connection.default_channel.queue_declare(queue).message_count
+            waiting = connection.default_channel.queue_declare(name).message_count
             return set() if waiting else next_parts
-        queued = {
-            json.loads(text)["headers"].get("id") for text in self._redis.lrange(queue, 0, -1)
-        }
+        queued = {json.loads(text)["headers"].get("id") for text in self._redis.lrange(name, 0, -1)}
         return {part for part in next_parts if task_id(part) not in queued}
 
-    def _send(self, connection: Connection, lane: Lane, part: NextPart) -> None:
+    def _send(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
         self._app.send_task(
             task_name(part.kind),
-            kwargs={"job": part.job_id, "part": part.id, "lane": lane},
+            kwargs={"job": part.job_id, "part": part.id, "queue": queue},
             task_id=task_id(part),
             retries=part.token,
-            queue=self.broker.queue(lane),
+            queue=self.broker.queue_name(queue),
             connection=connection,
         )
 

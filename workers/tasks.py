@@ -12,7 +12,7 @@ from celery.worker.state import revoked
 
 from memory_ops.jobs.control import cancel_job
 from memory_ops.jobs.retries import Outcome
-from memory_ops.ledger.parts import Lane, NextPart
+from memory_ops.ledger.parts import NextPart, QueueName
 from memory_ops.models.errors import Conflict, NotFound, Outage
 from memory_ops.registry import handlers
 
@@ -38,9 +38,9 @@ def register_tasks(app: Celery) -> None:
         app.task(run_part, name=task_name(kind), bind=True, shared=False, throws=(PartFailed,))
 
 
-def run_part(task: Task, job: str, part: str, lane: Lane) -> str:
+def run_part(task: Task, job: str, part: str, queue: QueueName) -> str:
     try:
-        outcome = task.app.runner.run(part, lane)
+        outcome = task.app.runner.run(part, queue)
     except Outage as error:
         # Only the ledger's own outage gets this far. The sweeper will bring the part back.
         log.warning("part_interrupted", job=job, part=part, reason=str(error))

@@ -18,7 +18,7 @@ from memory_ops.models.workspaces import check_name
 from memory_ops.settings import Settings
 
 from ..bodies import read_body
-from ..gate import DOOR
+from ..gate import LISTENER
 from ..observation import Observation
 from ..problems import problem_of
 from .mount import MESSAGES, SSE
@@ -69,7 +69,7 @@ class Transports:
     def _server_for(self, request: Scope, workspace: str) -> Server[Any]:
         """Its tools act as this request's caller, in whichever task the SDK runs them."""
         caller = current_caller.get()
-        inherited = {key: request[key] for key in ("app", DOOR) if key in request}
+        inherited = {key: request[key] for key in ("app", LISTENER) if key in request}
 
         async def as_caller(scope: Any, receive: Receive, send: Send) -> None:
             token = current_caller.set(caller)

@@ -20,7 +20,7 @@ from memory_ops.models.errors import CallerError, QueueFull, RateLimited, RemqEr
 from memory_ops.text.redaction import redact
 
 from ..bodies import GuardedRoute
-from ..gate import DOOR
+from ..gate import LISTENER
 from ..job_answers import wait_for
 from ..parameters import TheEngine, make_router
 from ..permissions import needs
@@ -40,7 +40,7 @@ async def _run_flow(
     """
     flow.authorize(fields)
     asked = await run_in_threadpool(flow.request.model_validate, fields)
-    if isinstance(asked, StoreAction) and request.scope.get(DOOR) == "network":
+    if isinstance(asked, StoreAction) and request.scope.get(LISTENER) == "network":
         engine = for_the_network(engine)
     if not isinstance(asked, Write):
         read = await run_in_threadpool(flow.run, engine, asked)

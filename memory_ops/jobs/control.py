@@ -42,18 +42,18 @@ def stop(db: Connection, job_id: str) -> bool:
 def retry_job(engine: Engine, job_id: str) -> Job:
     """Run the failed and cancelled parts again. Any other job is returned as it is."""
     workspace = workspace_of(engine, job_id)
-    lanes = []
+    queues = []
     with engine.ledger.write(workspace) as db:
         job = jobs.get(db, job_id)
         if job.reverted_by:
             raise Conflict("the job was reverted: send its input again", code="job_reverted")
         if job.status in ("failed", "cancelled"):
-            lanes = parts.queue_again(db, workspace, job_id, has_llm=engine.llm is not None)
+            queues = parts.queue_again(db, workspace, job_id, has_llm=engine.llm is not None)
             jobs.reopen(db, job_id)
             audit.record(db, workspace, "job.retried", job_id)
             job = jobs.get(db, job_id)
-    for lane in set(lanes):
-        engine.notify_workers(lane)
+    for queue in set(queues):
+        engine.notify_workers(queue)
     return job
 
 

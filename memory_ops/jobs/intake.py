@@ -141,5 +141,5 @@ def _check_room(engine: Engine, db: Connection, workspace: str, plan: Plan) -> N
 
 
 def announce(engine: Engine, plan: Plan) -> None:
-    for lane in {part.lane for part in plan.parts}:
-        engine.notify_workers(lane)
+    for queue in {part.queue for part in plan.parts}:
+        engine.notify_workers(queue)

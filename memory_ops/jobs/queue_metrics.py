@@ -14,7 +14,7 @@ _GAUGES = {
     "delayed": "Parts that wait for a retry or for a token budget.",
     "running": "Parts that a worker holds.",
     "oldest_seconds": "How long the oldest ready part has waited.",
-    "outage": "1 while an outage pauses the lane.",
+    "outage": "1 while an outage pauses the queue.",
 }
 
 
@@ -23,16 +23,16 @@ class QueueMetrics:
     ledger: Ledger
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        lanes = {lane: self._measure(lane) for lane in parts.LANES}
+        queues = {queue: self._measure(queue) for queue in parts.QUEUES}
         for name, meaning in _GAUGES.items():
             gauge = GaugeMetricFamily(f"remq_queue_{name}", meaning, labels=["lane"])
-            for lane, values in lanes.items():
-                gauge.add_metric([lane], values[name])
+            for queue, values in queues.items():
+                gauge.add_metric([queue], values[name])
             yield gauge
 
-    def _measure(self, lane: parts.Lane) -> dict[str, float]:
+    def _measure(self, queue: parts.QueueName) -> dict[str, float]:
         with self.ledger.read() as db:
-            depth, in_outage = parts.depth(db, lane), outages.began(db, lane) is not None
+            depth, in_outage = parts.depth(db, queue), outages.began(db, queue) is not None
         return {
             "ready": depth.ready,
             "delayed": depth.delayed,

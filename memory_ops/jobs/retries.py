@@ -14,7 +14,7 @@ from memory_ops.jobs.budget import charge
 from memory_ops.jobs.rebuild import submit_reindex
 from memory_ops.jobs.work import ClaimLost, Deferred
 from memory_ops.ledger import jobs, outages, parts
-from memory_ops.ledger.parts import Lane, Part
+from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.models.errors import Outage, RateLimited, RemqError, RetryableError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobError, Usage
@@ -54,7 +54,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
             case ClaimLost():
                 return Outcome("dropped")
             case Deferred():
-                part = replace(part, lane=error.lane or part.lane)
+                part = replace(part, queue=error.queue or part.queue)
                 parts.put_back(db, part, delay=error.delay)
                 outcome = "waiting"
             case Outage() | IndexMissing():
@@ -70,11 +70,11 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
                 outcome = "failed"
 
     if isinstance(error, Outage):
-        _pause(engine, part.lane, reason, error.retry_after)
+        _pause(engine, part.queue, reason, error.retry_after)
     elif isinstance(error, IndexMissing):
         submit_reindex(engine)
     elif isinstance(error, Deferred) and not error.delay:
-        engine.notify_workers(part.lane)
+        engine.notify_workers(part.queue)
     return Outcome(outcome, "deferred" if isinstance(error, Deferred) else reason.code)
 
 
@@ -96,13 +96,13 @@ def use_attempt(
     return "retrying"
 
 
-def lane_works(engine: Engine, lane: Lane, claimed_at: datetime) -> None:
-    """End the lane's outage, if the part that worked was claimed after its last pause."""
+def queue_works(engine: Engine, queue: QueueName, claimed_at: datetime) -> None:
+    """End the queue's outage, if the part that worked was claimed after its last pause."""
     with engine.ledger.read() as db:
-        if outages.began(db, lane) is None:
+        if outages.began(db, queue) is None:
             return
     with engine.ledger.write(WHOLE_STORE) as db:
-        outages.clear(db, lane, paused_until_before=claimed_at)
+        outages.clear(db, queue, paused_until_before=claimed_at)
 
 
 def _wait_out(db: Connection, settings: JobSettings, part: Part, reason: JobError) -> str:
@@ -115,23 +115,23 @@ def _wait_out(db: Connection, settings: JobSettings, part: Part, reason: JobErro
     return "waiting"
 
 
-def _pause(engine: Engine, lane: Lane, reason: JobError, retry_after: float | None) -> None:
+def _pause(engine: Engine, queue: QueueName, reason: JobError, retry_after: float | None) -> None:
     settings = engine.settings.jobs
     with engine.ledger.write(WHOLE_STORE) as db:
-        since = outages.began(db, lane) or now()
+        since = outages.began(db, queue) or now()
         lasted = (now() - since).total_seconds()
         pause = _jittered(min(max(settings.backoff_seconds, lasted / 2), _LONGEST_PAUSE_SECONDS))
         pause = min(max(pause, retry_after or 0), settings.outage_deadline_seconds)
-        outages.pause(db, lane, since, now() + timedelta(seconds=pause), reason)
+        outages.pause(db, queue, since, now() + timedelta(seconds=pause), reason)
 
     # The parts behind the ones that probe the outage never get a turn, and must end too.
     cutoff = _deadline_start(settings)
     if since <= cutoff:
         with engine.ledger.read() as db:
-            waiting = parts.workspaces_waiting(db, lane, cutoff)
+            waiting = parts.workspaces_waiting(db, queue, cutoff)
         for workspace in waiting:
             with engine.ledger.write(workspace) as db:
-                parts.fail_waiting(db, lane, workspace, cutoff, _past_deadline(settings, reason))
+                parts.fail_waiting(db, queue, workspace, cutoff, _past_deadline(settings, reason))
 
 
 def _deadline_start(settings: JobSettings) -> datetime:

@@ -16,7 +16,7 @@ from memory_ops.jobs.outage_detector import OutageDetector
 from memory_ops.jobs.retries import Outcome
 from memory_ops.jobs.work import ClaimLost, Work
 from memory_ops.ledger import jobs, metrics, parts
-from memory_ops.ledger.parts import Lane, Part
+from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import Usage
@@ -35,24 +35,24 @@ class Runner:
         self._changed = threading.Condition()
         self._busy_threads = 0
         self._stopping = False
-        self._outage_detectors = {lane: OutageDetector() for lane in parts.LANES}
+        self._outage_detectors = {queue: OutageDetector() for queue in parts.QUEUES}
 
-    def run_next(self, lane: Lane) -> str | None:
+    def run_next(self, queue: QueueName) -> str | None:
         """With no broker: run the part whose turn it is, if any, and name its outcome."""
         while not self._stopping:
             with self.engine.ledger.read() as db:
-                next_parts = parts.next_of_each_workspace(db, lane)
+                next_parts = parts.next_of_each_workspace(db, queue)
             if not next_parts:
                 break
-            if (outcome := self.run(next_parts[0].id, lane)).name != "duplicate":
+            if (outcome := self.run(next_parts[0].id, queue)).name != "duplicate":
                 return outcome.name
         return None
 
-    def run(self, part_id: str, lane: Lane) -> Outcome:
+    def run(self, part_id: str, queue: QueueName) -> Outcome:
         with self._changed:
             self._busy_threads += 1  # before the claim, or a stop could miss a part being claimed
         try:
-            return self._claim_and_run(part_id, lane)
+            return self._claim_and_run(part_id, queue)
         finally:
             with self._changed:
                 self._busy_threads -= 1
@@ -91,9 +91,9 @@ class Runner:
         with self._changed:
             return list(self._held.values())
 
-    def _claim_and_run(self, part_id: str, lane: Lane) -> Outcome:
-        part = self._claim(part_id, lane)
-        self.engine.notify_workers(lane)  # of the workspace's next part
+    def _claim_and_run(self, part_id: str, queue: QueueName) -> Outcome:
+        part = self._claim(part_id, queue)
+        self.engine.notify_workers(queue)  # of the workspace's next part
         if isinstance(part, Outcome):
             return part
         try:
@@ -108,13 +108,13 @@ class Runner:
                 del self._held[part.id, part.token]
         return outcome
 
-    def _claim(self, part_id: str, lane: Lane) -> Part | Outcome:
+    def _claim(self, part_id: str, queue: QueueName) -> Part | Outcome:
         ledger = self.engine.ledger
         with ledger.read() as db:
             workspace, status = parts.workspace_and_status(db, part_id)
         if workspace and status == "queued" and not self._stopping:
             with ledger.write(workspace) as db:
-                part = parts.claim(db, lane, part_id, self.engine.settings.jobs.lease_seconds)
+                part = parts.claim(db, queue, part_id, self.engine.settings.jobs.lease_seconds)
                 if part is None:
                     _, status = parts.workspace_and_status(db, part_id)
             if part is not None:
@@ -147,14 +147,14 @@ class Runner:
                     jobs.add_usage(db, part.job_id, work.usage)
                     charge(db, part.workspace, work.usage)
                 unrecorded = Usage()
-            part = replace(part, lane="direct")  # whatever is left needs no LLM
+            part = replace(part, queue="direct")  # whatever is left needs no LLM
             handler.finish(engine, part, result)
             with engine.ledger.write(part.workspace) as db:
                 parts.end(db, part, None)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job must say so)
             self._outlast_ledger_outage(part)
-            cause = self._outage_detectors[part.lane].judge(part.id, error)
+            cause = self._outage_detectors[part.queue].judge(part.id, error)
             return retries.record(engine, part, cause, unrecorded)
-        self._outage_detectors[work.part.lane].end()
-        retries.lane_works(engine, work.part.lane, claimed_at)
+        self._outage_detectors[work.part.queue].end()
+        retries.queue_works(engine, work.part.queue, claimed_at)
         return Outcome("succeeded")

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from memory_ops.jobs.work import Deferred, Work
 from memory_ops.ledger import sources
-from memory_ops.ledger.parts import Lane, NewPart, Part
+from memory_ops.ledger.parts import NewPart, Part, QueueName
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.jobs import Skip
 
@@ -33,10 +33,14 @@ def skip(why: Skip, source_id: str) -> Skip:
 
 
 def sources_part(
-    kind: str, lane: Lane, its_sources: Sequence[NewSource | SourceState], *, again: bool = False
+    kind: str,
+    queue: QueueName,
+    its_sources: Sequence[NewSource | SourceState],
+    *,
+    again: bool = False,
 ) -> NewPart:
     """`again` has the part learn even the sources that have been learned before."""
-    return NewPart(kind, lane, {"sources": [source.id for source in its_sources], "again": again})
+    return NewPart(kind, queue, {"sources": [source.id for source in its_sources], "again": again})
 
 
 def part_ids(parts: Sequence[NewPart]) -> dict[str, str]:

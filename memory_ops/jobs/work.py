@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.budget import check_budget
 from memory_ops.ledger import parts
-from memory_ops.ledger.parts import Lane, Part
+from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.window import Window
 from memory_ops.models.errors import PermanentError, RemqError
@@ -25,12 +25,12 @@ class ClaimLost(RemqError):
 
 
 class Deferred(RemqError):
-    """Nothing is wrong, but the part must be run again later, or in another lane."""
+    """Nothing is wrong, but the part must be run again later, or in another queue."""
 
-    def __init__(self, *, delay: float = 0, lane: Lane | None = None) -> None:
+    def __init__(self, *, delay: float = 0, queue: QueueName | None = None) -> None:
         super().__init__("the part has to wait")
         self.delay = delay
-        self.lane = lane
+        self.queue = queue
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,15 @@ class Work:
         """
         llm = self.engine.llm_for(step)
         if llm is None:
-            if step.enabled and self.part.lane == "llm":
+            if step.enabled and self.part.queue == "llm":
                 raise PermanentError(
                     "the job was accepted for an LLM, but this worker has none: set llm.model "
                     "for the workers too, then retry the job",
                     code="llm_not_configured",
                 )
             return None
-        if self.part.lane != "llm":
-            raise Deferred(lane="llm")
+        if self.part.queue != "llm":
+            raise Deferred(queue="llm")
         check_budget(self.engine, self.part.workspace)
         return Window(_WhileHeld(llm, self), step.instructions, self.usage)
 

@@ -149,7 +149,7 @@ def _row(db: Connection, job_id: str) -> RowMapping:
 def _job(db: Connection, row: RowMapping) -> Job:
     its_parts = (
         db.execute(
-            select(*parts.c["status", "lane", "attempts", "result", "error"])
+            select(*parts.c["status", "queue", "attempts", "result", "error"])
             .where(parts.c.job_id == row["id"])
             .order_by(parts.c.seq)
         )
@@ -189,8 +189,8 @@ def _result(row: RowMapping, its_parts: Sequence[RowMapping]) -> JobResult:
 def _error(db: Connection, row: RowMapping, its_parts: Sequence[RowMapping]) -> JobError | None:
     errors = [part["error"] for part in its_parts if part["status"] == "failed"]
     if not errors and row["status"] in UNFINISHED:
-        lanes = {part["lane"] for part in its_parts if part["status"] == "queued"}
+        queues = {part["queue"] for part in its_parts if part["status"] == "queued"}
         errors = [part["error"] for part in its_parts if part["error"]] or list(
-            db.scalars(select(outages.c.error).where(outages.c.lane.in_(lanes)))
+            db.scalars(select(outages.c.error).where(outages.c.queue.in_(queues)))
         )
     return JobError.model_validate(errors[0]) if errors else None

@@ -25,7 +25,7 @@ class Serving(NamedTuple):
 
 
 @dataclass
-class Run:
+class RunRow:
     name: str | None = None
     seed: str | None = None
     user: str | None = None
@@ -53,7 +53,7 @@ class SourceRun(NamedTuple):
     created_at: datetime
 
 
-_COLUMNS = [name for name in Run.__dataclass_fields__ if name in runs.c]
+_COLUMNS = [name for name in RunRow.__dataclass_fields__ if name in runs.c]
 _SOURCE_RUNS = select(*sources.c["run_name", "id", "user", "sent_score", "created_at"]).where(
     sources.c.run_name.is_not(None)
 )
@@ -68,12 +68,12 @@ _SERVINGS = select(servings).where(
 )
 
 
-def load(db: Connection, workspace: str, keys: Sequence[str]) -> dict[str, Run]:
+def load(db: Connection, workspace: str, keys: Sequence[str]) -> dict[str, RunRow]:
     """Those that exist."""
     found = {}
     for batch in batches(keys):
         for key, *values in db.execute(_RUNS, {"workspace": workspace, "keys": batch}):
-            found[key] = Run(**dict(zip(_COLUMNS, values, strict=True)))
+            found[key] = RunRow(**dict(zip(_COLUMNS, values, strict=True)))
     for batch in batches(list(found)):
         for its in db.execute(_SERVINGS, {"workspace": workspace, "keys": batch}):
             found[its.run].servings[its.memory_id] = Serving(its.shown, its.trial, its.withheld)
@@ -93,7 +93,7 @@ def rekey(db: Connection, workspace: str, old: str, new: str) -> None:
     db.execute(servings.update().filter_by(workspace=workspace, run=old).values(run=new))
 
 
-def save(db: Connection, workspace: str, new: dict[str, Run], old: dict[str, Run]) -> None:
+def save(db: Connection, workspace: str, new: dict[str, RunRow], old: dict[str, RunRow]) -> None:
     common = {"workspace": workspace, "updated_at": now()}
     rows = [
         {**common, "key": key, **{name: getattr(run, name) for name in _COLUMNS}}

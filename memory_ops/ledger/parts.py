@@ -14,15 +14,15 @@ from memory_ops.ledger.tables import outages, parts, turns
 from memory_ops.models.ids import new_id, now
 from memory_ops.models.jobs import JobError, JobResult
 
-Lane = Literal["llm", "direct"]
-LANES: tuple[Lane, ...] = ("llm", "direct")
+QueueName = Literal["llm", "direct"]
+QUEUES: tuple[QueueName, ...] = ("llm", "direct")
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
-_LANE, _WORKSPACE = bindparam("in_lane", type_=Text), bindparam("of", type_=Text)
+_QUEUE, _WORKSPACE = bindparam("in_queue", type_=Text), bindparam("of", type_=Text)
 _NOW = bindparam("now", callable_=lambda: now(), type_=Instant)
-_QUEUED = and_(parts.c.status == "queued", parts.c.lane == _LANE)
+_QUEUED = and_(parts.c.status == "queued", parts.c.queue == _QUEUE)
 _READY = and_(_QUEUED, parts.c.ready_at <= _NOW)
-_NOT_PAUSED = ~exists().where(outages.c.lane == _LANE, outages.c.paused_until > _NOW)
+_NOT_PAUSED = ~exists().where(outages.c.queue == _QUEUE, outages.c.paused_until > _NOW)
 _HELD = and_(
     parts.c.id == bindparam("part"),
     parts.c.token == bindparam("claim"),
@@ -40,7 +40,7 @@ _NEXT_OF_EACH = (
     .join_from(
         turns, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(turns).scalar_subquery()
     )
-    .where(turns.c.lane == _LANE, _NOT_PAUSED)
+    .where(turns.c.queue == _QUEUE, _NOT_PAUSED)
     .order_by(turns.c.served_at)
 )
 _WHERE_IT_STANDS = select(parts.c.workspace, parts.c.status).where(parts.c.id == bindparam("part"))
@@ -50,7 +50,7 @@ _CLAIM = (
     .values(status="running", attempts=parts.c.attempts + 1, token=parts.c.token + 1)
     .returning(parts)
 )
-_TURN = and_(turns.c.lane == _LANE, turns.c.workspace == _WORKSPACE)
+_TURN = and_(turns.c.queue == _QUEUE, turns.c.workspace == _WORKSPACE)
 _HAS_MORE = exists().where(_QUEUED, parts.c.workspace == _WORKSPACE)
 _GO_TO_THE_BACK = turns.update().where(_TURN, _HAS_MORE).values(served_at=_NOW)
 _LEAVE_LINE = turns.delete().where(_TURN)
@@ -59,7 +59,7 @@ _LEAVE_LINE = turns.delete().where(_TURN)
 @dataclass(frozen=True)
 class NewPart:
     kind: str
-    lane: Lane
+    queue: QueueName
     input: dict[str, Any]
     id: str = field(default_factory=new_id)
     result: JobResult | None = None
@@ -74,7 +74,7 @@ class Part:
     job_id: str
     workspace: str
     kind: str
-    lane: Lane
+    queue: QueueName
     input: dict[str, Any]
     attempts: int
     token: int
@@ -105,31 +105,31 @@ def insert(db: Connection, workspace: str, job_id: str, new: Sequence[NewPart]) 
             for part in new
         ]
         db.execute(parts.insert(), rows)
-    for lane in {part.lane for part in new}:
-        _join_line(db, lane, workspace)
+    for queue in {part.queue for part in new}:
+        _join_line(db, queue, workspace)
 
 
 def waiting(db: Connection, workspace: str) -> int:
     return db.execute(
         select(func.count()).where(
-            parts.c.status == "queued", parts.c.lane.in_(LANES), parts.c.workspace == workspace
+            parts.c.status == "queued", parts.c.queue.in_(QUEUES), parts.c.workspace == workspace
         )
     ).scalar_one()
 
 
-def depth(db: Connection, lane: Lane) -> Depth:
+def depth(db: Connection, queue: QueueName) -> Depth:
     counts = select(
         func.count().filter(_READY),
         func.count().filter(_QUEUED, ~_READY),
         func.count().filter(parts.c.status == "running"),
         func.min(parts.c.queued_at).filter(_READY),
-    ).where(parts.c.status.in_(jobs.UNFINISHED), parts.c.lane == _LANE)
-    return Depth(*db.execute(counts, {"in_lane": lane}).one())
+    ).where(parts.c.status.in_(jobs.UNFINISHED), parts.c.queue == _QUEUE)
+    return Depth(*db.execute(counts, {"in_queue": queue}).one())
 
 
-def next_of_each_workspace(db: Connection, lane: Lane) -> list[NextPart]:
+def next_of_each_workspace(db: Connection, queue: QueueName) -> list[NextPart]:
     """In the order of their turns. So a bulk load delays another workspace by one part."""
-    return [NextPart(*row) for row in db.execute(_NEXT_OF_EACH, {"in_lane": lane})]
+    return [NextPart(*row) for row in db.execute(_NEXT_OF_EACH, {"in_queue": queue})]
 
 
 def workspace_and_status(db: Connection, part_id: str) -> tuple[str, str] | tuple[None, None]:
@@ -137,13 +137,13 @@ def workspace_and_status(db: Connection, part_id: str) -> tuple[str, str] | tupl
     return (row.workspace, row.status) if row else (None, None)
 
 
-def claim(db: Connection, lane: Lane, part_id: str, lease_seconds: float) -> Part | None:
+def claim(db: Connection, queue: QueueName, part_id: str, lease_seconds: float) -> Part | None:
     """Take the part if it is ready. The attempt counts now, in case it kills us."""
-    values = {"in_lane": lane, "part": part_id, "lease_until": _after(lease_seconds)}
+    values = {"in_queue": queue, "part": part_id, "lease_until": _after(lease_seconds)}
     row = db.execute(_CLAIM, values).mappings().first()
     if row is None:
         return None
-    line = {"in_lane": lane, "of": row["workspace"]}
+    line = {"in_queue": queue, "of": row["workspace"]}
     jobs.mark_started(db, row["job_id"])
     if not db.execute(_GO_TO_THE_BACK, line).rowcount:
         db.execute(_LEAVE_LINE, line)
@@ -178,19 +178,19 @@ def put_back(
     uses_attempt: bool = False,
     outage_since: datetime | None = None,
 ) -> None:
-    """Queue a claimed part again, in `part.lane`."""
+    """Queue a claimed part again, in `part.queue`."""
     queued = _update_if_held(
         db,
         part,
         status="queued",
-        lane=part.lane,
+        queue=part.queue,
         ready_at=_after(delay),
         attempts=part.attempts if uses_attempt else part.attempts - 1,
         error=error and error.model_dump(),
         outage_since=outage_since,
     )
     if queued:
-        _join_line(db, part.lane, part.workspace)
+        _join_line(db, part.queue, part.workspace)
 
 
 def running(db: Connection, lease_ends_before: datetime | None) -> list[Part]:
@@ -211,7 +211,7 @@ def stop_relearning(db: Connection, workspace: str, source_id: str) -> None:
     """Have the parts that would learn a conversation's pieces again skip them instead."""
     pending = select(parts.c.id, parts.c.input).where(
         parts.c.status.in_((*jobs.UNFINISHED, "failed", "cancelled")),
-        parts.c.lane.in_(LANES),
+        parts.c.queue.in_(QUEUES),
         parts.c.workspace == workspace,
     )
     for row in db.execute(pending).all():
@@ -236,43 +236,43 @@ def cancel(db: Connection, job_id: str) -> None:
     )
 
 
-def queue_again(db: Connection, workspace: str, job_id: str, *, has_llm: bool) -> list[Lane]:
-    """Queue a job's failed and cancelled parts afresh, and return the lane of each."""
-    lane = parts.c.lane if has_llm else "direct"
-    lanes = db.scalars(
+def queue_again(db: Connection, workspace: str, job_id: str, *, has_llm: bool) -> list[QueueName]:
+    """Queue a job's failed and cancelled parts afresh, and return the queue of each."""
+    queue = parts.c.queue if has_llm else "direct"
+    queues = db.scalars(
         parts.update()
         .where(parts.c.job_id == job_id, parts.c.status.in_(("failed", "cancelled")))
-        .values(**_freshly_queued(), lane=lane, error=None, outage_since=None)
-        .returning(parts.c.lane)
+        .values(**_freshly_queued(), queue=queue, error=None, outage_since=None)
+        .returning(parts.c.queue)
     ).all()
-    for joined in set(lanes):
+    for joined in set(queues):
         _join_line(db, joined, workspace)
-    return list(lanes)
+    return list(queues)
 
 
-def workspaces_waiting(db: Connection, lane: Lane, since: datetime) -> list[str]:
+def workspaces_waiting(db: Connection, queue: QueueName, since: datetime) -> list[str]:
     waiting_long = select(parts.c.workspace).where(_QUEUED, parts.c.queued_at <= since)
-    return list(db.scalars(waiting_long.distinct(), {"in_lane": lane}))
+    return list(db.scalars(waiting_long.distinct(), {"in_queue": queue}))
 
 
 def fail_waiting(
-    db: Connection, lane: Lane, workspace: str, since: datetime, error: JobError
+    db: Connection, queue: QueueName, workspace: str, since: datetime, error: JobError
 ) -> None:
     job_ids = db.scalars(
         parts.update()
         .where(_QUEUED, parts.c.workspace == workspace, parts.c.queued_at <= since)
         .values(status="failed", error=error.model_dump())
         .returning(parts.c.job_id),
-        {"in_lane": lane},
+        {"in_queue": queue},
     ).all()
     for job_id in set(job_ids):
         jobs.count_ended(db, job_id, failed=job_ids.count(job_id))
 
 
-def _join_line(db: Connection, lane: Lane, workspace: str) -> None:
+def _join_line(db: Connection, queue: QueueName, workspace: str) -> None:
     db.execute(
         upsert(db, turns).on_conflict_do_nothing(),
-        {"lane": lane, "workspace": workspace, "served_at": now()},
+        {"queue": queue, "workspace": workspace, "served_at": now()},
     )
 
 

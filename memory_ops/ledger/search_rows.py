@@ -36,7 +36,7 @@ class RankingFields(NamedTuple):
 
 
 class SearchRow(NamedTuple):
-    gist: RankingFields
+    fields: RankingFields
     cues: list[str]
     embedded: Embedded | None
     whole: Callable[[], Memory]
@@ -49,31 +49,31 @@ _AS_TEXT = ("cues", "private", *_PARSED_LATE)
 _TIMES = ("created_at", "updated_at", "valid_from", "valid_to")
 _UNUSED = ("seq", "edits", "wording_key")
 _NAMED_ABOVE = {*_FIRST, *_AS_TEXT, *_TIMES, *_UNUSED}
-_GLIMPSES = BY_IDS.with_only_columns(
+_SEARCH_ROWS = BY_IDS.with_only_columns(
     *(memories.c[name] for name in _FIRST),
     *(cast(memories.c[name], Text).label(name) for name in _AS_TEXT),
     *(type_coerce(memories.c[name], NullType()).label(name) for name in _TIMES),
     *(c for c in BY_IDS.selected_columns if c.name not in _NAMED_ABOVE),
 )
-_NAMES = [column.name for column in _GLIMPSES.selected_columns]
+_NAMES = [column.name for column in _SEARCH_ROWS.selected_columns]
 
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[SearchRow]:
     """Those that exist, in no particular order."""
     return [
-        _glimpse(row)
+        _search_row(row)
         for batch in batches(ids)
-        for row in db.execute(_GLIMPSES, {"workspace": workspace, "ids": batch}).all()
+        for row in db.execute(_SEARCH_ROWS, {"workspace": workspace, "ids": batch}).all()
     ]
 
 
-def _glimpse(row: Row[Any]) -> SearchRow:
-    model, vector, *gist, cues, private = row[: len(_FIRST) + 2]
+def _search_row(row: Row[Any]) -> SearchRow:
+    model, vector, *fields, cues, private = row[: len(_FIRST) + 2]
     if private := private and from_json(private):
-        gist[-2:] = private["when_to_use"], private["content"]
+        fields[-2:] = private["when_to_use"], private["content"]
     embedded = embedded_from(model, vector)
     return SearchRow(
-        RankingFields._make(gist), from_json(cues), embedded, partial(_whole, row), private
+        RankingFields._make(fields), from_json(cues), embedded, partial(_whole, row), private
     )
 
 

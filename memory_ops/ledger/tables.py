@@ -39,7 +39,7 @@ jobs = Table(
     required("total", Integer),
     required("done", Integer),
     required("failed", Integer),
-    required("skipped", Json),  # at the door; each part has its own
+    required("skipped", Json),  # on arrival; each part has its own
     required("llm_calls", Integer),
     required("prompt_tokens", BigInteger),
     required("completion_tokens", BigInteger),
@@ -62,7 +62,7 @@ parts = Table(
     required("workspace", Text),
     required("kind", Text),
     required("input", Json),  # ids, never text
-    required("lane", Text),
+    required("queue", Text),
     required("status", Text),
     required("attempts", Integer),
     required("token", Integer),  # rises with each claim, which fences off the earlier ones
@@ -74,25 +74,25 @@ parts = Table(
     Column("error", Json),
     Index(None, "id", unique=True),
     Index(None, "job_id"),
-    Index(None, "status", "lane", "workspace", "seq"),
+    Index(None, "status", "queue", "workspace", "seq"),
     sqlite_autoincrement=True,
 )
 
-# The workspaces that have parts waiting in a lane. The one served longest ago goes next.
+# The workspaces that have parts waiting in a queue. The one served longest ago goes next.
 turns = Table(
     "turns",
     schema,
-    Column("lane", Text, primary_key=True),
+    Column("queue", Text, primary_key=True),
     Column("workspace", Text, primary_key=True),
     required("served_at", Instant),
-    Index(None, "lane", "served_at"),
+    Index(None, "queue", "served_at"),
 )
 
-# A lane has a row here from the start of an outage until one of its parts works again.
+# A queue has a row here from the start of an outage until one of its parts works again.
 outages = Table(
     "outages",
     schema,
-    Column("lane", Text, primary_key=True),
+    Column("queue", Text, primary_key=True),
     required("since", Instant),
     required("paused_until", Instant),
     required("error", Json),

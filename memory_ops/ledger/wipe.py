@@ -46,7 +46,7 @@ def delete_rows(
 
 def delete_name(db: Connection, workspace: str) -> bool:
     """Says whether there was such a workspace."""
-    db.execute(turns.delete().where(turns.c.workspace == workspace, turns.c.lane == "llm"))
+    db.execute(turns.delete().where(turns.c.workspace == workspace, turns.c.queue == "llm"))
     return bool(db.execute(workspaces.delete().where(workspaces.c.name == workspace)).rowcount)
 
 

@@ -16,7 +16,7 @@ _REWORDING_SHARED = 0.5
 
 
 def is_repeat(candidate: Candidate, kept: Candidate) -> bool:
-    new, old = candidate.gist, kept.gist
+    new, old = candidate.fields, kept.fields
     if (new.kind, new.user) != (old.kind, old.user):
         return False
     if (new.when_to_use, new.content) == (old.when_to_use, old.content):

@@ -26,7 +26,7 @@ _ENOUGH = 3.75
 _WHOLE_QUERY_SHARED = 2.5
 _MOST_FOR_LENGTH = 1.0
 
-_LEAST_SAY = 0.25
+_LEAST_BM25_WEIGHT = 0.25
 _ONE_WORD = 0.9
 _NEARLY_ALL = 0.75
 
@@ -62,7 +62,7 @@ class Ranked:
     def evidence(self) -> float:
         found = evidence(self.closeness, self.overlap)
         # A long dialogue's vector is close to no single fact, so there the words may speak alone.
-        if self.candidate.gist.kind == "personal" and self.overlap.chance >= _ONE_WORD:
+        if self.candidate.fields.kind == "personal" and self.overlap.chance >= _ONE_WORD:
             found = max(found, evidence(None, self.overlap))
         return found * self.evidence_multiplier
 
@@ -95,8 +95,8 @@ def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterato
         if advice is None:
             if not item.clears(floor):
                 continue
-            gist = item.candidate.gist
-            advice = term_indices(gist.content) if gist.kind == "task" else frozenset()
+            fields = item.candidate.fields
+            advice = term_indices(fields.content) if fields.kind == "task" else frozenset()
         # Three lessons that give much the same advice are worth less than three that differ.
         worst = max([echo, *(_same_advice(advice, better) for better in given[compared:])])
         score = max(0, item.score - _SAME_ADVICE * worst)
@@ -124,17 +124,19 @@ class _Waiting(NamedTuple):
         echo: float = 0,
         advice: frozenset[int] | None = None,
     ) -> "_Waiting":
-        gist = item.candidate.gist
-        return cls((-score, -gist.support, gist.id, gist.workspace), item, compared, echo, advice)
+        fields = item.candidate.fields
+        return cls(
+            (-score, -fields.support, fields.id, fields.workspace), item, compared, echo, advice
+        )
 
 
 def _is_overcome(item: Ranked, others: Sequence[Ranked], floor: float) -> bool:
     """That one run never got past an error is no news beside another run's way past it."""
-    gist = item.candidate.gist
-    if gist.author != "extractive" or item.candidate.memory.metadata.get("type") != "failure":
+    fields = item.candidate.fields
+    if fields.author != "extractive" or item.candidate.memory.metadata.get("type") != "failure":
         return False
     return any(
-        other.candidate.gist.when_to_use == gist.when_to_use
+        other.candidate.fields.when_to_use == fields.when_to_use
         and other.candidate.memory.metadata.get("type") == "recovery"
         and other.clears(floor)
         for other in others
@@ -151,17 +153,17 @@ def _scored(embedder: Embedder, text: str, found: Found) -> Iterator[Ranked]:
         return
     words = QueryWords(text)
     best = max(found.candidates, key=lambda candidate: candidate.bm25)
-    # BM25 has a best hit however poor, so its say depends on how much of the query that one holds.
-    say = _BEST_BM25 * max(_LEAST_SAY, words.overlap(searched_text(best)).share)
+    # BM25 has a best hit however poor, so its weight follows that hit's share of the query.
+    bm25_weight = _BEST_BM25 * max(_LEAST_BM25_WEIGHT, words.overlap(searched_text(best)).share)
     for candidate, close in zip(found.candidates, closenesses(embedder, found), strict=True):
-        by_words = say * candidate.bm25 / (best.bm25 or 1)
+        by_words = bm25_weight * candidate.bm25 / (best.bm25 or 1)
         # Without a vector the words speak for both halves, or such a memory could never lead.
         score = by_words + (by_words if close is None else close)
         yield Ranked(candidate, close, max(0, score), words)
 
 
 def searched_text(candidate: Candidate) -> str:
-    return sparse_text(candidate.gist.when_to_use, candidate.gist.content, candidate.cues)
+    return sparse_text(candidate.fields.when_to_use, candidate.fields.content, candidate.cues)
 
 
 def evidence(close: float | None, overlap: Overlap) -> float:

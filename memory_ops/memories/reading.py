@@ -38,7 +38,7 @@ def with_vectors_of(
     }
     if not foreign:
         return rows
-    texts = [dense_text(r.gist.when_to_use, r.gist.content, r.cues) for r in foreign.values()]
+    texts = [dense_text(r.fields.when_to_use, r.fields.content, r.cues) for r in foreign.values()]
     made = embed(embedder, texts)
     return {
         **rows,

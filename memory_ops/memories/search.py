@@ -23,7 +23,7 @@ from memory_ops.text.terms import Sparse, query_vector
 
 @dataclass(frozen=True)
 class Candidate:
-    gist: RankingFields | Memory
+    fields: RankingFields | Memory
     whole: Callable[[], Memory]
     cues: list[str]
     vector: Vector | None
@@ -39,7 +39,7 @@ class Candidate:
 
     @cached_property
     def memory(self) -> Memory:
-        """Slow beside `gist`."""
+        """Slow beside `fields`."""
         return self.whole()
 
     @property
@@ -101,8 +101,8 @@ def find(
         _candidate(row, live.model, query.vector, bm25.get(key, 0.0))
         for key in keys
         if (row := rows.get(key))
-        and row.gist.user in (None, scope.user)
-        and (row.gist.status == "active" or key in besides)
+        and row.fields.user in (None, scope.user)
+        and (row.fields.status == "active" or key in besides)
     ]
     return Found(query.vector, candidates)
 
@@ -110,7 +110,7 @@ def find(
 def _rows(engine: Engine, keys: list[MemoryKey]) -> dict[MemoryKey, SearchRow]:
     with engine.ledger.read() as db:
         return {
-            MemoryKey(workspace, row.gist.id): row
+            MemoryKey(workspace, row.fields.id): row
             for workspace, its_keys in groupby(sorted(keys), lambda key: key.workspace)
             for row in search_rows.load(db, workspace, [key.id for key in its_keys])
         }
@@ -121,4 +121,4 @@ def _candidate(row: SearchRow, model: str, query: Vector | None, bm25: float) ->
     cosine = None
     if query is not None and vector is not None and vector.shape == query.shape:
         cosine = float(vector.dot(query))
-    return Candidate(row.gist, row.whole, row.cues, vector, cosine, bm25, row.private)
+    return Candidate(row.fields, row.whole, row.cues, vector, cosine, bm25, row.private)

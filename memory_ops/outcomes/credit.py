@@ -11,18 +11,18 @@ from sqlalchemy import Connection
 
 from memory_ops.ledger import outcome_counts, outcome_runs
 from memory_ops.ledger.outcome_counts import Counts
-from memory_ops.ledger.outcome_runs import Run
+from memory_ops.ledger.outcome_runs import RunRow
 from memory_ops.outcomes.identity import RunRef
 
 
 def amend(
-    db: Connection, workspace: str, refs: Sequence[RunRef], change: Callable[[RunRef, Run], None]
+    db: Connection, workspace: str, refs: Sequence[RunRef], change: Callable[[RunRef, RunRow], None]
 ) -> dict[str, Counts]:
     """Let `change` edit each run, new or known. Returns the counts that scored runs bore on."""
     before = outcome_runs.load(db, workspace, [ref.key for ref in refs])
     after = {}
     for ref in dict.fromkeys(refs):
-        old = before.get(ref.key, Run(ref.name))
+        old = before.get(ref.key, RunRow(ref.name))
         run = replace(old, servings=dict(old.servings))
         change(ref, run)
         if run != old:
@@ -34,7 +34,7 @@ def amend(
 
 
 def recount(
-    db: Connection, workspace: str, removed: Iterable[Run], added: Iterable[Run]
+    db: Connection, workspace: str, removed: Iterable[RunRow], added: Iterable[RunRow]
 ) -> dict[str, Counts]:
     signed = [*((run, -1) for run in removed), *((run, 1) for run in added)]
     memory_ids = {memory_id for run, _ in signed for memory_id in run.servings}
@@ -45,7 +45,7 @@ def recount(
     return counts
 
 
-def _add(counts: dict[str, Counts], run: Run, sign: int) -> None:
+def _add(counts: dict[str, Counts], run: RunRow, sign: int) -> None:
     scored, score = (0, 0.0) if run.score is None else (sign, sign * run.score)
     for memory_id, serving in run.servings.items():
         its = counts[memory_id]

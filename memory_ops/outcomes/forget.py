@@ -22,7 +22,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.ledger import outcome_counts, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Arms, Tally
-from memory_ops.ledger.outcome_runs import Run, SourceRun
+from memory_ops.ledger.outcome_runs import RunRow, SourceRun
 from memory_ops.models.ids import now
 from memory_ops.outcomes.credit import amend, recount
 from memory_ops.outcomes.identity import RunRef, user_key
@@ -50,7 +50,7 @@ def forget_sources(db: Connection, workspace: str, source_ids: Sequence[str]) ->
     return _forget_runs(db, workspace, list({_run_of(owners, form) for form in forms}))
 
 
-def take_back_scores(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+def withdraw_scores(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
     """Undo the scores that these trajectories gave. The latest of a run's other scores stands."""
     taken, reverted = outcome_runs.of_sources(db, workspace, source_ids), set(source_ids)
     names = sorted({form.name for form in taken})
@@ -59,7 +59,7 @@ def take_back_scores(db: Connection, workspace: str, source_ids: Sequence[str]) 
     forms = outcome_runs.scored_forms(db, workspace, names)
     latest = {_run_of(owners, form): form for form in forms if form.source_id not in reverted}
 
-    def take_back(ref: RunRef, run: Run) -> None:
+    def withdraw_from_guides(ref: RunRef, run: RunRow) -> None:
         if run.source_id not in reverted:
             return
         run.score, run.source_id = run.reported, None
@@ -68,7 +68,7 @@ def take_back_scores(db: Connection, workspace: str, source_ids: Sequence[str]) 
             if run.reported_at is None or run.reported_at < form.created_at:
                 run.score = form.score
 
-    amend(db, workspace, refs, take_back)
+    amend(db, workspace, refs, withdraw_from_guides)
 
 
 def expire_runs(db: Connection, workspace: str, before: datetime, limit: int = 5_000) -> int:

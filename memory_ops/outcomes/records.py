@@ -11,7 +11,7 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.erased import of_open_runs
 from memory_ops.ledger import memories, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
-from memory_ops.ledger.outcome_runs import Run, Serving
+from memory_ops.ledger.outcome_runs import RunRow, Serving
 from memory_ops.models.ids import now
 from memory_ops.outcomes.credit import amend
 from memory_ops.outcomes.identity import RunRef, user_key
@@ -49,7 +49,7 @@ def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> 
         named = {memory_id for record in records for memory_id in record.servings}
         existing = set(memories.existing(db, workspace, list(named)))
 
-        def add(ref: RunRef, run: Run) -> None:
+        def add(ref: RunRef, run: RunRow) -> None:
             for record in by_run[ref]:
                 _add(record, run, existing)
 
@@ -75,7 +75,7 @@ def _not_erased(db: Connection, workspace: str, records: Sequence[Record]) -> li
     ]
 
 
-def _add(record: Record, run: Run, existing: set[str]) -> None:
+def _add(record: Record, run: RunRow, existing: set[str]) -> None:
     run.user, run.seed = run.user or record.user, run.seed or record.seed
     # A run that spans a change of the holdout may have been in both arms, so it counts in neither.
     experiment = record.standing.experiment

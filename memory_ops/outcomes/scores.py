@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ledger.outcome_runs import Run
+from memory_ops.ledger.outcome_runs import RunRow
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.errors import Conflict
 from memory_ops.models.ids import now
@@ -23,7 +23,7 @@ from memory_ops.text.redaction import redact_name
 
 class Reported(NamedTuple):
     replaced: float | None
-    run: Run
+    run: RunRow
     trajectory: SourceState | None
 
 
@@ -32,7 +32,7 @@ def credit_outcome(engine: Engine, db: Connection, workspace: str, outcome: NewO
     ref, trajectory = _meant(db, workspace, outcome)
     scored_at, reported = time_of_score(outcome), []
 
-    def give_score(_: RunRef, run: Run) -> None:
+    def give_score(_: RunRef, run: RunRow) -> None:
         replaced = trajectory.score if trajectory and run.score is None else run.score
         if _is_overtaken(run, scored_at):
             reported.append(Reported(None, run, None))
@@ -51,7 +51,7 @@ def credit_trajectories(
     workspace: str,
     forms: Sequence[NewSource],
     scored_at: Mapping[str, datetime | None],
-) -> dict[str, Run]:
+) -> dict[str, RunRow]:
     """Give runs the scores of their new forms.
 
     Returns, by the form's id, each run whose reported score stands over the form's own.
@@ -64,7 +64,7 @@ def credit_trajectories(
             by_run[owners.resolve(named[form.id])].append(form)
     standing = {}
 
-    def give_score(ref: RunRef, run: Run) -> None:
+    def give_score(ref: RunRef, run: RunRow) -> None:
         for form in by_run[ref]:
             if form.sent_score is not None and not _is_overtaken(run, scored_at[form.id]):
                 run.score, run.source_id = form.sent_score, form.id
@@ -85,7 +85,7 @@ def time_of_score(sent: NewOutcome | Trajectory) -> datetime | None:
     return time_before(sent.score_age_seconds) or time_before(sent.age_seconds)
 
 
-def _is_overtaken(run: Run, scored_at: datetime | None) -> bool:
+def _is_overtaken(run: RunRow, scored_at: datetime | None) -> bool:
     """Whether a score was reported while this one was held back."""
     return bool(scored_at and run.reported_at and run.reported_at > scored_at)
 

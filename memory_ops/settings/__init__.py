@@ -39,7 +39,7 @@ class WorkerSettings(Section):
         """For each queue that has any."""
         both: dict[Literal["llm", "direct"], int]
         both = {"llm": self.llm_threads, "direct": self.direct_threads}
-        return {lane: count for lane, count in both.items() if count}
+        return {queue: count for queue, count in both.items() if count}
 
 
 class LimitSettings(Section):

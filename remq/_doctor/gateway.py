@@ -4,14 +4,14 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError
 
-from memory_ops.ledger.parts import LANES
+from memory_ops.ledger.parts import QUEUES
 from memory_ops.models.base import Page
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.jobs import Job
 from memory_ops.models.service import Problem, Readiness
 from remq._doctor.findings import Finding, Status
 from remq._doctor.models import NO_LLM
-from remq._doctor.queue import Queue, trouble_in
+from remq._doctor.queue import QueueState, trouble_in
 from remq._doctor.secrets import address
 
 _LATEST_JOBS = 50
@@ -70,17 +70,17 @@ def _from_metrics(answer: httpx.Response) -> Finding:
         for family in text_string_to_metric_families(answer.raise_for_status().text)
         for sample in family.samples
     }
-    queues: dict[str, Queue] = {
-        lane: Queue(
-            ready=int(gauges[lane, "ready"]),
-            delayed=int(gauges[lane, "delayed"]),
-            running=int(gauges[lane, "running"]),
-            oldest_seconds=gauges[lane, "oldest_seconds"],
-            outage="a model or the index is down" if gauges[lane, "outage"] else None,
+    queues: dict[str, QueueState] = {
+        queue: QueueState(
+            ready=int(gauges[queue, "ready"]),
+            delayed=int(gauges[queue, "delayed"]),
+            running=int(gauges[queue, "running"]),
+            oldest_seconds=gauges[queue, "oldest_seconds"],
+            outage="a model or the index is down" if gauges[queue, "outage"] else None,
         )
-        for lane in LANES
+        for queue in QUEUES
     }
-    ready = sum(queue.ready for queue in queues.values())
-    running = sum(queue.running for queue in queues.values())
+    ready = sum(each.ready for each in queues.values())
+    running = sum(each.running for each in queues.values())
     detail = f"no work is stuck: {ready:,} part(s) wait, {running:,} run"
     return trouble_in(queues) or Finding("ok", detail)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 import redis
 
-from memory_ops.ledger.parts import LANES, Lane
+from memory_ops.ledger.parts import QUEUES, QueueName
 from memory_ops.lifecycle.ledger.inspection import LedgerState
 from memory_ops.models.ids import now
 from memory_ops.models.service import Readiness
@@ -27,7 +27,7 @@ _ROLL_CALL_SECONDS = 3
 _STALLED_SECONDS = 60
 
 
-class Queue(NamedTuple):
+class QueueState(NamedTuple):
     ready: int
     delayed: int
     running: int
@@ -55,27 +55,27 @@ def check_workers(settings: Settings, state: LedgerState | None, broker_is_up: b
         if not broker_is_up:
             return Finding("skipped", "they are reached through the broker")
         return _roll_call(settings, broker, queues)
-    for lane in _lanes_in_use(settings):
-        if not getattr(settings.worker, setting := f"{lane}_threads"):
-            return Finding("fault", f"worker.{setting} is 0", f"Give the {lane} lane a thread.")
+    for queue in _queues_in_use(settings):
+        if not getattr(settings.worker, setting := f"{queue}_threads"):
+            return Finding("fault", f"worker.{setting} is 0", f"Give the {queue} queue a thread.")
     if socket := owners_socket(settings):
         return _ask_owner(settings, socket, queues)
-    if waiting := sum(queue.ready + queue.running for queue in queues.values()):
+    if waiting := sum(each.ready + each.running for each in queues.values()):
         detail = f"no process has {settings.data_dir} open, and {waiting:,} part(s) wait"
         return Finding("warning", detail, "Run `remq serve`.")
     return Finding("ok", "not running: they start with `remq serve` or Remq()")
 
 
-def trouble_in(queues: Mapping[str, Queue]) -> Finding | None:
-    for lane, queue in queues.items():
-        if queue.outage and queue.ready + queue.delayed + queue.running:
-            remedy = "Mend what is down; the lane then resumes by itself."
-            return Finding("fault", f"the {lane} lane is paused: {queue.outage}", remedy)
-        if queue.ready and not queue.running and queue.oldest_seconds > _STALLED_SECONDS:
+def trouble_in(queues: Mapping[str, QueueState]) -> Finding | None:
+    for queue, each in queues.items():
+        if each.outage and each.ready + each.delayed + each.running:
+            remedy = "Mend what is down; the queue then resumes by itself."
+            return Finding("fault", f"the {queue} queue is paused: {each.outage}", remedy)
+        if each.ready and not each.running and each.oldest_seconds > _STALLED_SECONDS:
             return Finding(
                 "fault",
-                f"{queue.ready:,} part(s) in the {lane} lane have waited for up to "
-                f"{queue.oldest_seconds:,.0f} s, and none is running",
+                f"{each.ready:,} part(s) in the {queue} queue have waited for up to "
+                f"{each.oldest_seconds:,.0f} s, and none is running",
                 "Start or restart `remq worker` (`remq serve`, if embedded), and read its log.",
             )
     return None
@@ -107,19 +107,19 @@ def _ping(url: str) -> Finding:
     return Finding("ok", f"{address(url)} answers")
 
 
-def _roll_call(settings: Settings, broker: Broker, queues: Mapping[str, Queue]) -> Finding:
+def _roll_call(settings: Settings, broker: Broker, queues: Mapping[str, QueueState]) -> Finding:
     with make_app(broker) as app:
         answers = app.control.inspect(timeout=_ROLL_CALL_SECONDS).active_queues() or {}
     consumed = [queue["name"] for worker in answers.values() for queue in worker]
-    counts = {lane: consumed.count(broker.queue(lane)) for lane in LANES}
-    if missing := [lane for lane in _lanes_in_use(settings) if not counts[lane]]:
-        detail = f"no worker answers for the {' or the '.join(missing)} lane"
+    counts = {queue: consumed.count(broker.queue_name(queue)) for queue in QUEUES}
+    if missing := [queue for queue in _queues_in_use(settings) if not counts[queue]]:
+        detail = f"no worker answers for the {' or the '.join(missing)} queue"
         return Finding("fault", detail, "Run `remq worker` with the same broker_url.")
-    tally = ", ".join(f"{count} for the {lane} lane" for lane, count in counts.items())
+    tally = ", ".join(f"{count} for the {queue} queue" for queue, count in counts.items())
     return trouble_in(queues) or Finding("ok", tally)
 
 
-def _ask_owner(settings: Settings, socket: Path, queues: Mapping[str, Queue]) -> Finding:
+def _ask_owner(settings: Settings, socket: Path, queues: Mapping[str, QueueState]) -> Finding:
     with httpx.Client(transport=httpx.HTTPTransport(uds=str(socket), verify=False)) as http:
         answer = http.get("http://remq/ready", timeout=None).raise_for_status()
     owner = Readiness.model_validate_json(answer.content)
@@ -132,18 +132,18 @@ def _ask_owner(settings: Settings, socket: Path, queues: Mapping[str, Queue]) ->
     return Finding("ok", running)
 
 
-def _lanes_in_use(settings: Settings) -> list[Lane]:
-    return [lane for lane in LANES if lane != "llm" or settings.llm.model]
+def _queues_in_use(settings: Settings) -> list[QueueName]:
+    return [queue for queue in QUEUES if queue != "llm" or settings.llm.model]
 
 
-def _queues(state: LedgerState) -> dict[str, Queue]:
+def _queues(state: LedgerState) -> dict[str, QueueState]:
     return {
-        lane: Queue(
+        queue: QueueState(
             depth.ready,
             depth.delayed,
             depth.running,
             (now() - (depth.oldest_ready or now())).total_seconds(),
-            state.outages[lane].message if lane in state.outages else None,
+            state.outages[queue].message if queue in state.outages else None,
         )
-        for lane, depth in state.queues.items()
+        for queue, depth in state.queues.items()
     }

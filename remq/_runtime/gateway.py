@@ -15,12 +15,12 @@ from starlette.types import Receive, Scope, Send
 
 from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
-from remq._runtime.doors import FORWARDED_FROM, open_door
 from remq._runtime.flower import flower_beside
 from remq._runtime.host import Host
+from remq._runtime.listeners import FORWARDED_FROM, listener_kind_of
 from remq._runtime.service import server_config
 from remq._runtime.signals import stop_requests
-from remq._runtime.wiring import DOOR, Door
+from remq._runtime.wiring import LISTENER, ListenerKind
 
 log = structlog.get_logger()
 
@@ -30,7 +30,7 @@ def serve(settings: Settings, *, flower: bool, on_listening: Callable[[str], Non
         stop = stack.enter_context(stop_requests())
         listener = stack.enter_context(_bind(settings.host, settings.port))
         address, port = listener.getsockname()[:2]
-        door = open_door(settings, address)
+        listener_kind = listener_kind_of(settings, address)
         host = stack.enter_context(closing(Host(settings)))
         if host.service:
             host.service.warm_up()
@@ -41,13 +41,13 @@ def serve(settings: Settings, *, flower: bool, on_listening: Callable[[str], Non
             stack.enter_context(flower_beside(settings, broker))
         on_listening(f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}")
         if not stop.is_set():
-            _Server(host, door).run([listener])
+            _Server(host, listener_kind).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, host: Host, door: Door) -> None:
+    def __init__(self, host: Host, listener_kind: ListenerKind) -> None:
         super().__init__(server_config(self._answer))
-        self._host, self._door = host, door
+        self._host, self._listener_kind = host, listener_kind
         unlimited = httpx.Limits(max_connections=None)  # an SSE client holds one for hours
         transport = httpx.AsyncHTTPTransport(uds=str(host.socket), verify=False, limits=unlimited)
         self._to_owner = httpx.AsyncClient(transport=transport, timeout=None)
@@ -60,7 +60,7 @@ class _Server(uvicorn.Server):
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._host.service is None and not self._host.owner_listens():
             await run_in_threadpool(self._host.attach)
-        service, scope[DOOR] = self._host.service, self._door
+        service, scope[LISTENER] = self._host.service, self._listener_kind
         answer = service.app if service else await self._forward(Request(scope, receive))
         await answer(scope, receive, send)
 
@@ -72,7 +72,7 @@ class _Server(uvicorn.Server):
             headers=request.headers.raw,
             content=request.stream(),
         )
-        sent.headers[FORWARDED_FROM] = self._door  # in place of any that the caller sent
+        sent.headers[FORWARDED_FROM] = self._listener_kind  # in place of any that the caller sent
         try:
             answer = await self._to_owner.send(sent, stream=True)
         except httpx.TransportError:  # the owner has just gone, and we are about to take over

@@ -8,13 +8,13 @@ from pathlib import Path
 _STALE_SECONDS = 10
 
 
-def beat(lane: str) -> None:
-    _file(lane).touch()
+def beat(queue: str) -> None:
+    _file(queue).touch()
 
 
-def is_beating(lane: str) -> bool:
-    return _file(lane).exists() and time.time() - _file(lane).stat().st_mtime < _STALE_SECONDS
+def is_beating(queue: str) -> bool:
+    return _file(queue).exists() and time.time() - _file(queue).stat().st_mtime < _STALE_SECONDS
 
 
-def _file(lane: str) -> Path:
-    return Path(tempfile.gettempdir()) / f"remq-worker-{os.getuid()}-{lane}.heartbeat"
+def _file(queue: str) -> Path:
+    return Path(tempfile.gettempdir()) / f"remq-worker-{os.getuid()}-{queue}.heartbeat"

@@ -16,7 +16,7 @@ from memory_ops.models.ids import new_id
 from memory_ops.outcomes.backlog import close_backlog
 from memory_ops.settings import Settings
 from memory_ops.settings.redis_url import read_redis_url
-from remq._runtime.doors import behind_private_socket
+from remq._runtime.listeners import behind_private_socket
 from remq._runtime.logs import route_to_logging
 from remq._runtime.private_redis import PrivateRedis, end_leftover, redis_program
 from remq._runtime.wiring import (

@@ -10,7 +10,7 @@ from memory_ops.settings import IN_PROCESS
 
 if TYPE_CHECKING:
     from api.app import create_app
-    from api.gate import DOOR, Door
+    from api.gate import LISTENER, ListenerKind
     from api.mcp.sdk_version import require_mcp_2
     from workers.app import Broker, make_app
     from workers.distributed import make_worker_app
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from workers.publisher import open_publishing_engine
 else:
     from remq.api.app import create_app
-    from remq.api.gate import DOOR, Door
+    from remq.api.gate import LISTENER, ListenerKind
     from remq.api.mcp.sdk_version import require_mcp_2
     from remq.workers.app import Broker, make_app
     from remq.workers.distributed import make_worker_app
@@ -30,10 +30,10 @@ else:
     from remq.workers.publisher import open_publishing_engine
 
 __all__ = [
-    "DOOR",
     "IN_PROCESS",
+    "LISTENER",
     "Broker",
-    "Door",
+    "ListenerKind",
     "PeriodicTask",
     "create_app",
     "embedded_workers",

@@ -14,7 +14,7 @@ from celery import Celery, signals
 from prometheus_client import REGISTRY, CollectorRegistry, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from memory_ops.ledger.parts import Lane
+from memory_ops.ledger.parts import QueueName
 from memory_ops.models.errors import RemqError, SettingsError
 from memory_ops.settings import Settings
 from remq._runtime import heartbeat
@@ -37,13 +37,13 @@ def work(settings: Settings) -> int:
     if not threads:
         raise SettingsError("worker.llm_threads and worker.direct_threads are both 0")
 
-    def consume(lane: Lane) -> int:
+    def consume(queue: QueueName) -> int:
         app = worker_app(settings)
         app.set_default()
         worker = app.Worker(
-            hostname=f"{lane}-{pid}@{socket.gethostname()}",
-            queues=[broker.queue(lane)],
-            concurrency=threads[lane],
+            hostname=f"{queue}-{pid}@{socket.gethostname()}",
+            queues=[broker.queue_name(queue)],
+            concurrency=threads[queue],
             without_mingle=True,
             without_gossip=True,
             quiet=True,
@@ -82,13 +82,13 @@ def serve_metrics(settings: Settings) -> None:
         ) from error
 
 
-def _as_child(consume: Callable[[Lane], int], lane: Lane) -> None:
+def _as_child(consume: Callable[[QueueName], int], queue: QueueName) -> None:
     if parent := multiprocessing.parent_process():
         _end_with(parent, signal.SIGKILL)  # it waits for us, unless it is killed
     try:
-        sys.exit(consume(lane))
+        sys.exit(consume(queue))
     except RemqError as error:
-        log.error("worker_not_started", lane=lane, reason=str(error))
+        log.error("worker_not_started", queue=queue, reason=str(error))
         sys.exit(1)
 
 

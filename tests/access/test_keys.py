@@ -8,7 +8,7 @@ from memory_ops.lifecycle.keys import revoke_key
 from memory_ops.models.errors import SettingsError, Unauthorized
 from remq import CallerError, Conflict
 from remq._config import load_settings
-from remq._runtime.doors import open_door
+from remq._runtime.listeners import listener_kind_of
 from tests.support import runs
 
 PUBLIC = {("GET", "/health"), ("GET", "/ready")}
@@ -145,21 +145,21 @@ def test_with_no_key_other_sites_are_refused(make_rig, headers, code):
 
 
 def test_listening_beyond_loopback_needs_a_key_or_an_opt_out():
-    def door(address, **settings):
-        return open_door(load_settings(**settings), address)
+    def listener_kind(address, **settings):
+        return listener_kind_of(load_settings(**settings), address)
 
-    assert door("127.0.0.1") == "loopback"
+    assert listener_kind("127.0.0.1") == "loopback"
     with pytest.raises(SettingsError, match="remq keys create"):
-        door("0.0.0.0")
-    assert door("0.0.0.0", open_to_network=True) == "network"
-    assert door("::", admin_key="k" * 24) == "network"
+        listener_kind("0.0.0.0")
+    assert listener_kind("0.0.0.0", open_to_network=True) == "network"
+    assert listener_kind("::", admin_key="k" * 24) == "network"
     with pytest.raises(SettingsError, match="24 characters"):
-        door("0.0.0.0", admin_key="admin")
+        listener_kind("0.0.0.0", admin_key="admin")
 
 
 def test_a_changed_admin_key_replaces_the_old_one(make_rig):
     for letter in "ab":
-        open_door(load_settings(admin_key=letter * 24), "127.0.0.1")
+        listener_kind_of(load_settings(admin_key=letter * 24), "127.0.0.1")
     http = make_rig().http
 
     answers = [http.get("/v1/keys", headers={"Authorization": f"Bearer {c * 24}"}) for c in "ab"]

@@ -243,7 +243,7 @@ def test_a_distributed_service_from_no_workers_to_lost_servers(make_rig, postgre
         down = doctor(**settings)
 
     assert unmanned.having("fault") == ["workers"] and "remq worker" in unmanned["workers"]
-    assert healthy.having("ok") == PARTS and "1 for the direct lane" in healthy["workers"]
+    assert healthy.having("ok") == PARTS and "1 for the direct queue" in healthy["workers"]
     assert emptied.having("fault") == down.having("fault") == ["broker", "index"]
     assert "remq reindex" in emptied["index"] and "index.url" in down["index"]
 
@@ -271,7 +271,7 @@ def test_a_gateway_shows_a_wrong_key_stuck_work_and_a_failing_llm(tmp_path, endp
     assert keyless.having("fault") == ["gateway"] and "REMQ_API_KEY" in keyless["gateway"]
     assert healthy.having("ok") == ["settings", "gateway", "ledger", "workers"]
     assert troubled.having("fault") == ["workers", "llm"]
-    assert "direct lane" in troubled["workers"] and "--retry" in troubled["llm"]
+    assert "direct queue" in troubled["workers"] and "--retry" in troubled["llm"]
 
 
 def test_a_url_that_is_not_a_gateway_is_a_fault(endpoint):

@@ -185,7 +185,7 @@ def test_a_worker_with_an_llm_moves_a_part_to_the_llm_queue(make_rig, llm_settin
     rig.runner.run_next("direct")
 
     with rig.engine.ledger.read() as db:
-        assert [parts.depth(db, lane).ready for lane in ("direct", "llm")] == [0, 1]
+        assert [parts.depth(db, queue).ready for queue in ("direct", "llm")] == [0, 1]
 
 
 def test_cancelling_keeps_what_is_done_and_a_retry_does_the_rest(rig):

@@ -9,10 +9,10 @@ from tests.support.rig import eventually
 from tests.support.scripted_llm import Hang
 
 
-def claim_and_die(rig, lane="direct"):
+def claim_and_die(rig, queue="direct"):
     with rig.engine.ledger.write("w") as db:
-        ready = parts.next_of_each_workspace(db, lane)
-        return ready and parts.claim(db, lane, ready[0].id, lease_seconds=-1)
+        ready = parts.next_of_each_workspace(db, queue)
+        return ready and parts.claim(db, queue, ready[0].id, lease_seconds=-1)
 
 
 def test_a_part_whose_worker_died_is_run_by_another(rig):

@@ -59,7 +59,7 @@ def test_a_waiting_record_brings_back_no_memory_and_no_workspace(shop, slow_reco
 def test_a_trajectorys_score_can_be_taken_back_and_its_run_forgotten(shop):
     shop.run("r", 0.25, 0.25)
     source = shop.submit("r", 1)
-    shop.change(forget.take_back_scores, [source])
+    shop.change(forget.withdraw_scores, [source])
     assert shop.counts() == (1, 1, 0.25)
     assert shop.change(forget.forget_sources, [source]) == 1
     assert shop.counts() == (0, 0, 0)

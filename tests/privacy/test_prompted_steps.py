@@ -4,7 +4,7 @@ import pytest
 
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.prompted import prompted_actions
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.models.sources import Trajectory
 from tests.support.runs import call, run, shell, user
 
@@ -14,7 +14,7 @@ SUMMARISE = "Summarise the pricing page"
 
 def prompted(request, output, step, reader="fetch_page"):
     made = run(user(request), call(reader, {"url": "x"}, output), step)
-    return [a.key for a in prompted_actions(Run(Attempt("s", Trajectory(**made), 1.0)))]
+    return [a.key for a in prompted_actions(ParsedAttempt(Attempt("s", Trajectory(**made), 1.0)))]
 
 
 @pytest.mark.parametrize(

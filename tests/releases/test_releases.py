@@ -126,7 +126,7 @@ def assert_goes_on_working(rig, expected):
 
 
 def rebuild(rig, job_id):
-    """In its own lane, since `finish` would retry the LLM's waiting parts first, for ever."""
+    """In its own queue, since `finish` would retry the LLM's waiting parts first, for ever."""
 
     def ended():
         rig.runner.run_next("direct")

@@ -3,7 +3,7 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from remq._runtime.doors import FORWARDED_FROM, behind_private_socket
+from remq._runtime.listeners import FORWARDED_FROM, behind_private_socket
 from tests.support import runs
 
 
@@ -89,9 +89,9 @@ def test_a_request_from_the_network_has_no_folder_though_the_owner_is_on_loopbac
     idle.rig.note("When it rains", "Take a coat.", workspace="default")
     http = TestClient(behind_private_socket(idle.rig.http.app), base_url="http://127.0.0.1")
 
-    def dump(door):
+    def dump(listener_kind):
         body = {"action": "dump", "path": "."}
-        return http.post("/vector_store", json=body, headers={FORWARDED_FROM: door}).json()
+        return http.post("/vector_store", json=body, headers={FORWARDED_FROM: listener_kind}).json()
 
     assert dump("network")["metadata"]["error"]["code"] == "path_not_allowed"
     assert dump("loopback")["success"]

@@ -13,7 +13,7 @@ from memory_ops.embedding.make import make_embedder
 from memory_ops.jobs.recovery import recover_parts
 from memory_ops.jobs.runner import Runner
 from memory_ops.ledger.database import open_ledger
-from memory_ops.ledger.parts import LANES
+from memory_ops.ledger.parts import QUEUES
 from memory_ops.outcomes.backlog import close_backlog
 from memory_ops.registry import handlers, open_engine
 from memory_ops.settings.embedding import EmbeddingSettings
@@ -66,7 +66,7 @@ class Rig:
 
     def step(self):
         """Run one ready part, if there is one."""
-        return any(self.runner.run_next(lane) for lane in LANES)
+        return any(self.runner.run_next(queue) for queue in QUEUES)
 
     def finish(self, job):
         """Run parts, as a worker and its sweeper would, until `job` has ended."""

@@ -73,7 +73,7 @@ def test_a_gateway_forwards_to_the_folders_owner_and_takes_over_from_it(processe
         assert owner.get_job(job.id) == job
 
         key = owner.create_key("agent", "write")
-        posing_as_owner = {"Remq-Door": "private"}
+        posing_as_owner = {"Remq-Listener": "private"}
         assert httpx.get(f"{gateway.url}/v1/jobs", headers=posing_as_owner).status_code == 401
         gateway.client = Client(gateway.url, api_key=key.secret)
         assert gateway.client.get_job(job.id) == job

@@ -24,15 +24,15 @@ _RIGHT_TIME = 6.0
 _RIGHT_SPEAKER = 3.0
 _FACT = 4.0
 
-_LEAST_SAY = 0.25
+_LEAST_BM25_WEIGHT = 0.25
 _ONE_WORD = 0.9
 _WITHOUT_VECTOR = 1.5
 # A time or a name is the point of a short question, and an aside in a long dialogue.
 _QUESTION_WORDS = 10
 # A person's remarks resemble a question less than a lesson resembles its task.
-_LEEWAY = 4 / 3
+_EVIDENCE_MULTIPLIER = 4 / 3
 # "What did I do last week?" has little but its time to go by.
-_LEEWAY_FOR_ITS_DATE = 3.0
+_EVIDENCE_MULTIPLIER_FOR_ITS_DATE = 3.0
 
 _SPARE_CANDIDATES = 20
 _MOST_CANDIDATES = 2_000
@@ -109,10 +109,12 @@ def _scored(query: Query, found: Found, cutoff: float, when: When) -> Iterator[R
     for candidate, close in zip(found.candidates, closenesses(query.embedder, found), strict=True):
         memory = candidate.memory
         if memory.status == "active":
-            share = max(_LEAST_SAY, best_share) * max(candidate.bm25, cutoff) / (best.bm25 or 1)
+            share = (
+                max(_LEAST_BM25_WEIGHT, best_share) * max(candidate.bm25, cutoff) / (best.bm25 or 1)
+            )
         else:  # it isn't in the index, so it has no BM25
             share = words.overlap(searched_text(candidate)).share
-            share *= max(1, _LEAST_SAY / (max(share, best_share) or 1))
+            share *= max(1, _LEAST_BM25_WEIGHT / (max(share, best_share) or 1))
         score = _BEST_BM25 * share
         score = score * _WITHOUT_VECTOR if close is None else score + close
         score += focus * _RIGHT_TIME * when.points_to(memory)
@@ -121,7 +123,9 @@ def _scored(query: Query, found: Found, cutoff: float, when: When) -> Iterator[R
         if words.overlap(str(memory.metadata.get("speaker", ""))).words:
             score += focus * _RIGHT_SPEAKER
         is_dated = focus == 1 and any(dates_from(memory, span) for span in when.past)
-        evidence_multiplier = _LEEWAY_FOR_ITS_DATE if is_dated else _LEEWAY
+        evidence_multiplier = (
+            _EVIDENCE_MULTIPLIER_FOR_ITS_DATE if is_dated else _EVIDENCE_MULTIPLIER
+        )
         yield Ranked(candidate, close, max(0, score), words, evidence_multiplier)
 
 

@@ -84,9 +84,9 @@ def _plan(engine: Engine, db: Connection, workspace: str, job_id: str, sent: Sen
 def _part(engine: Engine, step: Step, piece: Piece, *, again: bool = False) -> NewPart:
     """Statements need no LLM, so they never wait for one."""
     find_facts = engine.settings.flows.conversations.find_facts
-    lane = engine.lane_for(find_facts) if step == "facts" else "direct"
+    queue = engine.queue_for(find_facts) if step == "facts" else "direct"
     return NewPart(
-        step, lane, {"sources": [piece.source_id], "piece": piece.number, "again": again}
+        step, queue, {"sources": [piece.source_id], "piece": piece.number, "again": again}
     )
 
 

@@ -11,7 +11,7 @@ from itertools import combinations
 from memory_ops.kinds.task.phrases import LANGUAGES, Phrases, phrases_in
 from memory_ops.kinds.task.policy import rule_behind
 from memory_ops.kinds.task.prompted import prompted_actions
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.memories.copies import copied, taken_words
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.drafts import Draft
@@ -32,7 +32,7 @@ _SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
 _MOST_NAMED = 3
 
 
-def attributed(draft: Draft, runs: Sequence[Run], gone: Sequence[str] = ()) -> Draft:
+def attributed(draft: Draft, runs: Sequence[ParsedAttempt], gone: Sequence[str] = ()) -> Draft:
     """`runs` are all that its writer read. `gone` are the origins of those no longer stored."""
     text, tools = f"{draft.when_to_use}\n{draft.content}", draft.tools
     witnesses = [run.witness for run in runs]
@@ -95,8 +95,8 @@ def _copied_situation(
     )
 
 
-def _origins(quote: Quote, runs: Sequence[Run]) -> tuple[str, ...]:
-    def has(run: Run) -> bool:
+def _origins(quote: Quote, runs: Sequence[ParsedAttempt]) -> tuple[str, ...]:
+    def has(run: ParsedAttempt) -> bool:
         returned = [run.witness.returned] if quote.by_tool else []
         return not words_in(quote.words, among(run.witness.said, *returned))
 
@@ -104,7 +104,7 @@ def _origins(quote: Quote, runs: Sequence[Run]) -> tuple[str, ...]:
 
 
 def _passages(
-    draft: Draft, runs: Sequence[Run], tools: Sequence[str], own: Vocabulary
+    draft: Draft, runs: Sequence[ParsedAttempt], tools: Sequence[str], own: Vocabulary
 ) -> Iterator[Quote]:
     if draft.metadata.get("type") == "exchange":
         by_tool = any(message.role == "tool" for run in runs for message in run.messages)
@@ -127,7 +127,7 @@ def _passages(
 
 
 def _situation(
-    draft: Draft, runs: Sequence[Run], tools: Sequence[str], own: Vocabulary
+    draft: Draft, runs: Sequence[ParsedAttempt], tools: Sequence[str], own: Vocabulary
 ) -> Iterator[Quote]:
     when = draft.when_to_use
     if error := _ERROR.fullmatch(when):
@@ -161,7 +161,7 @@ def _by_its_tools(say: Phrases, tools: Sequence[str]) -> str | None:
     return say.no_request.format(actions=names) if names else None
 
 
-def _prompted_steps(draft: Draft, runs: Sequence[Run]) -> Iterator[Quote]:
+def _prompted_steps(draft: Draft, runs: Sequence[ParsedAttempt]) -> Iterator[Quote]:
     """A procedure goes without such a step. Any other lesson that names one is held back."""
     prompted = {a.key: (run, a) for run in runs for a in prompted_actions(run)}
     lines = _STEP.findall(draft.content) if draft.author == BY_CODE else []

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.learn import learn_attempts
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output, kept_task
 from memory_ops.kinds.tool.ledger import former_calls, tool_calls, tool_tasks
 from memory_ops.kinds.tool.ledger.tool_calls import Call
@@ -54,7 +54,7 @@ class _RunCalls:
 
     def __init__(
         self,
-        run: Run,
+        run: ParsedAttempt,
         steps: dict[str, Step],
         task: str | None,
         times: tuple[datetime | None, datetime],
@@ -99,7 +99,9 @@ class _RunCalls:
         )
 
 
-def _keyed_steps(run: Run, first: int = 0, after: str | None = None) -> Iterator[tuple[str, Step]]:
+def _keyed_steps(
+    run: ParsedAttempt, first: int = 0, after: str | None = None
+) -> Iterator[tuple[str, Step]]:
     """A key covers all that was asked and done so far, so it lasts while the history only grows.
 
     It starts with the call's number. `run` may begin with the message of call `first`, to go on
@@ -119,13 +121,15 @@ def _number_in(key: str) -> int:
     return int(key[:_NUMBER_DIGITS], 16)
 
 
-def _run_of(source: SourceState, messages: list[Any]) -> Run:
-    return Run(Attempt(source.id, Trajectory(messages=messages, user=source.user), source.score))
+def _run_of(source: SourceState, messages: list[Any]) -> ParsedAttempt:
+    return ParsedAttempt(
+        Attempt(source.id, Trajectory(messages=messages, user=source.user), source.score)
+    )
 
 
 def _after(
     source: SourceState, messages: list[Any], stored: Collection[str]
-) -> tuple[Run, dict[str, Step]] | None:
+) -> tuple[ParsedAttempt, dict[str, Step]] | None:
     """The end of a run that has grown, and its new steps, if the rest needn't be read again."""
     last = max(stored)
     calls_before = [0, *accumulate(len(message.get("tool_calls", ())) for message in messages)]

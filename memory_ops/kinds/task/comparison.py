@@ -8,7 +8,7 @@ from memory_ops.kinds.task.episodes import goal_behind, whole
 from memory_ops.kinds.task.finding import Finding, situation
 from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.procedure import limit_explained
-from memory_ops.kinds.task.run import Action, Run, repeat_key
+from memory_ops.kinds.task.run import Action, ParsedAttempt, repeat_key
 from memory_ops.text.words import shorten
 
 _MAX_COMPARED_CALLS = 20
@@ -22,7 +22,7 @@ class _Parting:
     arguments: tuple[str, ...] = ()
 
 
-def comparison_of(better: Run, worse: Run) -> Finding | None:
+def comparison_of(better: ParsedAttempt, worse: ParsedAttempt) -> Finding | None:
     """None if their calls don't differ in any way that could explain the scores."""
     good, bad = ([a for a in run.actions if a.step.worked] for run in (better, worse))
     # Attempts look things up in any order and still succeed. What they change decides.
@@ -82,7 +82,7 @@ def _first_not_in(actions: list[Action], others: list[Action]) -> Action | None:
     return next((action for action in actions if action.key not in keys), None)
 
 
-def _other_actions(run: Run, good: list[Action], bad: list[Action]) -> _Parting | None:
+def _other_actions(run: ParsedAttempt, good: list[Action], bad: list[Action]) -> _Parting | None:
     say = phrases_in(run.language)
     missed, extra = _first_not_in(good, bad), _first_not_in(bad, good)
     if missed:
@@ -90,7 +90,7 @@ def _other_actions(run: Run, good: list[Action], bad: list[Action]) -> _Parting 
     return _Parting(say.went_too_far, worse=extra) if extra else None
 
 
-def _other_counts(run: Run, good: list[Action], bad: list[Action]) -> _Parting | None:
+def _other_counts(run: ParsedAttempt, good: list[Action], bad: list[Action]) -> _Parting | None:
     say = phrases_in(run.language)
     surplus = Counter(action.key for action in good)
     surplus.subtract(action.key for action in bad)
@@ -101,7 +101,7 @@ def _other_counts(run: Run, good: list[Action], bad: list[Action]) -> _Parting |
     return _Parting(say.too_few if surplus[action.key] > 0 else say.too_many, action, other)
 
 
-def _other_arguments(run: Run, good: list[Action], bad: list[Action]) -> _Parting | None:
+def _other_arguments(run: ParsedAttempt, good: list[Action], bad: list[Action]) -> _Parting | None:
     say = phrases_in(run.language)
     for action in good[:_MAX_COMPARED_CALLS]:
         rivals = [other for other in bad if other.key == action.key][:_MAX_COMPARED_CALLS]
@@ -126,14 +126,14 @@ def _differing(action: Action, other: Action) -> tuple[str, ...]:
     )
 
 
-def _other_order(run: Run, good: list[Action], bad: list[Action]) -> _Parting | None:
+def _other_order(run: ParsedAttempt, good: list[Action], bad: list[Action]) -> _Parting | None:
     for action, other in zip(good, bad, strict=True):
         if action.key != other.key:
             return _Parting(phrases_in(run.language).other_order, action, other)
     return None
 
 
-def _missing_look(run: Run, good: list[Action], bad: list[Action]) -> _Parting | None:
+def _missing_look(run: ParsedAttempt, good: list[Action], bad: list[Action]) -> _Parting | None:
     say = phrases_in(run.language)
     missed, extra = _first_not_in(good, bad), _first_not_in(bad, good)
     if missed:

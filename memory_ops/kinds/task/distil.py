@@ -20,7 +20,7 @@ from memory_ops.kinds.task.replies import (
     OutcomesAndFewLessons,
     OutcomesAndLessons,
 )
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.task.transcript import Transcript
 from memory_ops.llm.errors import Rejected
 from memory_ops.llm.window import Window
@@ -48,7 +48,9 @@ def distil(
     to a text. The LLM's errors propagate.
     """
     learned = Learned()
-    runs = [Run(attempt) for attempt in sorted(attempts, key=lambda attempt: attempt.earlier)]
+    runs = [
+        ParsedAttempt(attempt) for attempt in sorted(attempts, key=lambda attempt: attempt.earlier)
+    ]
     candidates = _candidates(runs, settings, flow, writer, learned)
     scores = _scores(attempts, learned)
     rulings = [Ruling(keep=True)] * len(candidates)
@@ -77,7 +79,7 @@ def distil(
 
 
 def _candidates(
-    runs: Sequence[Run],
+    runs: Sequence[ParsedAttempt],
     settings: TaskSettings,
     flow: TrajectoryFlow,
     window: Window,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memory_ops.kinds.task.goal import Goal, asks_for_more
-from memory_ops.kinds.task.run import Action, Run
+from memory_ops.kinds.task.run import Action, ParsedAttempt
 
 _MAX_EPISODES = 4
 
@@ -17,17 +17,17 @@ class Episode:
     goal: Goal
 
 
-def whole(run: Run) -> Episode:
+def whole(run: ParsedAttempt) -> Episode:
     return Episode(range(len(run.messages)), run.actions, run.goal)
 
 
-def goal_behind(run: Run, action: Action | None) -> Goal:
+def goal_behind(run: ParsedAttempt, action: Action | None) -> Goal:
     """The request that `action` served, or else the whole run's."""
     served = (e.goal for e in episodes_of(run) if action and action.step.called_at in e.span)
     return next((goal for goal in served if goal.text), run.goal)
 
 
-def episodes_of(run: Run) -> list[Episode]:
+def episodes_of(run: ParsedAttempt) -> list[Episode]:
     """A further request starts an episode only once the agent has acted on the one before."""
     acted_at = {
         action.step.called_at

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.material import MAX_SYSTEM_TOKENS
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.task.submit import ATTEMPTS_IN_A_PART
 from memory_ops.kinds.task.transcript import Transcript
 from memory_ops.models.sources import Trajectory
@@ -37,7 +37,7 @@ class Estimate:
 
     def add(self, trajectory: Trajectory) -> None:
         part = self._open.pop(trajectory.task_id or "", None) or self._new_part(trajectory)
-        transcript = Transcript("A", Run(Attempt("", trajectory, trajectory.score)))
+        transcript = Transcript("A", ParsedAttempt(Attempt("", trajectory, trajectory.score)))
         self._spend(part, estimate_tokens(transcript.fitted(self._room)[0]))
         part.attempts += 1
         if trajectory.task_id and part.attempts < ATTEMPTS_IN_A_PART:

@@ -3,7 +3,7 @@
 ReMe's callers often write what they learned as plain chat, in which code alone finds nothing.
 """
 
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.models.drafts import Draft
 from memory_ops.text.excerpt import excerpt
 
@@ -14,7 +14,7 @@ _MOST_MESSAGES = 20
 _UNJUDGED = 0.5
 
 
-def exchange_of(run: Run, success_threshold: float, author: str) -> Draft | None:
+def exchange_of(run: ParsedAttempt, success_threshold: float, author: str) -> Draft | None:
     """Its opening request is the situation, and the rest of what was said is the content."""
     attempt, messages = run.attempt, run.messages
     if attempt.earlier or not attempt.trajectory.metadata.get(KEEP_AS_SAID):

@@ -10,7 +10,7 @@ from memory_ops.kinds.task.exchanges import exchange_of
 from memory_ops.kinds.task.finding import Finding
 from memory_ops.kinds.task.procedure import procedures_of
 from memory_ops.kinds.task.recoveries import error_lessons
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.models.drafts import Draft
 from memory_ops.models.jobs import Skip
 from memory_ops.settings.task import TaskSettings
@@ -18,7 +18,7 @@ from memory_ops.settings.task import TaskSettings
 
 def extract(attempts: Sequence[Attempt], settings: TaskSettings) -> Learned:
     """What the new attempts at one task teach. Each draft rests on at least one of them."""
-    runs = [Run(attempt) for attempt in attempts]
+    runs = [ParsedAttempt(attempt) for attempt in attempts]
     drafts = [_draft(finding) for finding in findings_in(runs, settings)]
     drafts += [
         attributed(draft, [run])
@@ -34,11 +34,11 @@ def extract(attempts: Sequence[Attempt], settings: TaskSettings) -> Learned:
     return Learned(drafts, skipped)
 
 
-def findings_in(runs: Sequence[Run], settings: TaskSettings) -> list[Finding]:
+def findings_in(runs: Sequence[ParsedAttempt], settings: TaskSettings) -> list[Finding]:
     findings: list[Finding | None] = []
     doubtful: list[Finding] = []
     proven: list[Finding] = []
-    successes: list[Run] = []
+    successes: list[ParsedAttempt] = []
     for run in runs:
         score = run.attempt.score
         if score is None:
@@ -57,7 +57,9 @@ def findings_in(runs: Sequence[Run], settings: TaskSettings) -> list[Finding]:
     return [f for f in findings if f and not all(run.attempt.earlier for run in f.runs)]
 
 
-def _pairs(runs: Sequence[Run], settings: TaskSettings) -> list[tuple[Run, Run]]:
+def _pairs(
+    runs: Sequence[ParsedAttempt], settings: TaskSettings
+) -> list[tuple[ParsedAttempt, ParsedAttempt]]:
     """Each attempt that fell short, with the best one. One of the two is always new."""
     scores = {run: run.attempt.score for run in runs if run.attempt.score is not None}
     pairs = []
@@ -73,7 +75,7 @@ def _pairs(runs: Sequence[Run], settings: TaskSettings) -> list[tuple[Run, Run]]
 
 
 def _draft(finding: Finding) -> Draft:
-    cited: defaultdict[Run, set[int]] = defaultdict(set)
+    cited: defaultdict[ParsedAttempt, set[int]] = defaultdict(set)
     for run, action in finding.actions:
         cited[run].update(action.step.positions)
     for run, position in finding.said:
@@ -96,7 +98,7 @@ def _draft(finding: Finding) -> Draft:
     return attributed(draft, list(cited))
 
 
-def _why(run: Run, settings: TaskSettings) -> str:
+def _why(run: ParsedAttempt, settings: TaskSettings) -> str:
     score = run.attempt.score
     if not run.actions:
         return "It calls no tools, and without an LLM only tool calls teach."

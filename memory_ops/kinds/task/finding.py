@@ -6,7 +6,7 @@ from typing import Literal
 
 from memory_ops.kinds.task.goal import Goal
 from memory_ops.kinds.task.phrases import phrases_in
-from memory_ops.kinds.task.run import Action, Run
+from memory_ops.kinds.task.run import Action, ParsedAttempt
 
 LessonType = Literal["success", "failure", "recovery", "comparison"]
 
@@ -22,21 +22,21 @@ class Finding:
     repeat_key: str
     holds_anywhere: bool
 
-    actions: tuple[tuple[Run, Action], ...]
+    actions: tuple[tuple[ParsedAttempt, Action], ...]
     """The steps that it rests on."""
 
     error: tuple[str, str] | None = None
     """The action's key and the error's class, for a lesson about an error."""
 
-    said: tuple[tuple[Run, int], ...] = ()
+    said: tuple[tuple[ParsedAttempt, int], ...] = ()
     """Other messages that it rests on, by position."""
 
     @property
-    def runs(self) -> set[Run]:
+    def runs(self) -> set[ParsedAttempt]:
         return {run for run, _ in (*self.actions, *self.said)}
 
 
-def situation(run: Run, goal: Goal, actions: Iterable[Action]) -> str:
+def situation(run: ParsedAttempt, goal: Goal, actions: Iterable[Action]) -> str:
     """When a lesson about the run's task applies."""
     say = phrases_in(run.language)
     if goal.text:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from memory_ops.kinds.task.changes import Change, changes_between, is_respelling, values_of
-from memory_ops.kinds.task.run import Action, Run
+from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.words import name_parts, topics
 from memory_ops.traces.commands import Command
 
@@ -36,7 +36,7 @@ class Fix:
     replaces_tool: bool = False
 
 
-def fix_for(run: Run, index: int) -> Fix | None:
+def fix_for(run: ParsedAttempt, index: int) -> Fix | None:
     """What got past the error of `run.actions[index]`."""
     failed = run.actions[index]
     # A call that was sent before the error came back is no answer to it.
@@ -63,7 +63,7 @@ def fix_for(run: Run, index: int) -> Fix | None:
 
 
 def _called_again(
-    run: Run, failed: Action, retry: Action, between: list[Action], tried_first: set[str]
+    run: ParsedAttempt, failed: Action, retry: Action, between: list[Action], tried_first: set[str]
 ) -> Fix | None:
     error = failed.step.error or ""
     user_at = _user_between(run, failed, retry)
@@ -104,7 +104,7 @@ def _is_only_a_means(change: Change, changes: list[Change], failed: Action) -> b
     )
 
 
-def _rerun(run: Run, failed: Action, retry: Action, between: list[Action]) -> Fix | None:
+def _rerun(run: ParsedAttempt, failed: Action, retry: Action, between: list[Action]) -> Fix | None:
     old, new = failed.command, retry.command
     if not old or not new or old.only_looks != new.only_looks:
         return None
@@ -150,7 +150,7 @@ def _is_same_job(old: Command, new: Command, error: str) -> bool:
     return bool(is_missing) and old.operands == new.operands and (is_alike or bool(old.operands))
 
 
-def _replaces(run: Run, failed: Action, other: Action) -> bool:
+def _replaces(run: ParsedAttempt, failed: Action, other: Action) -> bool:
     """Whether another tool was given the same input to do the same kind of job."""
     if failed.command or other.command or failed.only_looks != other.only_looks:
         return False
@@ -189,7 +189,7 @@ def _source(values: list[str], between: list[Action]) -> Action | None:
     return None
 
 
-def _user_between(run: Run, failed: Action, retry: Action) -> int | None:
+def _user_between(run: ParsedAttempt, failed: Action, retry: Action) -> int | None:
     end = retry.step.called_at
     positions = range(end - 1, max(failed.step.called_at, end - 100), -1)
     return next(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, words_in
 from memory_ops.text.words import topics
 
@@ -18,19 +18,19 @@ _LEAST_SHARE = 0.4
 _MOST_ADDED = 0.3
 
 
-def rule_behind(reason: str, runs: Sequence[Run]) -> str | None:
+def rule_behind(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:
     """The system prompt's sentence that says the same, or the reason if it is in those words."""
     return _nearest_rule(reason, runs) or (reason if _is_restated(reason, runs) else None)
 
 
-def _is_restated(reason: str, runs: Sequence[Run]) -> bool:
+def _is_restated(reason: str, runs: Sequence[ParsedAttempt]) -> bool:
     policy = Vocabulary(*(run.policy for run in runs))
     added = words_in(reason, among(FUNCTION, policy))
     is_plain = not words_in(reason, among(FUNCTION, policy, PLAIN))
     return is_plain and len(added) <= _MOST_ADDED * len(words_in(reason))
 
 
-def _nearest_rule(reason: str, runs: Sequence[Run]) -> str | None:
+def _nearest_rule(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:
     given = topics(reason)
     sentences = dict.fromkeys(
         sentence.strip("-*• \t")

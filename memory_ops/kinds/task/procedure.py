@@ -10,7 +10,7 @@ from memory_ops.kinds.task.episodes import Episode, episodes_of
 from memory_ops.kinds.task.finding import Finding, situation
 from memory_ops.kinds.task.goal import sentences_in
 from memory_ops.kinds.task.phrases import phrases_in
-from memory_ops.kinds.task.run import Action, Run, repeat_key
+from memory_ops.kinds.task.run import Action, ParsedAttempt, repeat_key
 from memory_ops.text.words import topics
 
 _MAX_STEPS = 15
@@ -34,13 +34,15 @@ _REGRETS = re.compile(
 _CAUSE = re.compile(r"\b(?:because|since|as|due|unless|only|policy)\b|因为|由于|根据|规定", re.I)
 
 
-def procedures_of(successes: Sequence[Run]) -> list[Finding]:
+def procedures_of(successes: Sequence[ParsedAttempt]) -> list[Finding]:
     """One finding for each request that the successes at one task met with tools.
 
     Those that made the same changes differ only in how they looked around. They all teach the
     procedure of the most typical of them, and so add up to one lesson.
     """
-    alike: defaultdict[tuple[str | int, ...], list[tuple[Run, Finding]]] = defaultdict(list)
+    alike: defaultdict[tuple[str | int, ...], list[tuple[ParsedAttempt, Finding]]] = defaultdict(
+        list
+    )
     for run in successes:
         for number, episode in enumerate(episodes_of(run)):
             if finding := _procedure_of(run, episode):
@@ -65,7 +67,7 @@ def procedures_of(successes: Sequence[Run]) -> list[Finding]:
     return findings
 
 
-def _procedure_of(run: Run, episode: Episode) -> Finding | None:
+def _procedure_of(run: ParsedAttempt, episode: Episode) -> Finding | None:
     worked = [action for action in episode.actions if action.step.worked]
     groups = [list(group) for _, group in groupby(worked, lambda a: (a.key, a.step.by_user))]
     if not groups:
@@ -101,7 +103,7 @@ def _procedure_of(run: Run, episode: Episode) -> Finding | None:
     )
 
 
-def _left_undone(run: Run, episode: Episode, worked: list[Action]) -> bool:
+def _left_undone(run: ParsedAttempt, episode: Episode, worked: list[Action]) -> bool:
     """The task was handed over, or the user was talked out of the change that they asked for.
 
     Without the reason, the calls would teach the next agent to give up on such a request.
@@ -113,7 +115,7 @@ def _left_undone(run: Run, episode: Episode, worked: list[Action]) -> bool:
     return went_on and bool(_ASKS_FOR_A_CHANGE.search(episode.goal.text))
 
 
-def _identity(run: Run, groups: list[list[Action]]) -> list[str]:
+def _identity(run: ParsedAttempt, groups: list[list[Action]]) -> list[str]:
     """The steps in order. Where nothing is changed, the exact queries are the whole lesson."""
     actions = [group[0] for group in groups]
     if all(action.only_looks for action in actions):
@@ -154,7 +156,7 @@ def _trimmed(groups: list[list[Action]]) -> list[list[Action]]:
     return [groups[at] for at in sorted(sorted(range(len(groups)), key=expendable)[:_MAX_STEPS])]
 
 
-def _line(run: Run, group: list[Action]) -> str:
+def _line(run: ParsedAttempt, group: list[Action]) -> str:
     say, action = phrases_in(run.language), group[0]
     line = run.name(action, with_arguments=True)
     if result := _effect(run, action):
@@ -169,7 +171,7 @@ def _line(run: Run, group: list[Action]) -> str:
     return line
 
 
-def _effect(run: Run, action: Action) -> str | None:
+def _effect(run: ParsedAttempt, action: Action) -> str | None:
     """What a call without arguments did, since a name such as `toggle_wifi` doesn't say."""
     if action.step.arguments or action.only_looks:
         return None
@@ -178,7 +180,7 @@ def _effect(run: Run, action: Action) -> str | None:
     return run.known.generalise(line) if is_prose else None
 
 
-def limit_explained(run: Run, episode: Episode) -> tuple[int, str] | None:
+def limit_explained(run: ParsedAttempt, episode: Episode) -> tuple[int, str] | None:
     """The rule that the agent gave for not doing what was asked: tool calls can't show that."""
     if not episode.actions:
         return None

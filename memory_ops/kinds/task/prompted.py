@@ -4,7 +4,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from memory_ops.kinds.task.run import Action, Run
+from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.models.messages import Message
 from memory_ops.text.words import name_parts, topics, word_set
 from memory_ops.traces.failures import json_in
@@ -88,7 +88,7 @@ class _Heard:
             self.outside |= _topics(action)
 
 
-def prompted_actions(run: Run) -> list[Action]:
+def prompted_actions(run: ParsedAttempt) -> list[Action]:
     """The first of each kind. One that the agent had taken before is its own idea."""
     answers = {action.step.answered_at: action for action in run.actions}
     unread, heard = deque(enumerate(run.messages)), _Heard()
@@ -111,7 +111,7 @@ def prompted_actions(run: Run) -> list[Action]:
     return found
 
 
-def _firsts(run: Run) -> list[Action]:
+def _firsts(run: ParsedAttempt) -> list[Action]:
     first: dict[str, Action] = {}
     for action in run.actions:
         first.setdefault(action.key, action)

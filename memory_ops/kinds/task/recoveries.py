@@ -8,7 +8,7 @@ from memory_ops.kinds.task.episodes import goal_behind
 from memory_ops.kinds.task.finding import Finding
 from memory_ops.kinds.task.fixes import LOOKAHEAD, Fix, fix_for
 from memory_ops.kinds.task.phrases import phrases_in
-from memory_ops.kinds.task.run import Action, Run, repeat_key
+from memory_ops.kinds.task.run import Action, ParsedAttempt, repeat_key
 from memory_ops.text.words import shorten
 from memory_ops.traces.steps import error_class
 
@@ -17,7 +17,7 @@ _MAX_TRIES_AT_A_FIX = 20
 _MAX_ERROR_CHARS = 200
 
 
-def error_lessons(run: Run, failed: bool) -> list[Finding]:
+def error_lessons(run: ParsedAttempt, failed: bool) -> list[Finding]:
     """`failed` says that the run is known to have ended badly."""
     occurrences: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, action in enumerate(run.actions):
@@ -35,7 +35,7 @@ def error_lessons(run: Run, failed: bool) -> list[Finding]:
     return (recoveries + dead_ends)[:_MAX_LESSONS]
 
 
-def _first_fix(run: Run, indices: list[int], failed: bool) -> tuple[Action, Fix] | None:
+def _first_fix(run: ParsedAttempt, indices: list[int], failed: bool) -> tuple[Action, Fix] | None:
     ends = [*indices[1:], len(run.actions) + LOOKAHEAD]
     for index, recurs in list(zip(indices, ends, strict=True))[-_MAX_TRIES_AT_A_FIX:]:
         fix = fix_for(run, index)
@@ -50,7 +50,7 @@ def _first_fix(run: Run, indices: list[int], failed: bool) -> tuple[Action, Fix]
     return None
 
 
-def _recovery(run: Run, action: Action, fix: Fix, error: str, failed: bool) -> Finding:
+def _recovery(run: ParsedAttempt, action: Action, fix: Fix, error: str, failed: bool) -> Finding:
     say, name = phrases_in(run.language), run.name(action)
     goal = goal_behind(run, action)
     moves = []
@@ -88,7 +88,7 @@ def _recovery(run: Run, action: Action, fix: Fix, error: str, failed: bool) -> F
     )
 
 
-def _dead_end(run: Run, actions: list[Action], error: str) -> Finding:
+def _dead_end(run: ParsedAttempt, actions: list[Action], error: str) -> Finding:
     say, name = phrases_in(run.language), run.name(actions[0])
     goal = goal_behind(run, actions[0])
     content = say.dead_end_repeated if len(actions) > 1 else say.dead_end
@@ -106,12 +106,12 @@ def _dead_end(run: Run, actions: list[Action], error: str) -> Finding:
     )
 
 
-def _named(run: Run, action: Action) -> str:
+def _named(run: ParsedAttempt, action: Action) -> str:
     name = run.name(action, with_arguments=True)
     return phrases_in(run.language).by_user.format(action=name) if action.step.by_user else name
 
 
-def _described(run: Run, change: Change, fix: Fix, error: str) -> str:
+def _described(run: ParsedAttempt, change: Change, fix: Fix, error: str) -> str:
     say = phrases_in(run.language)
     argument = f"`{shorten(run.known.generalise(change.path[:200]), 60)}`"
     argument = argument if change.path else say.other_value
@@ -124,7 +124,7 @@ def _described(run: Run, change: Change, fix: Fix, error: str) -> str:
     return text
 
 
-def _example(run: Run, change: Change, error: str) -> str | None:
+def _example(run: ParsedAttempt, change: Change, error: str) -> str | None:
     """The part of a new value that isn't this run's own: a flag, a choice, a kind, a format."""
     if len(change.new) != 1:
         return None

@@ -83,9 +83,9 @@ def learning_parts(
     together = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.seq):
         together[run.part_id or run.id].append(run)
-    lane = engine.lane_for(engine.settings.flows.trajectories.write_lessons)
+    queue = engine.queue_for(engine.settings.flows.trajectories.write_lessons)
     return [
-        sources_part("attempts", lane, its, again=again and any(run.learned_at for run in its))
+        sources_part("attempts", queue, its, again=again and any(run.learned_at for run in its))
         for its in together.values()
     ]
 

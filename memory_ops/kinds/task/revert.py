@@ -33,16 +33,16 @@ def _learning_parts(
     handed_over: Sequence[SourceState],
 ) -> list[NewPart]:
     """Record the calls of runs that are current again, and redo the later comparisons."""
-    lane = engine.lane_for(engine.settings.flows.trajectories.write_lessons)
+    queue = engine.queue_for(engine.settings.flows.trajectories.write_lessons)
     moved = [*aside, *handed_over]
-    later = [] if lane == "llm" else _compared_since(db, workspace, moved, current_again)
+    later = [] if queue == "llm" else _compared_since(db, workspace, moved, current_again)
     runs = [r for r in current_again if r.kind == "trajectory" and not r.sealed and r not in later]
     together = defaultdict(list)
     for run in sorted([*runs, *later], key=lambda run: run.seq):
         # By job and not by part: a run that was handed over belongs beside its new job's.
         together[run.job_id, run.task_id or run.id, run in later].append(run)
     return [
-        sources_part("attempts", lane, batch, again=again)
+        sources_part("attempts", queue, batch, again=again)
         for (*_, again), its_runs in together.items()
         for batch in batches(its_runs, ATTEMPTS_IN_A_PART)
     ]

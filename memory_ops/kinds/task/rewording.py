@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.attribution import BY_CODE, attributed
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution
 from memory_ops.ledger.memories import Stored
@@ -52,7 +52,7 @@ def _with_quotes(db: Connection, workspace: str, stored: StoredContribution) -> 
         messages = contents[source.id]["messages"]
         if any(message.get("content") or message.get("tool_calls") for message in messages):
             trajectory = Trajectory(messages=messages, task_id=source.task_id, user=source.user)
-            runs.append(Run(Attempt(source.id, trajectory, source.score)))
+            runs.append(ParsedAttempt(Attempt(source.id, trajectory, source.score)))
         else:  # its text has expired
             gone.append(origin_of(source.user, source.task_id))
     draft = attributed(draft, runs, gone)

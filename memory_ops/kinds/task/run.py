@@ -60,7 +60,7 @@ class Action:
         return bool(_HANDS_OVER.search(" ".join(name_parts(self.key))))
 
 
-class Run:
+class ParsedAttempt:
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
         # What was recalled into a run would otherwise be learned from it again.

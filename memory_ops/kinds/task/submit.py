@@ -16,7 +16,7 @@ from memory_ops.kinds.task.forms import Forms, Sending, digest_of
 from memory_ops.kinds.task.rescore import learning_parts
 from memory_ops.ledger import run_forms, sources
 from memory_ops.ledger.database import batches
-from memory_ops.ledger.parts import Lane, NewPart
+from memory_ops.ledger.parts import NewPart, QueueName
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.histories import History
 from memory_ops.models.ids import now
@@ -66,11 +66,11 @@ def learn_quiet_runs(engine: Engine) -> None:
 
 def relearn_parts(engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
     runs = sources.current(db, workspace, "trajectory")
-    return _split(runs, _lane(engine), again=True)
+    return _split(runs, _queue(engine), again=True)
 
 
-def _lane(engine: Engine) -> Lane:
-    return engine.lane_for(engine.settings.flows.trajectories.write_lessons)
+def _queue(engine: Engine) -> QueueName:
+    return engine.queue_for(engine.settings.flows.trajectories.write_lessons)
 
 
 def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, _: str) -> Plan:
@@ -86,10 +86,10 @@ def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, 
 def _store(
     engine: Engine, db: Connection, workspace: str, sendings: Sequence[Sending], job_id: str
 ) -> Plan:
-    forms, lane = Forms(db, workspace, sendings), _lane(engine)
+    forms, queue = Forms(db, workspace, sendings), _queue(engine)
     waits = [run for run in forms.to_learn.values() if isinstance(run, NewSource) and run.due_at]
-    parts = _split([run for run in forms.to_learn.values() if run not in waits], lane)
-    parts += [replace(part, input={**part.input, "put_off": True}) for part in _split(waits, lane)]
+    parts = _split([run for run in forms.to_learn.values() if run not in waits], queue)
+    parts += [replace(part, input={**part.input, "put_off": True}) for part in _split(waits, queue)]
     forms.store(job_id, part_ids(parts))
 
     scored_at = {each.source.id: each.scored_at for each in sendings}
@@ -140,14 +140,14 @@ def _arrival(position: int, sending: Sending, age: float | None, arrived_at: dat
 
 
 def _split(
-    runs: Sequence[NewSource | SourceState], lane: Lane, *, again: bool = False
+    runs: Sequence[NewSource | SourceState], queue: QueueName, *, again: bool = False
 ) -> list[NewPart]:
     by_task: dict[tuple[str, str], list[NewSource | SourceState]] = {}
     for run in runs:
         task = ("task", run.task_id) if run.task_id else ("run", run.id)
         by_task.setdefault(task, []).append(run)
     return [
-        sources_part("attempts", lane, batch, again=again)
+        sources_part("attempts", queue, batch, again=again)
         for attempts in by_task.values()
         for batch in batches(attempts, ATTEMPTS_IN_A_PART)
     ]

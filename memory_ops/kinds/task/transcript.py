@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory_ops.kinds.task.run import Run
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.llm.quoting import quoted
 from memory_ops.text.tokens import estimate_tokens
 from memory_ops.traces.steps import Step
@@ -49,7 +49,7 @@ class Entry:
 
 
 class Transcript:
-    def __init__(self, letter: str, run: Run) -> None:
+    def __init__(self, letter: str, run: ParsedAttempt) -> None:
         self.letter = letter
         self.run = run
         self.entries = _entries(letter, run)
@@ -139,7 +139,7 @@ class Transcript:
         return list(dict.fromkeys([*self._vital, *sorted(range(len(self.entries)), key=rank)]))
 
 
-def _entries(letter: str, run: Run) -> list[Entry]:
+def _entries(letter: str, run: ParsedAttempt) -> list[Entry]:
     answers = {step.answered_at for step in run.steps}
     steps = iter(run.steps)
     entries: list[Entry] = []

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from memory_ops.jobs.control import stop
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_task
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
-from memory_ops.kinds.tool.guides.take_back import take_back
+from memory_ops.kinds.tool.guides.withdraw import withdraw_from_guides
 from memory_ops.kinds.tool.ledger import (
     former_calls,
     guide_schedule,
@@ -97,7 +97,9 @@ def _rewrite_guides(erasure: Erasing, tools: Collection[str]) -> None:
             guides.save(db, workspace, tool, erasure.job_id, unjudged.model_dump(mode="json"))
             guide_schedule.calls_changed(db, workspace, {tool: 1})
             erasure.drop_text_edits(row)
-            erasure.updated.update(take_back(db, workspace, [tool], erasure.job_id, erase=False))
+            erasure.updated.update(
+                withdraw_from_guides(db, workspace, [tool], erasure.job_id, erase=False)
+            )
             erasure.cut_history(row.memory.id)
 
 

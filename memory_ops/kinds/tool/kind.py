@@ -15,8 +15,12 @@ from memory_ops.kinds.tool.guides import submit as guide_jobs
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.guides.read import guides_for
 from memory_ops.kinds.tool.guides.schedule import update_due_guides
-from memory_ops.kinds.tool.guides.take_back import reword_guide, take_back, take_back_update
 from memory_ops.kinds.tool.guides.update import update_guide
+from memory_ops.kinds.tool.guides.withdraw import (
+    reword_guide,
+    withdraw_from_guides,
+    withdraw_update,
+)
 from memory_ops.kinds.tool.ledger import former_calls, tool_calls
 from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger.memories import Stored
@@ -77,7 +81,7 @@ class ToolKind(Kind):
     def revert(self, engine: Engine, revert: Reverting) -> None:
         db, workspace, job, result = revert.db, revert.workspace, revert.job, revert.result
         if job.kind == guide_jobs.KIND:
-            taken = take_back_update(db, workspace, job, revert.by)
+            taken = withdraw_update(db, workspace, job, revert.by)
             result.updated += taken.updated
             result.skipped += taken.skipped
             revert.touched.update(job.result.created, job.result.updated)
@@ -88,7 +92,7 @@ class ToolKind(Kind):
         former_calls.note(db, workspace, "job_id", [job.id])
         former_calls.note(db, workspace, "source_id", ids)
         tools = withdraw(db, workspace, job_id=job.id, source_ids=ids)
-        result.updated += take_back(
+        result.updated += withdraw_from_guides(
             db, workspace, tools, revert.by, erase=False, reverted_job=job.id
         )
         revert.touched.update(memory_id_of(workspace, tool) for tool in tools)

@@ -37,8 +37,8 @@ def queue_relearning(engine: Engine, erasure: Erasure) -> list[NewPart]:
     for run in sources.states(db, workspace, sorted(erasure.to_relearn)):
         if run.kind == "trajectory" and not (run.replaced_by or run.sealed):
             together[run.part_id or run.id].append(run)
-    lane = engine.lane_for(engine.settings.flows.trajectories.write_lessons)
-    new = [sources_part("attempts", lane, runs, again=True) for runs in together.values()]
+    queue = engine.queue_for(engine.settings.flows.trajectories.write_lessons)
+    new = [sources_part("attempts", queue, runs, again=True) for runs in together.values()]
     if new:
         job_id = new_id()
         jobs.insert(

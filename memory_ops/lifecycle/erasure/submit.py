@@ -138,5 +138,5 @@ def _accept(
 
     job = accept(engine, workspace, ERASURE, plan, idempotency_key, request)
     if relearning:
-        engine.notify_workers(relearning[0].lane)
+        engine.notify_workers(relearning[0].queue)
     return job

@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, exc, select
 from memory_ops.ledger import index_state, migrate, parts
 from memory_ops.ledger.database import Ledger, ledger_url
 from memory_ops.ledger.index_state import Generation
-from memory_ops.ledger.parts import Depth, Lane
+from memory_ops.ledger.parts import Depth, QueueName
 from memory_ops.ledger.tables import outages
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobError
@@ -23,8 +23,8 @@ class LedgerState:
 
     schema: str | None = None
     live: Generation | None = None
-    queues: dict[Lane, Depth] = field(default_factory=dict)
-    outages: dict[Lane, JobError] = field(default_factory=dict)
+    queues: dict[QueueName, Depth] = field(default_factory=dict)
+    outages: dict[QueueName, JobError] = field(default_factory=dict)
 
 
 def sqlite_file(settings: Settings) -> Path | None:
@@ -55,12 +55,12 @@ def _state(db: Connection) -> LedgerState:
     schema = migrate.revision(db)
     if schema != latest_schema():
         return LedgerState(schema)
-    paused = db.execute(select(outages.c.lane, outages.c.error))
+    paused = db.execute(select(outages.c.queue, outages.c.error))
     return LedgerState(
         schema,
         index_state.live(db),
-        {lane: parts.depth(db, lane) for lane in parts.LANES},
-        {lane: JobError(**error) for lane, error in paused},
+        {queue: parts.depth(db, queue) for queue in parts.QUEUES},
+        {queue: JobError(**error) for queue, error in paused},
     )
 
 

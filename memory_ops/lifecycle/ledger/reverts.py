@@ -71,7 +71,7 @@ def mark_unlearned(db: Connection, workspace: str, source_ids: Sequence[str]) ->
 
 
 def _later_sendings(db: Connection, job: Job) -> Iterator[tuple[int, str, str]]:
-    """A repeat is skipped at the door, or gets a part if the first sending isn't learned yet."""
+    """A repeat is skipped on arrival, or gets a part if the first sending isn't learned yet."""
     later = select(jobs.c.seq, jobs.c.id).where(
         jobs.c.workspace == job.workspace,
         jobs.c.kind == job.kind,

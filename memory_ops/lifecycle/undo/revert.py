@@ -13,13 +13,13 @@ from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
 from memory_ops.lifecycle.ledger import reverts
 from memory_ops.lifecycle.ledger.import_turns import IMPORT
-from memory_ops.lifecycle.transfer.take_back import drop_imported_edits
+from memory_ops.lifecycle.transfer.withdraw import drop_imported_edits
 from memory_ops.lifecycle.undo.kept import kept_by_edits, sent_before
 from memory_ops.lifecycle.undo.restore import restore
 from memory_ops.memories.kind import Reverting, kinds_of
 from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job, Skip
-from memory_ops.outcomes.forget import take_back_scores
+from memory_ops.outcomes.forget import withdraw_scores
 from memory_ops.text.redaction import redact
 
 KIND = "revert"
@@ -49,7 +49,7 @@ def revert_job(engine: Engine, job_id: str, reason: str | None = None) -> Job:
         stop(db, job_id)
         reverts.add(db, workspace, job_id, by)
         audit.record(db, workspace, "job.reverted", job_id, reason and redact(reason))
-        return Plan(_take_back(engine, db, workspace, job, by), takes_back=True)
+        return Plan(_withdraw(engine, db, workspace, job, by), takes_back=True)
 
     try:
         return accept(engine, workspace, KIND, plan, None)
@@ -57,13 +57,13 @@ def revert_job(engine: Engine, job_id: str, reason: str | None = None) -> Job:
         return before.by
 
 
-def _take_back(engine: Engine, db: Connection, workspace: str, job: Job, by: str) -> list[NewPart]:
+def _withdraw(engine: Engine, db: Connection, workspace: str, job: Job, by: str) -> list[NewPart]:
     brought = reverts.brought_by(db, workspace, job.id)
     heirs = reverts.sent_again(db, job, set(brought))
     reverts.hand_over(db, workspace, job.id, heirs)
     handed_over = sources.states(db, workspace, list(heirs))
     ids = [id_ for id_ in brought if id_ not in heirs]
-    take_back_scores(db, workspace, ids)
+    withdraw_scores(db, workspace, ids)
     current_again = sources.states(db, workspace, reverts.set_aside(db, workspace, ids, by))
     touched = _withdraw_lessons(db, workspace, job, set(ids), by)
     unedited = drop_imported_edits(db, workspace, job, touched, by)

@@ -33,5 +33,5 @@ def plan_update(
     engine: Engine, db: Connection, workspace: str, tool: str, job_id: str, trigger: Trigger
 ) -> Plan:
     guide_schedule.hand_to_job(db, workspace, tool, job_id, trigger)
-    lane = engine.lane_for(engine.settings.flows.tool_guides.judge_calls)
-    return Plan([NewPart(KIND, lane, {"tool": tool})])
+    queue = engine.queue_for(engine.settings.flows.tool_guides.judge_calls)
+    return Plan([NewPart(KIND, queue, {"tool": tool})])

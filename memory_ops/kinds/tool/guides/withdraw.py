@@ -24,21 +24,21 @@ _COUNTS_STAY = Skip(
 )
 
 
-def take_back_update(db: Connection, workspace: str, job: Job, by: str) -> JobResult:
+def withdraw_update(db: Connection, workspace: str, job: Job, by: str) -> JobResult:
     """Revert a job that updated a guide, or refuse if all that it wrote would still be served."""
     tool = guides.guide_written_by(db, workspace, job.id)
     if tool is not None and job.result.created:
         guides.revert(db, workspace, job.id, by)
         return JobResult(updated=_unpublish(db, workspace, tool, by))
     if guides.has_advised(db, workspace, job.id):
-        changed = take_back(db, workspace, [], by, erase=False, reverted_job=job.id)
+        changed = withdraw_from_guides(db, workspace, [], by, erase=False, reverted_job=job.id)
         return JobResult(updated=changed, skipped=[_COUNTS_STAY])
     if job.status == "succeeded" or tool is not None:
         raise Conflict(_FOLLOWS_FROM_CALLS, code="not_revertible")
     return JobResult()
 
 
-def take_back(
+def withdraw_from_guides(
     db: Connection,
     workspace: str,
     tools: Iterable[str],

@@ -1,4 +1,4 @@
-from memory_ops.kinds.tool.guides.take_back import take_back
+from memory_ops.kinds.tool.guides.withdraw import withdraw_from_guides
 from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger.schema import schema
 from tests.guides.calls import (
@@ -19,13 +19,13 @@ PRIVATE = failed(output="Error: the oncology ward is closed", user="ann")
 
 def erase(rig, user):
     with rig.engine.ledger.write("w") as db:
-        return take_back(db, "w", withdraw(db, "w", user=user), "erasure", erase=True)
+        return withdraw_from_guides(db, "w", withdraw(db, "w", user=user), "erasure", erase=True)
 
 
 def revert(rig, job):
     with rig.engine.ledger.write("w") as db:
         lost = withdraw(db, "w", job_id=job.id)
-        return take_back(db, "w", lost, "revert", erase=False, reverted_job=job.id)
+        return withdraw_from_guides(db, "w", lost, "revert", erase=False, reverted_job=job.id)
 
 
 def whole_ledger(rig):

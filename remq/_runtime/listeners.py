@@ -11,14 +11,14 @@ from memory_ops.ledger.database import open_ledger
 from memory_ops.lifecycle.keys import adopt_admin_key
 from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
-from remq._runtime.wiring import DOOR, Door
+from remq._runtime.wiring import LISTENER, ListenerKind
 
-FORWARDED_FROM = "remq-door"
-"""The header by which a gateway that forwards to the folder's owner passes its door on."""
+FORWARDED_FROM = "remq-listener"
+"""The header by which a gateway that forwards to the folder's owner names its kind of listener."""
 
 
-def open_door(settings: Settings, address: str) -> Door:
-    """The kind of door that a listener on `address` is, if it may be opened at all."""
+def listener_kind_of(settings: Settings, address: str) -> ListenerKind:
+    """The kind of a listener on `address`, if it may be opened at all."""
     loopback = ipaddress.ip_address(address).is_loopback
     with closing(open_ledger(settings)) as ledger:
         if settings.admin_key:
@@ -35,7 +35,7 @@ def open_door(settings: Settings, address: str) -> Door:
 
 def behind_private_socket(app: ASGIApp) -> ASGIApp:
     async def enter(scope: Scope, receive: Receive, send: Send) -> None:
-        scope[DOOR] = Headers(scope=scope).get(FORWARDED_FROM, "private")
+        scope[LISTENER] = Headers(scope=scope).get(FORWARDED_FROM, "private")
         await app(scope, receive, send)
 
     return enter
