@@ -6,11 +6,12 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test bench chaos lint install constraints
+.PHONY: help demo quick test bench chaos lint install constraints
 
 help:
 	@echo "make demo         learn from example runs, and show what is retrieved"
-	@echo "make test         run the tests; ARGS='tests/api -x' goes to pytest"
+	@echo "make quick        run the unit tests, which need no server"
+	@echo "make test         run all the tests; ARGS='tests/integration/api -x' goes to pytest"
 	@echo "make bench        time Remq beside its peers; ARGS='--help' lists the options"
 	@echo "make chaos        run 2,000 jobs under faults; ARGS='--help' lists the options"
 	@echo "make lint         check format, lint rules, types and imports"
@@ -19,6 +20,9 @@ help:
 
 demo: $(INSTALLED)
 	$(BIN)/remq demo
+
+quick: $(INSTALLED_DEV)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 tests/unit $(ARGS)
 
 # Each test process starts servers and loads the embedder, so more than four gain little.
 test: $(INSTALLED_DEV)

@@ -23,7 +23,7 @@ from memory_ops.text.terms import Sparse
 
 _STORE = "Chroma"
 _COLLECTIONS = "api/v2/tenants/default_tenant/databases/default_database/collections"
-_MOST_RECORDS = layout.MAX_POINTS_FOR_OWN_RARITY
+MOST_RECORDS = layout.MAX_POINTS_FOR_OWN_RARITY
 _MOST_TERMS = 128
 
 _Filter = dict[str, Any]
@@ -137,7 +137,7 @@ class ChromaIndex:
         sample = self._documents(generation, visible)
         weights = dict(zip(sample, records.weights_in(sample, query.indices), strict=True))
         holders = _holders(weights.values())
-        if len(sample) > _MOST_RECORDS:
+        if len(sample) > MOST_RECORDS:
             rarest_first = sorted(query.indices, key=lambda term: holders[term])
             more = self._holding(generation, visible, rarest_first[:_MOST_TERMS])
             weights.update(zip(more, records.weights_in(more, query.indices), strict=True))
@@ -156,14 +156,14 @@ class ChromaIndex:
         """The records that hold any of `terms`. If they overflow, the commoner terms give way."""
         each: list[_Filter] = [{records.TERMS: {"$contains": term}} for term in terms]
         found = self._documents(generation, [*visible, {"$or": each} if each[1:] else each[0]])
-        if len(found) <= _MOST_RECORDS:
+        if len(found) <= MOST_RECORDS:
             return found
         holders = _holders(records.weights_in(found, terms))
         rarer = [term for term in terms if holders[term] * len(terms) < holders.total()]
         return found + self._holding(generation, visible, rarer) if rarer else found
 
     def _documents(self, generation: str, filters: Sequence[_Filter]) -> list[str]:
-        body = {"where": {"$and": filters}, "limit": _MOST_RECORDS + 1, "include": ["documents"]}
+        body = {"where": {"$and": filters}, "limit": MOST_RECORDS + 1, "include": ["documents"]}
         found = self._ask(generation, "POST", f"{self._collection(generation).path}/get", body)
         return [document for document in found["documents"] if document]
 

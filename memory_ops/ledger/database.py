@@ -43,14 +43,14 @@ _MIGRATION_LOCK = "/migration"
 _MAX_BOUND_VALUES = 1_000
 BUSY_SECONDS = 60
 _READERS_SECONDS = 1
-_PLACE_IN_LINE = "5s"
+PLACE_IN_LINE = "5s"
 _LOCK_NOT_AVAILABLE = "55P03"
 _POSTGRES_DISK_FULL = "53100"
 _TLS_OPTIONS = ("sslmode", "sslrootcert")
 _LIBPQ_CA = Path("~/.postgresql/root.crt")
 _LOCK = select(
     func.set_config("idle_in_transaction_session_timeout", "30s", True),
-    func.set_config("lock_timeout", _PLACE_IN_LINE, True),
+    func.set_config("lock_timeout", PLACE_IN_LINE, True),
     func.pg_advisory_xact_lock(func.hashtextextended(bindparam("workspace", type_=Text), 0)),
     func.set_config("lock_timeout", "0", True),
 )

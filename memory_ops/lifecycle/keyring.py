@@ -12,7 +12,7 @@ from memory_ops.models.caller import KEYLESS, Caller
 from memory_ops.models.errors import Outage, RateLimited, Unauthorized
 from memory_ops.models.keys import Key
 
-_FRESH_SECONDS = 2
+FRESH_SECONDS = 2
 """How long another gateway may take to learn that a key was revoked, or the first one made."""
 _PATIENCE_SECONDS = 10
 
@@ -50,7 +50,7 @@ class Keyring:
 
     def needs_reload(self, secret: str | None) -> bool:
         unknown = secret is not None and hashed(secret) not in self._keys
-        return unknown or time.monotonic() > self._read_at + _FRESH_SECONDS
+        return unknown or time.monotonic() > self._read_at + FRESH_SECONDS
 
     def reload(self) -> None:
         """One at a time, so that a slow read can't put old keys back. Those who wait share one."""

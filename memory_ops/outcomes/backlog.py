@@ -22,7 +22,7 @@ _PAUSE_SECONDS = 0.25
 _MOST_WAITING = 20_000  # in one workspace
 
 
-class _Backlog:
+class Backlog:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[str, list[Record]] = {}
@@ -36,7 +36,7 @@ class _Backlog:
                 waiting.append(record)
                 if len(waiting) == _MOST_WAITING:
                     log.warning("retrieval_records_overflow")
-            self._start_writer(engine)
+            self.start_writer(engine)
 
     def named(self, workspace: str, name: str) -> list[Record]:
         with self._changed:
@@ -81,11 +81,11 @@ class _Backlog:
             waiting = records + self._waiting.pop(workspace, [])
             if kept := [record for record in waiting if record.time > oldest][:_MOST_WAITING]:
                 self._waiting[workspace] = kept
-                self._start_writer(engine)
+                self.start_writer(engine)
         if lost := len(waiting) - len(kept):
             log.warning("retrieval_records_lost", records=lost)
 
-    def _start_writer(self, engine: Engine) -> None:
+    def start_writer(self, engine: Engine) -> None:
         if not self._has_writer and threading.main_thread().is_alive():
             # Not a daemon: a process that exits writes what it holds first.
             threading.Thread(
@@ -103,7 +103,7 @@ class _Backlog:
                     return
 
 
-_backlogs: WeakKeyDictionary[Ledger, _Backlog] = WeakKeyDictionary()
+_backlogs: WeakKeyDictionary[Ledger, Backlog] = WeakKeyDictionary()
 
 
 def record_soon(engine: Engine, workspace: str, record: Record) -> None:
@@ -124,5 +124,5 @@ def close_backlog(engine: Engine) -> None:
     _of(engine).close(engine)
 
 
-def _of(engine: Engine) -> _Backlog:
-    return _backlogs.get(engine.ledger) or _backlogs.setdefault(engine.ledger, _Backlog())
+def _of(engine: Engine) -> Backlog:
+    return _backlogs.get(engine.ledger) or _backlogs.setdefault(engine.ledger, Backlog())

@@ -18,7 +18,7 @@ from memory_ops.models.service import Problem
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
-_TRIES = 4
+TRIES = 4
 _RETRIED = frozenset({429, 502, 503, 504})
 _PASSING = ("rate_limited", "token_budget_spent")
 _LONGEST_DELAY_SECONDS = 10
@@ -72,14 +72,14 @@ def exchange(
 def deliver(send: Send) -> Steps[httpx.Response]:
     """The successful answer. Any other is raised as the error that it describes."""
     delay = 0.0
-    for attempt in range(_TRIES):
+    for attempt in range(TRIES):
         outcome = yield replace(send, delay=delay)
         delay = random.uniform(0.25, 0.5) * 2**attempt
         if isinstance(outcome, httpx.Response):
             if outcome.status_code not in _RETRIED:
                 break
             asked = _retry_after(outcome) or 0
-            if asked > (_TRIES - 1 - attempt) * _LONGEST_DELAY_SECONDS:
+            if asked > (TRIES - 1 - attempt) * _LONGEST_DELAY_SECONDS:
                 break  # every try that is left would come too early
             delay = min(delay + asked, _LONGEST_DELAY_SECONDS)
 

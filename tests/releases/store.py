@@ -7,9 +7,9 @@ from memory_ops.ledger import parts
 from memory_ops.lifecycle.keys import adopt_admin_key
 from memory_ops.models.errors import Outage
 from memory_ops.outcomes.backlog import record_now
+from tests.integration.transfer import workspace as everything
 from tests.support import runs
 from tests.support.faults import Failing
-from tests.transfer import workspace as everything
 
 SETTINGS = {"flows": everything.PROFILES_AT_ONCE}
 ADMIN_KEY = "the-admin-key-of-the-fixtures"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.privacy.answers import given_to
-from tests.transfer.workspace import load
+from tests.integration.privacy.answers import given_to
+from tests.integration.transfer.workspace import load
 
 FILES = Path(__file__).with_name("0.1.0")
 PRIVATE = ("hiv", "husband", "bankruptcy", "hepatitis", "schizophrenia", "send_email", "抑郁症")

@@ -42,7 +42,7 @@ def restore(settings: Settings, backup: Path, *, replace: bool = False) -> str:
                     def prepare() -> None:
                         with present.read() as old, incoming.write(WHOLE_STORE) as new:
                             if not replace:
-                                _refuse_unless_empty(old, file)
+                                refuse_unless_empty(old, file)
                             _keep_keys(old, new)
                             _fence_off_workers(old, new)
                             _forget_outages(new)
@@ -85,7 +85,7 @@ def _overwrite(file: Path, copy: Path, prepare: Callable[[], None]) -> None:
         source.backup(target, pages=1, progress=after_step)
 
 
-def _refuse_unless_empty(old: Connection, file: Path) -> None:
+def refuse_unless_empty(old: Connection, file: Path) -> None:
     if held := old.scalar(select(func.count()).select_from(tables.workspaces)):
         raise Conflict(
             f"{file} holds {held:,} workspace(s), which a restore would destroy: pass --replace, "

@@ -22,7 +22,7 @@ from memory_ops.traces.files.budget import Budget
 PREPARE, APPLY = "import_vectors", "import"
 
 _CHUNK_RECORDS, _CHUNK_BYTES = 250, 1024 * 1024
-_KEPT_FOR_RETRY = timedelta(days=1)
+KEPT_FOR_RETRY = timedelta(days=1)
 
 
 def submit_import(
@@ -68,7 +68,7 @@ def submit_import(
 
 def drop_abandoned(engine: Engine) -> None:
     with engine.ledger.read() as db:
-        abandoned = import_chunks.abandoned(db, now() - _KEPT_FOR_RETRY)
+        abandoned = import_chunks.abandoned(db, now() - KEPT_FOR_RETRY)
     for workspace, upload_id in abandoned:
         with engine.ledger.write(workspace) as db:
             import_chunks.drop(db, upload_id)
