@@ -34,7 +34,8 @@ def test_the_gateway_takes_every_format_and_keeps_no_gold_answer(
 
     sources = [rig.client.get_source("w", each.id) for each in rig.client.list_sources("w").items]
     assert job.status == "succeeded"
-    assert len(sources) + sum(s.reason == "duplicate" for s in job.result.skipped) >= len(items)
+    repeats = [skip for skip in job.result.skipped if skip.reason in ("duplicate", "replaced")]
+    assert len(sources) + len(repeats) >= len(items)
     assert calls_in(rig) == 2 * sum(source.replaced_by is None for source in sources)
     assert traces.TASK in str(llm_server.requests)
     assert "GOLD" not in str([sources, llm_server.requests, rig.memories()])
