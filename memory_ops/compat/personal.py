@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from memory_ops.compat import reme_users
 from memory_ops.compat.answers import Envelope, Queued, changes_of
 from memory_ops.compat.objects import memory_list
 from memory_ops.compat.requests import DEFAULT_USER, PersonalSearch, PersonalSummary
 from memory_ops.compat.search import best
 from memory_ops.engine import Engine
 from memory_ops.jobs.intake import check_items
+from memory_ops.kinds.personal.ledger import reme_users
 from memory_ops.kinds.personal.submit import submit_conversation
 from memory_ops.ledger import workspaces
 from memory_ops.models.errors import CallerError

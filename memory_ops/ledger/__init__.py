@@ -1,1 +1,1 @@
-"""The ledger: the SQL database that holds the truth. All queries live here."""
+"""The ledger: the SQL database that holds the truth. A kind's own tables are in its folder."""
