@@ -55,7 +55,7 @@ def accept(
         job_id = new_id()
         planned = plan(db, job_id)
         job = store_job(engine, db, workspace, kind, job_id, planned, key, request_digest)
-    announce(engine, planned)
+    notify_workers(engine, planned)
     return job
 
 
@@ -65,7 +65,7 @@ def accept_once(engine: Engine, workspace: str, kind: str, plan: Plan) -> Job:
         if under_way := jobs.unfinished_of_kind(db, workspace, kind):
             return jobs.get(db, under_way)
         job = store_job(engine, db, workspace, kind, new_id(), plan)
-    announce(engine, plan)
+    notify_workers(engine, plan)
     return job
 
 
@@ -109,7 +109,7 @@ def store_job(
     key: str | None = None,
     request_digest: str | None = None,
 ) -> Job:
-    """Call `announce` once the transaction has been committed."""
+    """Call `notify_workers` once the transaction has been committed."""
     if not plan.takes_back:
         _check_room(engine, db, workspace, plan)
         workspaces.ensure(db, workspace)
@@ -140,6 +140,6 @@ def _check_room(engine: Engine, db: Connection, workspace: str, plan: Plan) -> N
         )
 
 
-def announce(engine: Engine, plan: Plan) -> None:
+def notify_workers(engine: Engine, plan: Plan) -> None:
     for queue in {part.queue for part in plan.parts}:
         engine.notify_workers(queue)

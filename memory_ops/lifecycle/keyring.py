@@ -14,7 +14,7 @@ from memory_ops.models.keys import Key
 
 FRESH_SECONDS = 2
 """How long another gateway may take to learn that a key was revoked, or the first one made."""
-_PATIENCE_SECONDS = 10
+_WAIT_SECONDS = 10
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Keyring:
     def reload(self) -> None:
         """One at a time, so that a slow read can't put old keys back. Those who wait share one."""
         asked_at = time.monotonic()
-        if not self._reading.acquire(timeout=_PATIENCE_SECONDS):
+        if not self._reading.acquire(timeout=_WAIT_SECONDS):
             raise Outage("the ledger does not answer", code="ledger_unavailable")
         try:
             if self._read_at <= asked_at:

@@ -1,7 +1,7 @@
 """Whether a memory adds nothing to one that is already being returned.
 
 Two texts that differ in one word are alike by every measure, and that word is often the point.
-So a repeat is a text that brings no new word, or a thorough rewording with the same particulars.
+So a repeat is a text that brings no new word, or a thorough rewording with the same details.
 """
 
 from memory_ops.ledger.search_rows import RankingFields

@@ -62,11 +62,11 @@ class Run:
         self._sender, self._workspace, self._task = sender, workspace, task[:_QUERY_CHARS]
         self._user = None if user is None else str(user)
         self._task_id, self._recall, self._has_own_id = task_id, recall, bool(run_id)
-        self._patience = sender().patience if timeout is None else timeout
+        self._wait_seconds = sender().wait_seconds if timeout is None else timeout
 
     def __enter__(self) -> Self:
         with self._carrying_on(_NO_RECALL):
-            self.text = self._retrieve().result(self._patience).text
+            self.text = self._retrieve().result(self._wait_seconds).text
         return self._begin()
 
     async def __aenter__(self) -> Self:
@@ -77,7 +77,7 @@ class Run:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._carrying_on(_NO_RECEIPT):
             if receipt := self._end(kind):
-                self.job = receipt.result(self._patience)
+                self.job = receipt.result(self._wait_seconds)
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._carrying_on(_NO_RECEIPT):
@@ -143,14 +143,14 @@ class Run:
         return None
 
     async def _awaited(self, future: Future[Any]) -> Any:
-        return await asyncio.wait_for(asyncio.wrap_future(future), self._patience)
+        return await asyncio.wait_for(asyncio.wrap_future(future), self._wait_seconds)
 
     @contextmanager
     def _carrying_on(self, consequence: str) -> Iterator[None]:
         try:
             yield
         except TimeoutError:
-            log.warning("%s: Remq did not answer within %g s", consequence, self._patience)
+            log.warning("%s: Remq did not answer within %g s", consequence, self._wait_seconds)
         except RemqError as error:
             log.warning("%s: %s", consequence, error)
         except ValidationError as error:

@@ -32,15 +32,15 @@ _GATHER_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30
 _REQUEST_SECONDS = 30
 _TIDY_SECONDS = 3_600
-_BACKLOG_PATIENCE_SECONDS = 8
+_BACKLOG_WAIT_SECONDS = 8
 _LONGEST_CLOSE_SECONDS = 30
 
 
 class BackgroundSender:
     """Sends a process's items in order, and keeps each until it is accepted or refused."""
 
-    def __init__(self, http: Callable[[], httpx.Client], spool: Spool, patience: float) -> None:
-        self.patience = patience
+    def __init__(self, http: Callable[[], httpx.Client], spool: Spool, wait_seconds: float) -> None:
+        self.wait_seconds = wait_seconds
         """The seconds that an agent waits, unless it says otherwise."""
         self.spool = spool
         self._http = http
@@ -149,13 +149,13 @@ class BackgroundSender:
                 self.release(entry)
             self._closing = self._hurried = True
             self._changed.notify()
-            thread, patience = self._thread, self.patience
+            thread, wait_seconds = self._thread, self.wait_seconds
             if not self._failing and len(self._waiting()) > _CALLS_IN_A_REQUEST:
-                patience = max(patience, _BACKLOG_PATIENCE_SECONDS)
+                wait_seconds = max(wait_seconds, _BACKLOG_WAIT_SECONDS)
         give_up_at, delivered = time.monotonic() + _LONGEST_CLOSE_SECONDS, None
         while thread and delivered != self._delivered and time.monotonic() < give_up_at:
             delivered = self._delivered
-            thread.join(patience)
+            thread.join(wait_seconds)
         with self._changed:
             self._closed, unsent = True, self._waiting()
             self._tell(unsent, None)
@@ -307,7 +307,7 @@ class BackgroundSender:
                 params=send.params,
                 content=send.content,
                 headers=send.headers,
-                timeout=max(_REQUEST_SECONDS, self.patience),
+                timeout=max(_REQUEST_SECONDS, self.wait_seconds),
             )
         except httpx.TransportError as error:
             outcome = error

@@ -31,7 +31,7 @@ def in_process(config: str | None, data_dir: Path | None) -> "Client":
     from remq._client.in_process import Remq
     from remq._runtime.logs import log_to_stderr
 
-    log_to_stderr("error")  # a job's own record tells of its setbacks
+    log_to_stderr("error")  # a job's own record tells of its retries
     return Remq(config=config, data_dir=data_dir)
 
 

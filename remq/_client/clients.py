@@ -23,7 +23,7 @@ from remq._client import (
 )
 from remq._client.drivers import TIMEOUT_SECONDS, Driver
 
-_PATIENCE_SECONDS = 2.0
+_WAIT_SECONDS = 2.0
 
 
 def _data_dir() -> Path | None:
@@ -84,7 +84,7 @@ class Client(
         return self._run(erasure.erase_workspace(workspace, wait=wait))
 
     def _new_sender(self) -> BackgroundSender:
-        return BackgroundSender(lambda: self._http, Spool(self._destination), _PATIENCE_SECONDS)
+        return BackgroundSender(lambda: self._http, Spool(self._destination), _WAIT_SECONDS)
 
 
 class AsyncClient(
@@ -120,4 +120,4 @@ class AsyncClient(
     def _new_sender(self) -> BackgroundSender:
         # Blocking connections, since it outlives any event loop.
         spool = Spool(self._destination)
-        return BackgroundSender(lambda: self._blocking_http, spool, _PATIENCE_SECONDS)
+        return BackgroundSender(lambda: self._blocking_http, spool, _WAIT_SECONDS)

@@ -16,7 +16,7 @@ from remq._config import load_settings
 from remq._per_process import per_process
 from remq._runtime.host import Host
 
-_PATIENCE_SECONDS = 30.0  # the first retrieval loads the embedding model
+_WAIT_SECONDS = 30.0  # the first retrieval loads the embedding model
 
 
 class HostedClient(Client):
@@ -39,7 +39,7 @@ class HostedClient(Client):
         )
 
     def _new_sender(self) -> BackgroundSender:
-        return BackgroundSender(lambda: self._http, Spool(self._destination), _PATIENCE_SECONDS)
+        return BackgroundSender(lambda: self._http, Spool(self._destination), _WAIT_SECONDS)
 
 
 class Remq(HostedClient):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
-_PATIENCE_SECONDS = 60
+_WAIT_SECONDS = 60
 _WATCH_SECONDS = 0.5
 
 
@@ -65,7 +65,7 @@ class Host:
 
     def attach(self) -> None:
         """Return once the socket has a listener, in this process if in no other."""
-        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        give_up_at = time.monotonic() + _WAIT_SECONDS
         while not (self._try_to_own() or self.owner_listens()):
             if self._closed or time.monotonic() > give_up_at:
                 raise Outage(

@@ -13,7 +13,7 @@ from redis.retry import Retry
 
 from memory_ops.models.errors import Outage
 
-_PATIENCE_SECONDS = 10
+_WAIT_SECONDS = 10
 
 
 def redis_program() -> str | None:
@@ -34,7 +34,7 @@ class PrivateRedis:
 
     def close(self) -> None:
         self._process.terminate()
-        self._process.wait(_PATIENCE_SECONDS)
+        self._process.wait(_WAIT_SECONDS)
 
     def _start(self) -> subprocess.Popen[bytes]:
         end_leftover(self._socket)
@@ -47,7 +47,7 @@ class PrivateRedis:
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C must not reach it before the workers have stopped
         )
-        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        give_up_at = time.monotonic() + _WAIT_SECONDS
         while process.poll() is None and time.monotonic() < give_up_at:
             with suppress(redis.RedisError), _client(self._socket) as client:
                 client.ping()

@@ -27,7 +27,7 @@ from tests.support.programs import (
 __all__ = ["ChromaServer", "PostgresServer", "RedisServer", "free_port", "redis_program"]
 
 _HOST = "127.0.0.1"
-_PATIENCE_SECONDS = 60
+_WAIT_SECONDS = 60
 # `read` returns when the pipe closes, which it does however the test process dies.
 _WATCHDOG = 'read _; kill -s QUIT "$1"; sleep 1; kill -s KILL "$1"; rm -rf "$2"'
 
@@ -80,7 +80,7 @@ class _Server(ABC):
             env={"PATH": os.defpath},
             start_new_session=True,
         )
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _WAIT_SECONDS
         while not self._answers():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
@@ -92,7 +92,7 @@ class _Server(ABC):
         if self._process is None:
             return
         self._process.send_signal(self._stop_signal)
-        self._process.wait(_PATIENCE_SECONDS)
+        self._process.wait(_WAIT_SECONDS)
         self._process = None
         self._watchdog.kill()
         self._watchdog.communicate()

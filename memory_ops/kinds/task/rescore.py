@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, plan_without_late
-from memory_ops.jobs.intake import Plan, announce, store_job
+from memory_ops.jobs.intake import Plan, notify_workers, store_job
 from memory_ops.jobs.sources import sources_part
 from memory_ops.ledger import contributions, memories, run_forms, sources, workspaces
 from memory_ops.ledger.parts import NewPart
@@ -44,7 +44,7 @@ def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outco
             plan = _rescore(engine, db, workspace, form, run.score, job_id)
         if has_job := bool(plan.parts or plan.skipped):
             store_job(engine, db, workspace, KIND, job_id, plan)
-    announce(engine, plan)
+    notify_workers(engine, plan)
     score = outcome.score if run.score is None else run.score
     return Outcome(score=score, replaced=replaced, job_id=job_id if has_job else None)
 

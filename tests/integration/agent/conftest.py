@@ -28,7 +28,7 @@ class Line:
 @pytest.fixture
 def line(make_rig):
     line = Line(make_rig())
-    line.client._sender.patience = 60  # so that a busy machine fails no test
+    line.client._sender.wait_seconds = 60  # so that a busy machine fails no test
     yield line
     line.client.close()
 
