@@ -215,5 +215,3 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # FULL, because a 202 promises that the job survives a power cut.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
-    # SQLite's own knows only ASCII.
-    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, RowMapping, bindparam, func, select
+from sqlalchemy import Connection, RowMapping, bindparam, func, or_, select
 
 from memory_ops.ledger import index_state
 from memory_ops.ledger.database import batches, upsert
@@ -190,7 +190,10 @@ def list_page(
     filters = {"workspace": workspace, "kind": kind, "status": status, "user": user}
     query = _WITH_OUTCOMES.where(*(memories.c[k] == v for k, v in filters.items() if v is not None))
     text = memories.c.when_to_use + " " + memories.c.content
-    query = query.where(*(text.icontains(word, autoescape=True) for word in search.split()))
+    for word in search.split():
+        # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
+        cases = [word] if word.isascii() else {word, word.lower(), word.upper(), word.title()}
+        query = query.where(or_(*(text.icontains(each, autoescape=True) for each in cases)))
     return page(db, query, memories.c.seq, paging, memory_from)
 
 

@@ -15,7 +15,7 @@ FIRST_USE = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from memory_ops.embedding.make import make_embedder
-from memory_ops.embedding.settings import EmbeddingSettings
+from memory_ops.settings.embedding import EmbeddingSettings
 
 embedders = [make_embedder(EmbeddingSettings()) for _ in range(4)]
 assert "fastembed" not in sys.modules
