@@ -15,6 +15,7 @@ from memory_ops.jobs.rebuild import submit_reindex
 from memory_ops.jobs.work import ClaimLost, Deferred
 from memory_ops.ledger import jobs, outages, parts
 from memory_ops.ledger.parts import Part, QueueName
+from memory_ops.llm.failures import without_quote
 from memory_ops.models.errors import Outage, RateLimited, RemqError, RetryableError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobError, Usage
@@ -43,7 +44,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
             code="internal_error",
         )
     elif not isinstance(error, ClaimLost | Deferred):
-        log.warning("part_set_back", code=error.code, reason=str(error))
+        log.warning("part_set_back", code=error.code, reason=without_quote(str(error)))
 
     settings = engine.settings.jobs
     reason = JobError(code=error.code, message=str(error))

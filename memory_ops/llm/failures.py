@@ -111,6 +111,11 @@ class Failure:
 CLOSED = Failure(Cause.UNREACHABLE, text="the client was closed")
 
 
+def without_quote(message: str) -> str:
+    """An error's message less the provider's own words, which may echo one of the prompt's."""
+    return re.sub(r"(?s)(\(HTTP \d+): .*\)", r"\1)", message)
+
+
 def classify(status: int, text: str, retry_after: float | None) -> Cause:
     """By message as well as by status, because providers disagree on what a status means."""
     if status == 402:

@@ -1,7 +1,6 @@
 """The queries that find and delete what an erasure covers."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -22,8 +21,7 @@ from memory_ops.ledger.tables import (
     sources,
 )
 from memory_ops.lifecycle.ledger.import_chunks import chunks, uploads
-
-_PROVIDERS_WORDS = re.compile(r"(\(HTTP \d+): .*\)", re.DOTALL)
+from memory_ops.llm.failures import without_quote
 
 
 def sources_of_user(db: Connection, workspace: str, user: str) -> list[str]:
@@ -131,7 +129,7 @@ def drop_quotes_from_errors(db: Connection, workspace: str) -> None:
     """A provider's message may echo a word of the prompt, whoever's job it was."""
     failed = select(*parts.c["id", "error"]).filter_by(workspace=workspace)
     for part_id, error in db.execute(failed.where(parts.c.error.is_not(None))).all():
-        if (message := _PROVIDERS_WORDS.sub(r"\1)", error["message"])) != error["message"]:
+        if (message := without_quote(error["message"])) != error["message"]:
             this = parts.update().filter_by(id=part_id)
             db.execute(this.values(error={**error, "message": message}))
 
