@@ -12,7 +12,6 @@ from memory_ops.ledger.memories import Embedded
 from memory_ops.lifecycle.ledger import import_chunks
 from memory_ops.lifecycle.ledger.import_chunks import Chunk
 from memory_ops.memories.derive import search_text
-from memory_ops.memories.kind import kind_named
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.vectors import embed
 from memory_ops.memories.wording import wording_key
@@ -26,8 +25,6 @@ def prepare_chunk(work: Work) -> Commit:
     with engine.ledger.read() as db:
         records = load_chunk(db, upload_id, number).records
     its_memories = {at: r for at, r in enumerate(records) if r["record"] in ("memory", "lesson")}
-    for record in its_memories.values():
-        kind_named(engine, record["kind"], f"line {record['line']}, kind")
     active = {at: r for at, r in its_memories.items() if r.get("status", "active") == "active"}
     whole = {at: record.get("private") or record for at, record in its_memories.items()}
     texts = {

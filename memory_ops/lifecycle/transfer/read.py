@@ -12,9 +12,16 @@ from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_ou
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.transfer import CallRecord
 from memory_ops.lifecycle.transfer.record_types import record_types
-from memory_ops.lifecycle.transfer.records import VERSION, Header, Lesson
+from memory_ops.lifecycle.transfer.records import (
+    VERSION,
+    ContributionRecord,
+    Header,
+    Lesson,
+    MemoryRecord,
+)
 from memory_ops.lifecycle.transfer.reme_format import ReMeCall, ReMeMemory, call_hash, from_reme
 from memory_ops.memories.fields import Arrival
+from memory_ops.memories.kind import kind_named
 from memory_ops.memories.record_type import Record
 from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import digest, now
@@ -109,8 +116,19 @@ def _remq(
         with _checking(found):
             fields = {**found.fields, "line": found.line}
             record = types[kind].model.model_validate(fields, context=arrival)
+        _check_kind(engine, found, record)
         yield kind, record
     raise broken(found.place, "the export stops here, with no `end` record, so it was cut short")
+
+
+def _check_kind(engine: Engine, found: Found, record: Record) -> None:
+    try:
+        if isinstance(record, MemoryRecord):
+            kind_named(engine, record.kind, "`kind`")
+        elif isinstance(record, ContributionRecord):
+            kind_named(engine, record.draft.kind, "`draft.kind`")
+    except CallerError as error:
+        raise broken(found.place, str(error)) from None
 
 
 def _reme(objects: Iterable[Found], workspace: str) -> Iterator[Typed]:

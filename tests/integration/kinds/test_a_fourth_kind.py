@@ -76,3 +76,14 @@ def test_a_kind_that_is_not_registered_is_refused_by_name(make_rig):
     ):
         with pytest.raises(CallerError, match="must be one of task, personal, tool"):
             ask()
+
+
+@pytest.mark.parametrize("record", [b'"record":"memory"', b'"record":"contribution"'])
+def test_an_import_of_a_kind_that_is_not_registered_is_refused_at_once(rig, record):
+    lines = [
+        line.replace(b'"kind":"saying"', b'"kind":"riddle"') if record in line else line
+        for line in exported(rig).splitlines(keepends=True)
+    ]
+    answer = send(rig, b"".join(lines), "copy")
+    assert answer.is_client_error
+    assert "kind`: must be one of task, personal, tool, saying. Nothing was imported" in answer.text
