@@ -35,7 +35,7 @@ _embed = cache(LocalEmbedder.embed)
 def null_is_wrong(rig: Rig, seed: int, runs: int = 500) -> bool:
     """Whether any look gives a verdict, though memory makes no difference.
 
-    Arms come from `serve`, called without HTTP on a store with nothing to search. Scores go
+    Arms come from `retrieve`, called without HTTP on a store with nothing to search. Scores go
     through the API as batches of trajectories, and so do the holdout and every look.
     """
     workspace, chance = f"null-{seed}", random.Random(seed)

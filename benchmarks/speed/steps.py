@@ -13,7 +13,7 @@ from memory_ops.ledger import index_state, outcome_experiments
 from memory_ops.memories import search
 from memory_ops.models.retrieval import RetrievalRequest
 from memory_ops.outcomes.backlog import close_backlog
-from memory_ops.recall import retrieve
+from memory_ops.recall.retrieve import retrieve
 from memory_ops.registry import open_engine
 from memory_ops.settings import Settings
 
@@ -50,7 +50,7 @@ def steps(stage: Stage) -> Iterator[Result]:
     rest, samples = "ranking, the relevance floor, repeats and the block", []
     for query in stage.corpus.queries:
         spent.clear()
-        timed(rest, retrieve.serve)(engine, WORKSPACE, RetrievalRequest(query=query, top_k=TOP_K))
+        timed(rest, retrieve)(engine, WORKSPACE, RetrievalRequest(query=query, top_k=TOP_K))
         spent[rest] -= sum(spent[step] for step in _STEPS)
         samples.append(spent.copy())
     for step in (*_STEPS, rest):
