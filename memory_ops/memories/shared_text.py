@@ -136,10 +136,9 @@ def _outlined(quote: Quote, others: Sequence[tuple[tuple[str, ...], Vocabulary]]
     for start, end in reversed(cuts):
         text = f"{text[:start]}.{text[end:]}"
     terms = list(dict.fromkeys(filter(None, map(_term, _BREAK.split(text)))))
-    # On its own, a word such as "check" says nothing, nor does one that another term has.
-    terms = [
-        t for t in terms if " " in t or (t not in PLAIN and " ".join(terms).count(t) == 1)
-    ] or terms
+    # Beside better terms, a word such as "check" says nothing, nor does one that another term has.
+    telling = [t for t in terms if " " in t or (t not in PLAIN and " ".join(terms).count(t) == 1)]
+    terms = telling if len(words_in(" ".join(telling))) > 1 else terms
     # The longer say more, and keep their order.
     best = sorted(terms, key=lambda term: -len(words_in(term)))[:_MOST_TERMS]
     listed = ", ".join(f'"{term}"' for term in terms if term in best)

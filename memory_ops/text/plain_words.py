@@ -8,8 +8,9 @@ from memory_ops.text.stop_words import EVERYDAY_PAIRS, EVERYDAY_WORDS, STOP_WORD
 
 FUNCTION_WORDS = " ".join(sorted(STOP_WORDS)) + (
     " s t d m ll re ve don doesn didn isn aren wasn weren hasn haven hadn won wouldn couldn shouldn"
-    " may like want need help hoping looking wondering get got make made know since per via etc e g"
+    " may like want need help hoping looking wondering get got make made know since ago per via etc"
     " without within unless instead though although whenever everyone someone anyone nothing none"
+    " e g"
 )
 
 _INSTRUCTIONS = """

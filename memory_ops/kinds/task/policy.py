@@ -15,7 +15,7 @@ _RESTRICTS = re.compile(
 _LONGEST = 300
 _FEWEST_SHARED = 3
 _LEAST_SHARE = 0.4
-_MOST_ADDED = 0.3
+_MOST_ADDED = 0.4
 
 
 def rule_behind(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:

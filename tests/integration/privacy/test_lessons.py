@@ -68,6 +68,11 @@ def test_a_lesson_says_when_it_applies_in_the_workspaces_words(rig):
     assert rig.memories()[0].when_to_use == 'A request that mentions "refill", "medication".'
 
 
+def test_a_plain_word_is_kept_where_little_else_says_when_it_applies(rig):
+    rig.learn(run(user("Change my gerbil's flight"), call("change_flight", {"number": 1})))
+    assert rig.memories()[0].when_to_use == 'A request that mentions "change", "flight".'
+
+
 def test_with_none_of_those_words_it_names_its_tools(rig):
     rig.learn(run(user("My gerbil has mumps"), call("book_visit", {"slot": 1})))
     assert rig.memories()[0].when_to_use == "A task that calls for `book_visit`."
