@@ -1,9 +1,7 @@
 """Finding what a text has taken from the runs or calls that its writer read."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from memory_ops.models.quotes import Quote
@@ -16,6 +14,7 @@ from memory_ops.text.vocabulary import (
     parts_of,
     words_in,
 )
+from memory_ops.traces.failures import json_in
 
 _LONGEST_PLAIN_NUMBER = 3
 _FIELD = re.compile(r'"(\w{1,60})": ?')
@@ -50,12 +49,13 @@ def taken_words(text: str, own: Vocabulary, witnesses: Sequence[Witness]) -> Ite
     def is_free(word: str) -> bool:
         if word in own or word in PLAIN or (word.isdigit() and len(word) <= _LONGEST_PLAIN_NUMBER):
             return True
-        # `order_id` as a column or a field. In a tool's prose, such a name may be an order.
         parts = parts_of(word)
-        is_from_prose = any(word in each.returned for each in witnesses) and not any(
+        if parts == [word] or not all(map(is_free, parts)):
+            return False
+        # `order_id` as a column or a field. In a tool's prose, such a name may be an order.
+        return not any(word in each.returned for each in witnesses) or any(
             word in each.said or word in each.fields for each in witnesses
         )
-        return parts != [word] and all(map(is_free, parts)) and not is_from_prose
 
     for word in words_in(text, is_free):
         said = [each.origin for each in witnesses if _has(each.said, word)]
@@ -92,9 +92,8 @@ def _has(vocabulary: Vocabulary, word: str) -> bool:
 
 def _text(value: object) -> str:
     """Without JSON's escapes, which would glue a letter to a word or hide it altogether."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
+    if isinstance(value, str) and (parsed := json_in(value)) is not None:
+        value = parsed
     if isinstance(value, dict):
         value = [each for item in value.items() for each in item]
     if isinstance(value, list):

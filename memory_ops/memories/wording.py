@@ -7,10 +7,10 @@ only a row, so these rules lean towards keeping both.
 
 import re
 import unicodedata
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 from memory_ops.models.ids import digest
+from memory_ops.text.terms import stem
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(
@@ -80,12 +80,4 @@ def _tokens(text: str) -> list[str]:
 def _stem(word: str) -> str:
     if word.startswith("-"):
         return word  # -d and -D are different flags
-    word = word.casefold()
-    return str(_stemmer().stem_word(word)) if word.isascii() and word.isalpha() else word
-
-
-@cache
-def _stemmer() -> Any:
-    from py_rust_stemmers import SnowballStemmer
-
-    return SnowballStemmer("english")
+    return stem(word)

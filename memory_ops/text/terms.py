@@ -66,6 +66,12 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def stem(word: str) -> str:
+    """One word without its case and its English ending. Stored keys rest on it."""
+    word = word.casefold()
+    return str(_stemmer.stem_word(word)) if word.isascii() and word.isalpha() else word
+
+
 def document_vector(text: str) -> Sparse:
     """BM25's term-frequency half. The index supplies the other half, rarity, at query time."""
     counts = Counter(map(term_index, terms(text)))

@@ -5,11 +5,9 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
-from py_rust_stemmers import SnowballStemmer
-
 from memory_ops.text.plain_words import FUNCTION_WORDS, PLAIN_WORDS
 from memory_ops.text.stop_words import STOP_CHARACTERS
-from memory_ops.text.terms import TOKEN, UNSPACED
+from memory_ops.text.terms import TOKEN, UNSPACED, stem
 
 _GAP = re.compile(r"<[a-z]{2,6}>|…")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -17,7 +15,6 @@ _UNIT = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 _COPIED_WORDS = 5
 _CHARACTERS_IN_A_WORD = 1.6
-_stemmer = SnowballStemmer("english")
 
 
 class Vocabulary:
@@ -39,7 +36,7 @@ class Vocabulary:
     @cached_property
     def _stems(self) -> frozenset[str]:
         tokens = {run or word for text in self._texts for run, word in TOKEN.findall(text)}
-        parts = {part for token in tokens for part in _JOINT.split(token)}
+        parts = {part for token in tokens for part in parts_of(token)}
         return frozenset(map(_stem, tokens | parts))
 
     @cached_property
@@ -105,5 +102,4 @@ def _spaced(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    word = unicodedata.normalize("NFKC", word).casefold()
-    return str(_stemmer.stem_word(word)) if word.isascii() and word.isalpha() else word
+    return stem(unicodedata.normalize("NFKC", word))
