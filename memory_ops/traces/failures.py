@@ -8,6 +8,8 @@ import json
 import re
 from typing import Any
 
+from memory_ops.text.stopped import is_stopped
+
 _EDGE_CHARS = 4_000
 _SHORT_CHARS = 200
 _MAX_LINE_CHARS = 500
@@ -76,7 +78,7 @@ _ALL_CLEAR = re.compile(
 
 def error_in(result: str, is_error: bool | None = None) -> str | None:
     """The line that says what went wrong, or None if the call worked. `is_error` overrules."""
-    if is_error is False:
+    if is_error is False or is_stopped(result):
         return None
     body = json_in(result)
     if isinstance(body, dict):

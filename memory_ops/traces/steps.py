@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from memory_ops.models.messages import Message
+from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.commands import command_in
 from memory_ops.traces.failures import error_in
 from memory_ops.traces.identifiers import Identifiers, leaves
@@ -40,13 +41,18 @@ class Step:
 
 
 def steps_of(messages: Sequence[Message]) -> list[Step]:
-    """The steps in the order of their calls. A result that answers no call is left out."""
+    """The steps in the order of their calls. A result that answers no call is left out.
+
+    So is a call that Remq stopped: it never reached its tool.
+    """
     calls = [(at, call) for at, message in enumerate(messages) for call in message.tool_calls]
     answers = _pair(messages)
     steps = []
     for number, (at, call) in enumerate(calls):
         answered_at = answers.get(number)
         answer = None if answered_at is None else messages[answered_at]
+        if answer and is_stopped(answer.content):
+            continue
         steps.append(
             Step(
                 tool=call.name,

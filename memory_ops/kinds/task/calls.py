@@ -25,6 +25,7 @@ from memory_ops.ledger.tool_keys import is_unique
 from memory_ops.models.ids import digest
 from memory_ops.models.jobs import JobResult
 from memory_ops.models.sources import Trajectory
+from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.steps import Step
 
 _LONGEST_RUN_SECONDS = 86_400
@@ -132,13 +133,18 @@ def _after(
 ) -> tuple[ParsedAttempt, dict[str, Step]] | None:
     """The end of a run that has grown, and its new steps, if the rest needn't be read again."""
     last = max(stored)
-    calls_before = [0, *accumulate(len(message.get("tool_calls", ())) for message in messages)]
+    results = [message for message in messages if message["role"] == "tool"]
+    stopped = [its.get("tool_call_id") for its in results if is_stopped(its.get("content", ""))]
+    calls = [message.get("tool_calls", ()) for message in messages]
+    calls_before = [0, *accumulate(sum(c.get("id") not in stopped for c in its) for its in calls)]
+    if calls_before[-1] + len(stopped) != sum(map(len, calls)):
+        return None  # their ids don't tell which calls were stopped
     if (at := bisect_right(calls_before, _number_in(last)) - 1) == len(messages):
         return None
     run = _run_of(source, messages[at:])
     steps = dict(_keyed_steps(run, calls_before[at], last))
     # A result may answer an earlier call, and an error's class leaves out the whole run's names.
-    is_all = len(stored) + len(steps) == sum(message["role"] == "tool" for message in messages)
+    is_all = len(stored) + len(steps) == len(results) - len(stopped)
     return (run, steps) if is_all and all(step.worked for step in steps.values()) else None
 
 
