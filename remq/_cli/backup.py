@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memory_ops.models.errors import SettingsError
-from remq._cli.connect import in_process
+from remq._cli.client import in_process
 from remq._cli.options import Config, DataDir
 from remq._cli.output import describe_job, say
 from remq._cli.progress import follow

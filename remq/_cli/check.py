@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url
 from remq._cli.output import count, describe_job, say, say_json
 from remq._cli.progress import follow

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memory_ops.models.errors import CallerError, QueueFull
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain, count, describe_job, say, say_json
 from remq._cli.progress import follow

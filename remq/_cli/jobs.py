@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import say, say_json
 from remq._cli.progress import report

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from memory_ops.models.errors import CallerError, TooLarge
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import count, say, say_json
 from remq._cli.progress import report

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import complain, say, say_json, say_memory
 

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from memory_ops.models.errors import CallerError
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain
 from remq._cli.progress import report

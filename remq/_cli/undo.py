@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import count, say, say_json, say_memory
 from remq._cli.progress import follow, report

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from remq._cli.connect import connect
+from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import say, say_json
 
