@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from remq._cli import app, connect
+from remq._cli import app, client
 
 
 class Command:
@@ -19,7 +19,7 @@ class Command:
                 rig.step()
             return get_job(job_id)
 
-        monkeypatch.setattr(connect, "in_process", lambda *_: rig.client)
+        monkeypatch.setattr(client, "in_process", lambda *_: rig.client)
         monkeypatch.setattr(rig.client, "close", lambda: None)
         monkeypatch.setattr(rig.client, "get_job", get_job_and_work)
 
