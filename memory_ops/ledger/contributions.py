@@ -155,6 +155,17 @@ def first_live(db: Connection, workspace: str, memory_id: str, limit: int) -> li
     return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
 
 
+def latest_live(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Contribution]:
+    """Oldest first."""
+    rows = db.execute(
+        select(contributions.c.job_id, contributions.c.draft)
+        .where(*_live(workspace, memory_id))
+        .order_by(contributions.c.seq.desc())
+        .limit(limit)
+    )
+    return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows][::-1]
+
+
 def support(db: Connection, workspace: str, memory_id: str) -> int:
     origins = func.count(distinct(contributions.c.origin_id))
     return db.execute(select(origins).where(*_live(workspace, memory_id))).scalar_one()

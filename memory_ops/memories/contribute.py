@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.ledger import contributions, memories, sources
 from memory_ops.ledger.contributions import Contribution
+from memory_ops.ledger.memories import Embedded
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.derive import derive_again, derive_new
@@ -19,8 +20,10 @@ from memory_ops.models.jobs import JobResult
 
 
 def prepare(engine: Engine, drafts: Sequence[Draft]) -> list[Prepared]:
-    texts = [dense_text(draft.when_to_use, draft.content, [draft.cue]) for draft in drafts]
-    return [Prepared(*pair) for pair in zip(drafts, embed(engine.embedder, texts), strict=True)]
+    """A composed memory gets its vector when it is indexed, since its words are not yet known."""
+    texts = [dense_text(d.when_to_use, d.content, [d.cue]) for d in drafts if not d.observed]
+    made, none = iter(embed(engine.embedder, texts)), Embedded(engine.embedder.model, None)
+    return [Prepared(draft, none if draft.observed else next(made)) for draft in drafts]
 
 
 def contribute(

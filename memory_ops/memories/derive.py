@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from memory_ops.ledger import contributions, memories, workspaces
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Change, Embedded, Stored
+from memory_ops.memories.composers import WINDOW, Composed, composed
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
@@ -38,19 +39,20 @@ class Validity(NamedTuple):
 def derive_new(
     db: Connection, workspace: str, memory_id: str, first: Contribution, embedded: Embedded | None
 ) -> None:
-    time = now()
+    time, lesson = now(), _lesson([first], support=1)
     memory = Memory(
         id=memory_id,
         workspace=workspace,
-        status="active",
+        status="active" if lesson.holds else "retired",
         version=1,
         support=1,
         valid_from=(first.draft.time or time) if first.draft.kind == "personal" else None,
         created_at=time,
         updated_at=time,
-        **_taught([first], support=1),
+        **_fields(lesson, [first]),
     )
-    stored = _shared(db, Stored(memory, _cues([first]), {}, embedded), [first])
+    embedded = None if first.draft.observed else embedded
+    stored = _shared(db, Stored(memory, list(lesson.cues), {}, embedded), lesson)
     _save(db, stored, Change("created", first.job_id))
 
 
@@ -70,19 +72,20 @@ def derive_again(
     """
     workspace, memory_id = old.memory.workspace, old.memory.id
     edits = {**old.edits, **(edits or {})}
-    live = contributions.first_live(db, workspace, memory_id, _MOST_SOURCES)
+    live = _live(db, workspace, memory_id)
     support = contributions.support(db, workspace, memory_id)
+    lesson = _lesson(live, support) if live else None
 
     # With nothing left behind it a memory keeps its last text, and stays only if a person wrote it.
-    taught = _taught(live, support) if live else {"sources": []}
-    status = "active" if live or "content" in edits else "retired"
+    taught = _fields(lesson, live) if lesson else {"sources": []}
+    status = "active" if (lesson and lesson.holds) or "content" in edits else "retired"
     memory = old.memory.model_copy(update={**taught, "support": support, "status": status, **edits})
     memory.valid_from, memory.valid_to = validity or Validity.of(old.memory)
     if memory.status == "active" and memory.valid_to:
         memory.status = "superseded"
     # A situation that a person has rewritten is the only one that the memory answers.
-    cues = [] if "when_to_use" in edits else _cues(live)
-    new = _shared(db, Stored(memory, cues, edits, old.embedded), live, old.private)
+    cues = list(lesson.cues) if lesson and "when_to_use" not in edits else []
+    new = _shared(db, Stored(memory, cues, edits, old.embedded), lesson, old.private)
     if _substance(new) == _substance(old):
         return False
 
@@ -97,42 +100,52 @@ def derive_again(
 
 def taught_words(db: Connection, stored: Stored) -> dict[str, Any]:
     """The words that a memory would have with no edits. Empty if nothing is left behind it."""
-    live = contributions.first_live(db, stored.memory.workspace, stored.memory.id, _MOST_SOURCES)
+    live = _live(db, stored.memory.workspace, stored.memory.id)
     if not live:
         return {}
-    memory = stored.memory.model_copy(update=_taught(live, support=1))
-    return _shared(db, Stored(memory, [], {}, None), live).memory.model_dump(include={*WORDED})
+    lesson = _lesson(live, support=1)
+    memory = stored.memory.model_copy(update=_fields(lesson, live))
+    return _shared(db, Stored(memory, [], {}, None), lesson).memory.model_dump(include={*WORDED})
 
 
 def search_text(stored: Stored) -> str:
     return dense_text(stored.whole.when_to_use, stored.whole.content, stored.cues)
 
 
-def _taught(live: Sequence[Contribution], support: int) -> dict[str, Any]:
-    """The earliest contribution gives the words, so that a repeat never rewrites a memory."""
-    lead = live[0].draft
-    doubt = 1 - max(contribution.draft.confidence for contribution in live)
-    return {
-        "kind": lead.kind,
-        "user": lead.user,
-        "when_to_use": lead.when_to_use,
-        "content": lead.content,
-        "author": lead.author,
-        "metadata": lead.metadata,
-        "confidence": round(1 - doubt / math.sqrt(support), 3),
-        "sources": _citations(live),
-    }
+def _live(db: Connection, workspace: str, memory_id: str) -> list[Contribution]:
+    """Those that decide its words."""
+    latest = contributions.latest_live(db, workspace, memory_id, WINDOW)
+    if any(contribution.draft.observed for contribution in latest):
+        return latest
+    if len(latest) < WINDOW:
+        return latest[:_MOST_SOURCES]
+    return contributions.first_live(db, workspace, memory_id, _MOST_SOURCES)
+
+
+def _lesson(live: Sequence[Contribution], support: int) -> Composed:
+    """Unless it is composed, the earliest gives the words, so that a repeat never rewrites it."""
+    lead, *others = drafts = [contribution.draft for contribution in live]
+    if lesson := composed(drafts):
+        return lesson
+    doubt = 1 - max(draft.confidence for draft in drafts)
+    quotes = pooled(lead.quotes or (), [q for draft in others for q in draft.quotes or ()])
+    confidence = round(1 - doubt / math.sqrt(support), 3)
+    return Composed(replace(lead, confidence=confidence, quotes=quotes), _cues(live))
+
+
+def _fields(lesson: Composed, live: Sequence[Contribution]) -> dict[str, Any]:
+    names = ("kind", "user", "author", "confidence", *WORDED)
+    return {name: getattr(lesson.draft, name) for name in names} | {"sources": _citations(live)}
 
 
 def _shared(
-    db: Connection, stored: Stored, live: Sequence[Contribution], last: Private | None = None
+    db: Connection, stored: Stored, lesson: Composed | None, last: Private | None = None
 ) -> Stored:
     """Give the memory the wording that anyone may see, and keep the whole beside it."""
     memory = stored.memory
-    if live:
-        lead, *others = (contribution.draft for contribution in live)
-        quotes = pooled(lead.quotes or (), [q for draft in others for q in draft.quotes or ()])
-        last = Private(lead.when_to_use, lead.content, lead.tools, quotes) if quotes else None
+    if lesson:
+        its = lesson.draft
+        last = Private(its.when_to_use, its.content, its.tools, its.quotes) if its.quotes else None
     if last is None:
         return stored
     edited = {name: stored.edits[name] for name in WORDED[:2] if name in stored.edits}
@@ -155,13 +168,11 @@ def _citations(live: Sequence[Contribution]) -> list[Citation]:
             citation.message_ids = list(
                 dict.fromkeys([*citation.message_ids, *evidence.message_ids])
             )
-    return list(cited.values())[:_MOST_SOURCES]
+    return list(cited.values())[-_MOST_SOURCES:]
 
 
 def _cues(live: Sequence[Contribution]) -> list[str]:
     """A repeat that words the situation differently makes the memory easier to find."""
-    if not live:
-        return []
     lead = live[0].draft
     others = dict.fromkeys(draft.cue or draft.when_to_use for _, draft in live[1:])
     novel = [cue for cue in others if cue not in (lead.cue, lead.when_to_use)]

@@ -53,6 +53,9 @@ class Draft:
     quotes: tuple[Quote, ...] | None = None
     """What a lesson has from its runs. None if no run's words can be in it, or it isn't shared."""
 
+    observed: dict[str, JsonValue] = field(default_factory=dict)
+    """What its source showed, for a memory that is composed: see memories/composers.py."""
+
     @property
     def tools(self) -> tuple[str, ...]:
         named = self.metadata.get("tools")

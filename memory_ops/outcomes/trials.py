@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from memory_ops.ledger import audit, memories, outcome_counts, outcome_runs
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.outcome_counts import Counts, Trial
+from memory_ops.memories.composers import wording_on_trial
 from memory_ops.memories.derive import derive_again
 from memory_ops.models.ids import digest
 from memory_ops.outcomes.evidence import ALPHA, beats_a_coin
@@ -45,7 +46,7 @@ def review(
     due = {id_: its for id_, its in due.items() if its.trial or its.score_sum < poor * its.scored}
     for stored in memories.load(db, workspace, list(due)):
         its, memory = due[stored.memory.id], stored.memory
-        wording = digest([memory.when_to_use, memory.content])
+        wording = digest(wording_on_trial(memory, stored.edits))
         # A status among its edits is someone's decision to retire it or to restore it.
         if memory.kind != "task" or memory.status != "active" or "status" in stored.edits:
             its.trial = None

@@ -10,6 +10,7 @@ from memory_ops.jobs.rebuild import with_index
 from memory_ops.ledger import outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Serving
+from memory_ops.memories.composers import wording_on_trial
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.reading import with_live_embedder
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
@@ -105,7 +106,7 @@ def _past_trials(
     for item in lessons:
         memory = item.candidate.memory
         if (trial := memory.outcomes.trial) and memory.workspace == workspace:
-            withheld = drawn(0.5, seed, workspace, memory.when_to_use, memory.content, trial)
+            withheld = drawn(0.5, seed, workspace, *wording_on_trial(memory), trial)
             servings[memory.id] = Serving(False, trial, withheld)
             if withheld:
                 continue

@@ -13,6 +13,7 @@ from memory_ops.lifecycle.erasure.erasure import Erasure
 from memory_ops.lifecycle.ledger import erasure as queries
 from memory_ops.memories.derive import WORDED
 from memory_ops.text.vocabulary import FUNCTION, Vocabulary, among, words_in
+from memory_ops.traces.identifiers import leaves
 
 
 def remove_contributions(
@@ -64,7 +65,7 @@ def _showing_lost_words(
         unfounded = shown - _all_words(left[memory_id])
         if unfounded & _all_words(own[memory_id]) or unfounded & personal:
             tainted.add(memory_id)
-        elif any(stored.draft.quotes for stored in own[memory_id]):
+        elif any(stored.draft.quotes or stored.draft.observed for stored in own[memory_id]):
             # It shows only part of a contribution, so the comparison is word by word.
             its, others = _vocabulary(own[memory_id]), _vocabulary(left[memory_id])
             text = "\n".join(f"{state['when_to_use']}\n{state['content']}" for state in states)
@@ -81,7 +82,8 @@ def _by_memory(stored: Iterable[StoredContribution]) -> dict[str, list[StoredCon
 
 
 def _vocabulary(stored: Iterable[StoredContribution]) -> Vocabulary:
-    return Vocabulary(*(f"{each.draft.when_to_use}\n{each.draft.content}" for each in stored))
+    worded = [[each.draft.when_to_use, each.draft.content, each.draft.observed] for each in stored]
+    return Vocabulary(*(text for _, text in leaves(worded) if isinstance(text, str)))
 
 
 def _all_words(stored: Iterable[StoredContribution]) -> set[str]:

@@ -177,6 +177,7 @@ class Taught(Request):
     context: list[SourceId] = Field(default_factory=list)
     seen: list[SourceId] = Field(default_factory=list)
     quotes: list[Redacted[Quote]] | None = None
+    observed: Data = Field(default_factory=dict)
 
 
 class Link(Request):

@@ -1,0 +1,50 @@
+"""Memories that are composed from many contributions, as a playbook is from its runs.
+
+Any other memory takes its words from its earliest contribution.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from memory_ops.models.drafts import Draft
+from memory_ops.models.memories import Memory
+
+WINDOW = 200
+"""Only so many of the latest count: old habits fade, and a run's cost has a limit."""
+
+
+class Composed(NamedTuple):
+    draft: Draft
+    """The memory's words, metadata and confidence. Each of its quotes has all its origins."""
+    cues: Sequence[str] = ()
+    holds: bool = True
+    """If not, the memory is retired until other contributions say otherwise."""
+
+
+Composer = Callable[[Sequence[Draft]], Composed]
+"""A pure function of live drafts that have `observed`, oldest first. There is at least one."""
+
+_composers: dict[str, Composer] = {}
+
+
+def composes(type_: str) -> Callable[[Composer], Composer]:
+    """Register the composer of the memories with this `metadata.type`."""
+
+    def register(composer: Composer) -> Composer:
+        _composers[type_] = composer
+        return composer
+
+    return register
+
+
+def composed(drafts: Sequence[Draft]) -> Composed | None:
+    observations = [draft for draft in drafts if draft.observed]
+    composer = observations and _composers.get(str(observations[0].metadata.get("type")))
+    return composer(observations) if composer else None
+
+
+def wording_on_trial(memory: Memory, edited: Collection[str] = ()) -> list[str]:
+    """What a trial tests. A composed memory's words change with each run, and its trial goes on."""
+    if str(memory.metadata.get("type")) in _composers and "content" not in edited:
+        return [memory.id]
+    return [memory.when_to_use, memory.content]
