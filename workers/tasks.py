@@ -2,6 +2,7 @@
 those are ids and error codes, and never a user's text."""
 
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
@@ -23,6 +24,7 @@ class PartFailed(Exception):
     """Its argument is the error's code. The job has the message."""
 
 
+@cache
 def task_name(kind: str) -> str:
     return f"remq.{kind if kind in handlers() else 'unknown'}"
 

@@ -54,7 +54,7 @@ def _print(report: Report, verdicts: list[Verdict]) -> None:
     print("\n| Afterwards | Measured | Holds |\n|---|---|---|")
     for verdict in verdicts:
         print(f"| {verdict.what} | {verdict.measured} | {'yes' if verdict.holds else 'NO'} |")
-    causes = ", ".join(f"{code} {times}" for code, times in report.setbacks.most_common())
+    causes = ", ".join(f"{code} {times}" for code, times in report.retries.most_common())
     print(f"\nWhat held parts up: {causes}")
 
 

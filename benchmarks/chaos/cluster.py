@@ -13,7 +13,7 @@ from tests.support.scripted_llm import ScriptedLLM
 from tests.support.servers import ChromaServer, PostgresServer, RedisServer, free_port
 
 GATEWAYS, WORKERS = 2, 3
-PATIENCE_SECONDS = 1_800
+TIMEOUT_SECONDS = 1_800
 """Only ends a run that would hang."""
 
 
@@ -64,7 +64,7 @@ class Cluster:
     def wait_until_whole(self) -> None:
         for processes, sign in ((self.gateways, "is listening"), (self.workers, "worker_started")):
             for its in processes:
-                its.wait_until(lambda its=its, sign=sign: sign in its.log, PATIENCE_SECONDS)
+                its.wait_until(lambda its=its, sign=sign: sign in its.log, TIMEOUT_SECONDS)
 
     def events(self, *names: str) -> list[dict]:
         """The log lines of these events from every process, dead or alive, oldest first."""

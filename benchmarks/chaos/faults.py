@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from benchmarks.chaos.cluster import GATEWAYS, PATIENCE_SECONDS, WORKERS, Cluster
+from benchmarks.chaos.cluster import GATEWAYS, TIMEOUT_SECONDS, WORKERS, Cluster
 from memory_ops.ledger import parts
 from memory_ops.models.ids import now
 from tests.support import scripted_everything
@@ -73,8 +73,8 @@ class Faults:
             dead.kill()
             killed_at, claims = now(), self._claims()
         cluster.workers[number] = cluster.start_worker(number)
-        eventually(lambda: not claims & self._claims(), PATIENCE_SECONDS, pause=0.5)
-        eventually(lambda: all(self._lost_parts_ended(killed_at)), PATIENCE_SECONDS, pause=0.5)
+        eventually(lambda: not claims & self._claims(), TIMEOUT_SECONDS, pause=0.5)
+        eventually(lambda: all(self._lost_parts_ended(killed_at)), TIMEOUT_SECONDS, pause=0.5)
         ended_at = filter(None, self._lost_parts_ended(killed_at))
         self.resumed_after += [(end - killed_at).total_seconds() for end in ended_at]
         cluster.wait_until_whole()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from benchmarks.chaos.cluster import PATIENCE_SECONDS, Cluster
+from benchmarks.chaos.cluster import TIMEOUT_SECONDS, Cluster
 from benchmarks.chaos.faults import Faults
 from benchmarks.chaos.taught import every, taught, tool_calls
 from benchmarks.chaos.traffic import Traffic
@@ -59,7 +59,7 @@ class Report:
     faults: dict[str, During]
     verdicts: list[Verdict]
     resumed_after: list[float]
-    setbacks: Counter
+    retries: Counter
     """How often a part was held up, by the cause that its worker logged."""
 
 
@@ -99,8 +99,8 @@ def run(plan: Plan, folder: Path, say: Callable[[str], None] = lambda text: None
             _no_crashes(cluster, traffic),
         ]
         held_up = cluster.events("part_set_back", "worker_lost", "part_interrupted")
-        setbacks = Counter(event.get("code", event["event"]) for event in held_up)
-        return Report(during, verdicts, faults.resumed_after, setbacks)
+        retries = Counter(event.get("code", event["event"]) for event in held_up)
+        return Report(during, verdicts, faults.resumed_after, retries)
 
 
 def _strike(
@@ -152,7 +152,7 @@ def _filler(cluster: Cluster) -> Callable[[threading.Event], None]:
                 cluster.clients[0].add_trajectories("extra", [runs.refund(run_id=next(numbers))])
             return False
 
-        eventually(fed, PATIENCE_SECONDS)
+        eventually(fed, TIMEOUT_SECONDS)
 
     return keep_busy
 
@@ -161,7 +161,7 @@ def _drain(client: Client) -> None:
     def idle() -> bool:
         return not any(client.list_jobs(status=s, limit=1).total for s in ("queued", "running"))
 
-    eventually(idle, PATIENCE_SECONDS, pause=0.3)
+    eventually(idle, TIMEOUT_SECONDS, pause=0.3)
 
 
 def _jobs_ended(

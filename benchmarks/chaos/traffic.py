@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import httpx
 
-from benchmarks.chaos.cluster import PATIENCE_SECONDS, Cluster
+from benchmarks.chaos.cluster import TIMEOUT_SECONDS, Cluster
 from benchmarks.chaos.workload import Submission
 from remq import RetryableError
 
@@ -74,7 +74,7 @@ class Traffic:
             try:
                 job = submission.send(clients[turn % len(clients)])
             except RetryableError:
-                if time.monotonic() - began > PATIENCE_SECONDS:
+                if time.monotonic() - began > TIMEOUT_SECONDS:
                     raise
             else:
                 self.writes.append(Request(began, time.monotonic(), True))

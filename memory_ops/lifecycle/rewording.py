@@ -12,10 +12,10 @@ from memory_ops.memories.kind import kinds_of
 _AT_ONCE = 100
 
 
-def reword_marked(engine: Engine) -> None:
+def reword_marked(engine: Engine, only: str | None = None) -> None:
     """In small transactions. A workspace stays marked until it is done, in case of a crash."""
     with engine.ledger.read() as db:
-        marked = workspaces.being_reworded(db)
+        marked = [name for name in workspaces.being_reworded(db) if only in (None, name)]
     for workspace in marked:
         with engine.ledger.read() as db:
             single_user = workspaces.is_single_user(db, workspace)

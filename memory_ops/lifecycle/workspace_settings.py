@@ -22,7 +22,7 @@ def edit_workspace(engine: Engine, workspace: str, edit: WorkspaceEdit) -> Works
             reason = f"It is {'now' if edit.single_user else 'no longer'} one user's."
             audit.record(db, workspace, "workspace.edited", reason=reason)
         new = workspaces.get(db, workspace)
-    reword_marked(engine)
+    reword_marked(engine, workspace)
     return new
 
 

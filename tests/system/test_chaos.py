@@ -14,4 +14,4 @@ def test_every_fault_leaves_what_a_fault_free_run_leaves(tmp_path):
     report = run(plan, tmp_path)
 
     assert [verdict for verdict in report.verdicts if not verdict.holds] == []
-    assert report.setbacks["worker_lost"]
+    assert report.retries["worker_lost"]

@@ -9,7 +9,7 @@ from remq._runtime.service import server_config
 from tests.integration.console.visit import Visit
 from tests.support.browser import NO_BROWSER, chromium
 
-PATIENCE_MS = 30_000  # it only ends a test that would hang
+TIMEOUT_MS = 30_000  # it only ends a test that would hang
 
 
 class Site:
@@ -42,13 +42,13 @@ def tab():
     program = chromium()
     if program is None:
         pytest.skip(NO_BROWSER)
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]) as browser,
     ):
         tab = browser.new_page(timezone_id="UTC")
-        tab.set_default_timeout(PATIENCE_MS)
+        tab.set_default_timeout(TIMEOUT_MS)
         tab.clock.install()
         yield tab
 
