@@ -8,7 +8,12 @@ from memory_ops.compat.objects import completed
 from memory_ops.compat.requests import StoreAction
 from memory_ops.engine import Engine
 from memory_ops.jobs.intake import check_items
-from memory_ops.lifecycle.erasure.submit import erase_memories_and_tools, erase_workspace
+from memory_ops.kinds.tool.erasure import erase_tools
+from memory_ops.ledger import audit
+from memory_ops.lifecycle.erasure.erasure import Erasure
+from memory_ops.lifecycle.erasure.memories import remove_memories
+from memory_ops.lifecycle.erasure.quotes import remove_quoted_blocks
+from memory_ops.lifecycle.erasure.submit import accept_erasure, erase_workspace
 from memory_ops.lifecycle.transfer.reme_format import reme_memories
 from memory_ops.models.errors import NotFound
 from memory_ops.models.jobs import Job
@@ -48,10 +53,22 @@ def _delete(engine: Engine, workspace: str) -> Envelope | Queued:
 
 def _delete_ids(engine: Engine, workspace: str, ids: list[str]) -> Envelope | Queued:
     check_items(engine, ids, "memory_ids")
+
+    def erase(erasure: Erasure) -> None:
+        """A guide's id stands for its tool, calls and all."""
+        erased = erase_tools(erasure, ids)
+        try:
+            erased += remove_memories(erasure, [id_ for id_ in ids if id_ not in erased])
+        except NotFound:
+            if not erased:
+                raise
+        for memory_id in erased:
+            audit.record(erasure.db, workspace, "memory.erased", memory_id)
+        remove_quoted_blocks(erasure)
+
     try:
-        return Queued(
-            [erase_memories_and_tools(engine, workspace, ids)], lambda done: _result(None)
-        )
+        job = accept_erasure(engine, workspace, erase, None, None)
+        return Queued([job], lambda done: _result(None))
     except NotFound:
         return _result(None)
 

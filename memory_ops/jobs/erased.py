@@ -54,7 +54,7 @@ def plan_without_late(
     """Have `plan` store the items that aren't late. Late ones alone make no workspace."""
     late = _late_among(db, workspace, [arrival for _, arrival in arrivals])
     others = [item for at, (item, _) in enumerate(arrivals) if at not in late]
-    planned = plan(others) if others else Plan([], takes_back=True)
+    planned = plan(others) if others else Plan([], withdraws=True)
     skipped = [
         Skip(reason="erased", detail=_LATE.format(arrivals[at][1].place)) for at in sorted(late)
     ]

@@ -24,7 +24,7 @@ Split = Callable[[Sequence[NewSource | SourceState]], list[NewPart]]
 class Plan:
     parts: list[NewPart]
     skipped: list[Skip] = field(default_factory=list)
-    takes_back: bool = False
+    withdraws: bool = False
     """An erasure or a revert. A full queue doesn't refuse it, and it makes no workspace."""
 
 
@@ -110,7 +110,7 @@ def store_job(
     request_digest: str | None = None,
 ) -> Job:
     """Call `notify_workers` once the transaction has been committed."""
-    if not plan.takes_back:
+    if not plan.withdraws:
         _check_room(engine, db, workspace, plan)
         workspaces.ensure(db, workspace)
         if current_caller.get(None):  # Remq's own background jobs would only be noise

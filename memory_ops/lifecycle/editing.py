@@ -5,10 +5,10 @@ from collections.abc import Collection
 import structlog
 
 from memory_ops.engine import Engine
-from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import audit, memories
 from memory_ops.memories.derive import derive_again
 from memory_ops.memories.indexing import write_points
+from memory_ops.memories.kind import derive_memories
 from memory_ops.models.errors import CallerError, Conflict, RemqError
 from memory_ops.models.memories import Memory, MemoryEdit
 from memory_ops.models.vectors import MemoryKey
@@ -44,7 +44,7 @@ def edit_memory(engine: Engine, workspace: str, memory_id: str, edit: MemoryEdit
         reason = edit.reason and redact(edit.reason)
         if derive_again(db, stored, edits=edits, reason=reason):
             audit.record(db, workspace, _ACTIONS[edits.get("status")], memory_id, reason)
-        others = derive_with_dependants(db, workspace, [memory_id], job_id=None)
+        others = derive_memories(engine, db, workspace, [memory_id], None)
         memory = memories.get(db, workspace, memory_id).memory
 
     index_edited(engine, workspace, {memory_id, *others.created, *others.updated})

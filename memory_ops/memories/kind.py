@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Commit, Work
+from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import SourceState
+from memory_ops.memories.derive import derive_again
 from memory_ops.memories.indexing import index_result
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
@@ -65,6 +67,14 @@ class Reverting:
     """The memories that it bears on, changed or not."""
 
 
+class Piece(NamedTuple):
+    """What a contribution was learned from, where that is less than its whole source."""
+
+    key: object
+    replaced_by: str | None
+    """The source that holds its later form."""
+
+
 class Kind:
     """The defaults suit a kind whose memories are all that it stores.
 
@@ -105,6 +115,10 @@ class Kind:
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return []
 
+    def derive(self, db: Connection, rows: Sequence[Stored], job_id: str | None) -> JobResult:
+        """Derive some of a workspace's memories again, and any that depend on them."""
+        return JobResult(updated=[r.memory.id for r in rows if derive_again(db, r, job_id=job_id)])
+
     def reword(self, db: Connection, stored: Stored) -> None:
         """Derive a learned memory's shared text again, for its workspace's present settings."""
 
@@ -116,6 +130,22 @@ class Kind:
 
     def erase_memories(self, erasure: Erasing, ids: Collection[str]) -> None:
         """Delete what it keeps beside these memories, which may be of any kind."""
+
+    def erase_wording(self, erasure: Erasing, user: str, ids: Collection[str]) -> None:
+        """Delete what it wrote about the user from these memories, which have lost words."""
+
+    def erase_quoted_blocks(self, erasure: Erasing) -> None:
+        """Clear its tables of the blocks of recalled memory that 0.1.0 stored."""
+
+    def set_aside(self, db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+        """A revert is taking these sources back: undo what they did to earlier ones."""
+
+    def pieces(self, db: Connection, workspace: str, ids: Collection[str]) -> dict[int, Piece]:
+        """For the contributions of these memories, by number."""
+        return {}
+
+    def withdraw_runs(self, db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+        """An import has brought later forms of these runs: take back what it keeps of them."""
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         """Take back what the job, which may be of any kind, did to its tables."""
@@ -130,6 +160,19 @@ def kind_named(engine: Engine, name: str, field: str = "kind") -> Kind:
     if name not in known:
         raise CallerError(f"{field}: must be one of {', '.join(known)}", field=field)
     return known[name]
+
+
+def derive_memories(
+    engine: Engine, db: Connection, workspace: str, ids: Collection[str], job_id: str | None
+) -> JobResult:
+    """Call it after withdrawing contributions or changing a status, and index what it returns."""
+    stored, result = memories.load(db, workspace, sorted(ids)), JobResult()
+    for kind in kinds_of(engine):
+        if rows := [row for row in stored if row.memory.kind == kind.name]:
+            derived = kind.derive(db, rows, job_id)
+            result.created += derived.created
+            result.updated += derived.updated
+    return result
 
 
 def learning(prepare: Callable[[Work], Commit]) -> Handler:

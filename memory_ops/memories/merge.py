@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table
 
+from memory_ops.engine import Engine
 from memory_ops.ledger import import_rows, index_state, memories, tables
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
@@ -16,7 +17,8 @@ _DUPLICATE = Skip(reason="duplicate", detail="The workspace has this memory alre
 
 
 class Merge:
-    def __init__(self, db: Connection, part: Part) -> None:
+    def __init__(self, engine: Engine, db: Connection, part: Part) -> None:
+        self.engine = engine
         self.db, self.workspace, self.job_id = db, part.workspace, part.job_id
         self._last = {
             table: import_rows.last_seq(db, table, part.workspace)

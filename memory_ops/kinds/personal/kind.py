@@ -1,6 +1,6 @@
 """Personal memory, as the rest of Remq sees it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
@@ -11,14 +11,18 @@ from memory_ops.jobs.handler import Handler
 from memory_ops.kinds.personal import profile_jobs, submit, transfer
 from memory_ops.kinds.personal.dates import When, day, is_statement
 from memory_ops.kinds.personal.facts import learn_facts
-from memory_ops.kinds.personal.ledger import personal_messages, personal_profiles
+from memory_ops.kinds.personal.ledger import personal_claims, personal_messages, personal_profiles
+from memory_ops.kinds.personal.profile import trim_profile
 from memory_ops.kinds.personal.recall import about_user
 from memory_ops.kinds.personal.statements import learn_statements
+from memory_ops.kinds.personal.validity import derive_with_dependants
+from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
-from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
+from memory_ops.memories.kind import Erasing, Kind, Piece, Reverting, learning
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 from memory_ops.models.ids import now
+from memory_ops.models.jobs import JobResult
 from memory_ops.models.memories import Memory
 from memory_ops.text.times.spans import find_spans
 
@@ -56,12 +60,28 @@ class PersonalKind(Kind):
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return submit.relearn_parts(engine, db, workspace)
 
+    def derive(self, db: Connection, rows: Sequence[Stored], job_id: str | None) -> JobResult:
+        ids = [row.memory.id for row in rows]
+        return derive_with_dependants(db, rows[0].memory.workspace, ids, job_id=job_id)
+
     def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
         """Messages and claims go with their sources, by their foreign keys."""
         db, workspace = erasure.db, erasure.workspace
         mark_messages(db, workspace, personal_messages.in_sources(db, workspace, source_ids))
         if user:
             personal_profiles.delete(db, workspace, user)
+
+    def erase_wording(self, erasure: Erasing, user: str, ids: Collection[str]) -> None:
+        trim_profile(erasure, user, ids)
+
+    def set_aside(self, db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+        for source_id in source_ids:
+            personal_messages.unedit(db, workspace, source_id)
+
+    def pieces(self, db: Connection, workspace: str, ids: Collection[str]) -> dict[int, Piece]:
+        claims = personal_claims.of_memories(db, workspace, ids)
+        editors = personal_messages.editors(db, [claim.message for claim in claims])
+        return {c.contribution: Piece((c.message, c.step), editors.get(c.message)) for c in claims}
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         personal_messages.forget(revert.db, revert.workspace, [each.id for each in revert.aside])

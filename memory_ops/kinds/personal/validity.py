@@ -1,7 +1,6 @@
 """Deriving memories whose validity depends on each other: a slot's facts, and their statements.
 
-Whoever withdraws contributions or changes a status calls `derive_with_dependants` in the same
-transaction. Nothing is deleted here, so every step can be taken back.
+Nothing is deleted here, so every step can be taken back.
 """
 
 from collections import defaultdict

@@ -10,7 +10,7 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Work
 from memory_ops.kinds.tool import transfer, vectors
-from memory_ops.kinds.tool.erasure import erase_calls, erase_guides
+from memory_ops.kinds.tool.erasure import erase_calls, erase_guides, erase_quoted_blocks
 from memory_ops.kinds.tool.guides import submit as guide_jobs
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.guides.read import guides_for
@@ -77,6 +77,13 @@ class ToolKind(Kind):
 
     def erase_memories(self, erasure: Erasing, ids: Collection[str]) -> None:
         erase_guides(erasure, ids)
+
+    def erase_quoted_blocks(self, erasure: Erasing) -> None:
+        erase_quoted_blocks(erasure)
+
+    def withdraw_runs(self, db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
+        former_calls.note(db, workspace, "source_id", source_ids)
+        withdraw(db, workspace, source_ids=source_ids)
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         db, workspace, job, result = revert.db, revert.workspace, revert.job, revert.result

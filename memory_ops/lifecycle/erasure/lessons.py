@@ -3,15 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
-from memory_ops.kinds.personal.profile import trim_profile
-from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import contributions, memories
 from memory_ops.ledger.contributions import StoredContribution
 from memory_ops.lifecycle.erasure.erasure import Erasure
 from memory_ops.lifecycle.ledger import erasure as queries
 from memory_ops.memories.derive import WORDED
+from memory_ops.memories.kind import derive_memories, kinds_of
 from memory_ops.text.vocabulary import FUNCTION, Vocabulary, among, words_in
 from memory_ops.traces.identifiers import leaves
 
@@ -42,12 +42,12 @@ def remove_contributions(
     reworded = sorted(tainted - erasure.deleted)
     for row in memories.load(db, workspace, reworded):
         erasure.drop_text_edits(row)
-    derived = derive_with_dependants(db, workspace, ids, job_id=erasure.job_id)
+    derived = derive_memories(erasure.engine, db, workspace, ids, erasure.job_id)
     erasure.updated.update(derived.created, derived.updated)
     for memory_id in reworded:
         erasure.cut_history(memory_id)
-    for user in users:
-        trim_profile(erasure, user, {*erasure.deleted, *reworded})
+    for user, kind in product(users, kinds_of(erasure.engine)):
+        kind.erase_wording(erasure, user, {*erasure.deleted, *reworded})
 
 
 def _showing_lost_words(

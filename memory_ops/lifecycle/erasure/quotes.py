@@ -5,12 +5,12 @@ Nothing says whose words a block holds, and none is of any use. So an erasure re
 
 from typing import Any
 
-from memory_ops.kinds.tool.erasure import erase_quoted_blocks
 from memory_ops.ledger import memories, quoted_blocks, sources
 from memory_ops.lifecycle.erasure.erasure import Erasure
 from memory_ops.lifecycle.erasure.seen import remove_what_saw
 from memory_ops.lifecycle.ledger import import_chunks
 from memory_ops.memories.derive import derive_again
+from memory_ops.memories.kind import kinds_of
 from memory_ops.text.recalled import TAG, without_recalled_in
 from memory_ops.traces.transcripts import stored_without_recalled
 
@@ -18,7 +18,8 @@ from memory_ops.traces.transcripts import stored_without_recalled
 def remove_quoted_blocks(erasure: Erasure) -> None:
     db, workspace = erasure.db, erasure.workspace
     _from_sources(erasure)
-    erase_quoted_blocks(erasure)
+    for kind in kinds_of(erasure.engine):
+        kind.erase_quoted_blocks(erasure)
     for row in memories.load(db, workspace, sorted(quoted_blocks.clear_origins(db, workspace))):
         if derive_again(db, row, job_id=erasure.job_id):
             erasure.updated.add(row.memory.id)

@@ -14,7 +14,6 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import mark_user, mark_workspace
 from memory_ops.jobs.intake import Plan, accept
-from memory_ops.kinds.tool.erasure import erase_tools
 from memory_ops.ledger import audit, parts
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
@@ -41,24 +40,7 @@ def erase_memories(
             audit.record(erasure.db, workspace, "memory.erased", memory_id)
         remove_quoted_blocks(erasure)
 
-    return _accept(engine, workspace, erase, idempotency_key, ["memories", sorted(ids)])
-
-
-def erase_memories_and_tools(engine: Engine, workspace: str, ids: Sequence[str]) -> Job:
-    """As `erase_memories`, but a guide's id stands for its tool, calls and all."""
-
-    def erase(erasure: Erasure) -> None:
-        erased = erase_tools(erasure, ids)
-        try:
-            erased += remove_memories(erasure, [id_ for id_ in ids if id_ not in erased])
-        except NotFound:
-            if not erased:
-                raise
-        for memory_id in erased:
-            audit.record(erasure.db, workspace, "memory.erased", memory_id)
-        remove_quoted_blocks(erasure)
-
-    return _accept(engine, workspace, erase, None, None)
+    return accept_erasure(engine, workspace, erase, idempotency_key, ["memories", sorted(ids)])
 
 
 def erase_source(
@@ -68,7 +50,7 @@ def erase_source(
         remove_source(erasure, source_id)
         audit.record(erasure.db, workspace, "source.erased", source_id)
 
-    return _accept(engine, workspace, erase, idempotency_key, ["source", source_id])
+    return accept_erasure(engine, workspace, erase, idempotency_key, ["source", source_id])
 
 
 def erase_user(
@@ -83,7 +65,7 @@ def erase_user(
     # Salted with the key, which isn't stored, so that the digest can't confirm a guessed name.
     request = ["user", name, idempotency_key]
     with _marked_if_not_found(engine, workspace, partial(mark_user, user=name)):
-        return _accept(engine, workspace, erase, idempotency_key, request, rebuild=True)
+        return accept_erasure(engine, workspace, erase, idempotency_key, request, rebuild=True)
 
 
 def erase_workspace(engine: Engine, workspace: str, idempotency_key: str | None = None) -> Job:
@@ -94,7 +76,9 @@ def erase_workspace(engine: Engine, workspace: str, idempotency_key: str | None 
         audit.record(erasure.db, workspace, "workspace.erased", erasure.job_id)
 
     with _marked_if_not_found(engine, workspace, mark_workspace):
-        return _accept(engine, workspace, erase, idempotency_key, ["workspace"], rebuild=True)
+        return accept_erasure(
+            engine, workspace, erase, idempotency_key, ["workspace"], rebuild=True
+        )
 
 
 @contextmanager
@@ -110,7 +94,7 @@ def _marked_if_not_found(
         raise
 
 
-def _accept(
+def accept_erasure(
     engine: Engine,
     workspace: str,
     erase: Callable[[Erasure], None],
@@ -134,7 +118,7 @@ def _accept(
         relearning.extend(queue_relearning(engine, erasure))
         changed_the_index = bool(erasure.removed.memories or erasure.updated)
         todo = {"rebuild": rebuild and changed_the_index}
-        return Plan([NewPart(ERASURE, "direct", todo, result=erasure.result())], takes_back=True)
+        return Plan([NewPart(ERASURE, "direct", todo, result=erasure.result())], withdraws=True)
 
     job = accept(engine, workspace, ERASURE, plan, idempotency_key, request)
     if relearning:

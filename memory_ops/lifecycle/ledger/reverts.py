@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, exists, select
 
-from memory_ops.kinds.personal.ledger import personal_messages
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tables import contributions, jobs, memory_versions, parts, sources
 from memory_ops.ledger.undo_tables import reverts
@@ -60,7 +59,6 @@ def set_aside(db: Connection, workspace: str, source_ids: Sequence[str], by: str
         earlier = db.scalars(before.values(replaced_by=its.replaced_by).returning(sources.c.id))
         current_again += [id_ for id_ in earlier if its.replaced_by is None]
         db.execute(update.filter_by(id=source_id).values(replaced_by=by))
-        personal_messages.unedit(db, workspace, source_id)
     return sorted(set(current_again) - set(source_ids))
 
 

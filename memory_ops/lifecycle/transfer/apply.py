@@ -7,7 +7,6 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.work import Commit, Deferred, Work
-from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import contributions, import_rows, tables
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.jobs import UNFINISHED
@@ -22,6 +21,7 @@ from memory_ops.lifecycle.transfer.records import Lesson
 from memory_ops.lifecycle.transfer.replace import make_way, scrub_replaced
 from memory_ops.memories.generations import writable_generation
 from memory_ops.memories.indexing import write_points
+from memory_ops.memories.kind import derive_memories
 from memory_ops.memories.merge import Merge
 from memory_ops.memories.record_type import RecordType
 from memory_ops.models.errors import PermanentError
@@ -46,11 +46,14 @@ def apply_import(work: Work) -> Commit:
 
     def commit(db: Connection) -> JobResult:
         removed = make_way(db, part) if part.input["replace"] else None
-        merge, types = Merge(db, part), {**record_types(work.engine), _LESSON.name: _LESSON}
+        merge, types = (
+            Merge(work.engine, db, part),
+            {**record_types(work.engine), _LESSON.name: _LESSON},
+        )
         for number in range(part.input["chunks"]):
             _apply(merge, types, load_chunk(db, part.input["upload"], number))
         import_chunks.drop(db, part.input["upload"])
-        _settle(work.engine, merge)
+        _settle(merge)
         return merge.result().model_copy(update={"removed": removed})
 
     return commit
@@ -84,7 +87,8 @@ def _apply(merge: Merge, types: Mapping[str, RecordType], chunk: Chunk) -> None:
             types[name].merge(merge, list(records.values()))
 
 
-def _settle(engine: Engine, merge: Merge) -> None:
+def _settle(merge: Merge) -> None:
+    engine = merge.engine
     for batch in batches(sorted(merge.outdated)):
         lost = contributions.withdraw(merge.db, merge.job_id, learned_from=[], citing=batch)
         merge.unsettled.update(lost)
@@ -93,4 +97,4 @@ def _settle(engine: Engine, merge: Merge) -> None:
         reword(engine, merge.db, merge.workspace, batch)
     while merge.unsettled:
         some = [merge.unsettled.pop() for _ in range(min(len(merge.unsettled), 500))]
-        merge.note(derive_with_dependants(merge.db, merge.workspace, some, job_id=merge.job_id))
+        merge.note(derive_memories(engine, merge.db, merge.workspace, some, merge.job_id))

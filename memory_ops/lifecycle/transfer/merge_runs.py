@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memory_ops.kinds.tool.ledger import former_calls
-from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger import sources, tables
 from memory_ops.lifecycle.transfer.records import SourceRecord
+from memory_ops.memories.kind import kinds_of
 from memory_ops.memories.merge import Merge
 
 
@@ -25,5 +24,5 @@ def keep_latest_forms(merge: Merge, added: Sequence[SourceRecord]) -> None:
         if merge.had(tables.sources, latest.seq):
             merge.without_calls.update(ids)
         elif ids:  # the file brings the run's calls as they are now
-            former_calls.note(db, workspace, "source_id", ids)
-            withdraw(db, workspace, source_ids=ids)
+            for kind in kinds_of(merge.engine):
+                kind.withdraw_runs(db, workspace, ids)

@@ -7,7 +7,6 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.control import stop, workspace_of
 from memory_ops.jobs.intake import Plan, accept
-from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import audit, contributions, jobs, sources
 from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
@@ -16,7 +15,7 @@ from memory_ops.lifecycle.ledger.import_turns import IMPORT
 from memory_ops.lifecycle.transfer.withdraw import drop_imported_edits
 from memory_ops.lifecycle.undo.kept import kept_by_edits, sent_before
 from memory_ops.lifecycle.undo.restore import restore
-from memory_ops.memories.kind import Reverting, kinds_of
+from memory_ops.memories.kind import Reverting, derive_memories, kinds_of
 from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.outcomes.forget import withdraw_scores
@@ -49,7 +48,7 @@ def revert_job(engine: Engine, job_id: str, reason: str | None = None) -> Job:
         stop(db, job_id)
         reverts.add(db, workspace, job_id, by)
         audit.record(db, workspace, "job.reverted", job_id, reason and redact(reason))
-        return Plan(_withdraw(engine, db, workspace, job, by), takes_back=True)
+        return Plan(_withdraw(engine, db, workspace, job, by), withdraws=True)
 
     try:
         return accept(engine, workspace, KIND, plan, None)
@@ -65,10 +64,12 @@ def _withdraw(engine: Engine, db: Connection, workspace: str, job: Job, by: str)
     ids = [id_ for id_ in brought if id_ not in heirs]
     withdraw_scores(db, workspace, ids)
     current_again = sources.states(db, workspace, reverts.set_aside(db, workspace, ids, by))
-    touched = _withdraw_lessons(db, workspace, job, set(ids), by)
+    for kind in kinds_of(engine):
+        kind.set_aside(db, workspace, ids)
+    touched = _withdraw_lessons(engine, db, workspace, job, set(ids), by)
     unedited = drop_imported_edits(db, workspace, job, touched, by)
 
-    result = derive_with_dependants(db, workspace, touched, job_id=by)
+    result = derive_memories(engine, db, workspace, touched, by)
     result.updated += unedited
     result.skipped = [_sent_again(source_id, heir) for source_id, heir in heirs.items()]
     aside = sources.states(db, workspace, ids)
@@ -82,7 +83,7 @@ def _withdraw(engine: Engine, db: Connection, workspace: str, job: Job, by: str)
 
 
 def _withdraw_lessons(
-    db: Connection, workspace: str, job: Job, source_ids: set[str], by: str
+    engine: Engine, db: Connection, workspace: str, job: Job, source_ids: set[str], by: str
 ) -> set[str]:
     """Take back what the job or its sources taught, and restore what that displaced."""
     drawing = contributions.drawing_on(db, source_ids)
@@ -95,7 +96,7 @@ def _withdraw_lessons(
     taken = [*own, *(stored for stored in drawing if stored.cited & source_ids)]
     # The withdrawn ones too, or reverting the job that withdrew them would bring them back.
     contributions.set_withdrawn_by(db, [stored.seq for stored in taken], by)
-    restored = restore(db, workspace, job.id)
+    restored = restore(engine, db, workspace, job.id)
 
     # Another job's source that only this one learned is no duplicate if it is sent again.
     others = {stored.origin_id for stored in own} - source_ids

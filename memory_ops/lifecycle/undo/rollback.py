@@ -6,12 +6,12 @@ from typing import Any
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.kinds.personal.validity import derive_with_dependants
 from memory_ops.ledger import audit, memories
 from memory_ops.ledger.memories import Stored
 from memory_ops.lifecycle.editing import index_edited
 from memory_ops.lifecycle.ledger import reverts
 from memory_ops.memories.derive import WORDED, derive_again, taught_words
+from memory_ops.memories.kind import derive_memories
 from memory_ops.models.audit import Rollback
 from memory_ops.models.errors import Conflict, NotFound
 from memory_ops.models.memories import Memory
@@ -45,7 +45,7 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
                 code="superseded",
                 field="version",
             )
-        others = derive_with_dependants(db, workspace, [memory_id], job_id=None)
+        others = derive_memories(engine, db, workspace, [memory_id], None)
         memory = memories.get(db, workspace, memory_id).memory
     index_edited(engine, workspace, {memory_id, *others.created, *others.updated})
     return memory
