@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator, model_valida
 
 from memory_ops.models.base import Input, Name, Time
 from memory_ops.models.plain_json import embedded_json
+from memory_ops.models.unread import note_unread
 
 _ROLE_ALIASES = {
     "developer": "system",
@@ -174,9 +175,18 @@ def _content_as_text(content: Any, is_result: bool) -> str:
         isinstance(p, dict) and t is not None for p, t in zip(parts, texts, strict=True)
     ):
         return _as_json(content)
-    return "\n".join(
-        _as_json(part) if text is None else text for part, text in zip(parts, texts, strict=True)
-    )
+    said = (_data(part) if text is None else text for part, text in zip(parts, texts, strict=True))
+    return "\n".join(text for text in said if text is not None)
+
+
+def _data(part: Any) -> str | None:
+    """A caller's own data is kept as JSON. A block of a type that isn't known is left out."""
+    if not (isinstance(part, dict) and (isinstance(part.get("type"), str) or "text" in part)):
+        return None if part is None else _as_json(part)
+    if isinstance(text := part.get("text"), str):
+        return text if "type" in part else _as_json(part)
+    note_unread("block", part.get("type"))
+    return None
 
 
 def _text_of(part: Any, is_result: bool) -> str | None:

@@ -58,6 +58,10 @@ class Ingested(Answer):
     sent: int = Field(description="How many runs the jobs were given.")
     refused: list[Refusal] = Field(description="The first 1,000.")
     refused_total: int
+    unread: dict[str, int] = Field(
+        default_factory=dict,
+        description="The parts that were not understood and left out, by kind.",
+    )
     jobs: list[Job]
     stopped: JobError | None = Field(
         default=None, description="Why the rest was not read, such as a full queue. Send it again."

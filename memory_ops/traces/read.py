@@ -19,6 +19,7 @@ from memory_ops.models.sources import Trajectory
 from memory_ops.traces import atif, chat_logs, otel, swe_agent, tau2, tau_bench
 from memory_ops.traces.otel_spans import spans_in
 from memory_ops.traces.scores import score_of
+from memory_ops.traces.sessions import logs
 from memory_ops.traces.trace import Trace, logged_chat
 
 COLLECTIONS = ("trajectories", "simulations")
@@ -37,7 +38,7 @@ class Reader(Protocol):
     def traces(self, record: Fields) -> list[Trace]: ...
 
 
-_READERS: tuple[Reader, ...] = (atif, swe_agent, tau_bench, tau2, chat_logs, otel)
+_READERS: tuple[Reader, ...] = (atif, swe_agent, tau_bench, tau2, logs, chat_logs, otel)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,10 @@ class Reading:
 def read_trace(value: Any) -> list[Reading]:
     """The runs in a JSON value, usually one. Raises `ValidationError` with the field at fault."""
     if isinstance(value, list):
-        if not is_message(next(iter(value), None)) and spans_in(value):
+        opening = next(iter(value), None)
+        if (log := logs.log_of(opening)) and not reader_of(fields_of(opening)):
+            return [reading_of(trace, {}) for trace in logs.traces_in(log(), value)]
+        if not is_message(opening) and spans_in(value):
             return read_trace({"spans": value})
         with within("messages"):
             chat = logged_chat(value)

@@ -1,5 +1,6 @@
 """`remq ingest`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memory_ops.models.errors import CallerError, QueueFull
+from memory_ops.models.unread import describe_unread
 from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain, count, describe_job, say, say_json
@@ -55,16 +57,17 @@ def ingest(
     if score is not None and not 0 <= score <= 1:
         raise CallerError("--score must be from 0 to 1", field="--score")
     settings = load_settings(config)
-    records = _records(files, score, settings)
+    unread: Counter[str] = Counter()
+    records = _records(files, score, settings, unread)
     if dry_run:
-        _only_read(records, settings, as_json)
+        _only_read(records, settings, unread, as_json)
         return
     with connect(config, data_dir, url) as client:
         upload, refused = _send(client, workspace, records)
         jobs = follow(client, upload.jobs) if wait else upload.jobs
 
     if as_json:
-        say_json({"sent": upload.sent, "refused": refused, "jobs": jobs})
+        say_json({"sent": upload.sent, "refused": refused, "unread": unread, "jobs": jobs})
     else:
         sent = count(upload.sent, "trajectory", "trajectories")
         say(f"Sent {sent} to {workspace}{_and_refused(refused)}.")
@@ -75,16 +78,19 @@ def ingest(
 
 
 def _records(
-    files: list[Path], score: float | None, settings: "Settings"
+    files: list[Path], score: float | None, settings: "Settings", unread: Counter[str]
 ) -> Iterator["Record | BadRecord"]:
     from memory_ops.traces.files.budget import Budget
     from memory_ops.traces.files.runs import OtherFile, read_trajectories
 
-    for record in read_trajectories(*files, budget=Budget(settings.limits), score=score):
+    budget = Budget(settings.limits)
+    for record in read_trajectories(*files, budget=budget, score=score, unread=unread):
         if isinstance(record, OtherFile):
             complain(f"{record.place}: left out, since it holds no traces")
         else:
             yield record
+    if unread:
+        complain(describe_unread(unread))
 
 
 def _send(
@@ -114,7 +120,10 @@ def _send(
 
 
 def _only_read(
-    records: Iterable["Record | BadRecord"], settings: "Settings", as_json: bool
+    records: Iterable["Record | BadRecord"],
+    settings: "Settings",
+    unread: Counter[str],
+    as_json: bool,
 ) -> None:
     from memory_ops.traces.files.runs import BadRecord
     from remq._cli.dry_run import DryRun
@@ -126,7 +135,7 @@ def _only_read(
             refused.append(bad)
             _report(bad)
     if as_json:
-        say_json(found.as_json() | {"refused": refused})
+        say_json(found.as_json() | {"refused": refused, "unread": unread})
     else:
         say("\n".join([*found.describe(), f"Nothing was sent{_and_refused(refused)}."]))
     if refused:

@@ -1,5 +1,6 @@
 """Accepting uploaded files of traces, a batch at a time as they arrive."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from memory_ops.engine import Engine
@@ -48,7 +49,8 @@ def ingest(
 
     batches = Batches(submit, refuse)
     budget = Budget(engine.settings.limits, engine.settings.transfer.import_bytes)
-    records = read_trajectories(files, budget=budget, score=score)
+    unread: Counter[str] = Counter()
+    records = read_trajectories(files, budget=budget, score=score, unread=unread)
     try:
         batches.send(record for record in records if not isinstance(record, OtherFile))
     except RemqError as error:
@@ -57,5 +59,5 @@ def ingest(
         told.stopped = JobError(code=error.code, message=str(error))
     if not batches.jobs:
         raise NothingIngested(told.refused, told.refused_total)
-    told.sent, told.jobs = batches.sent, batches.jobs
+    told.sent, told.jobs, told.unread = batches.sent, batches.jobs, dict(unread)
     return told

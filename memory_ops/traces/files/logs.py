@@ -9,6 +9,7 @@ from memory_ops.models.dialects.values import fields_of, first
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.json_records import BadRecord, JsonRecord
+from memory_ops.traces.files.sessions import Logged
 from memory_ops.traces.trace import Exchange
 
 _RUN_KEYS = ("run_id", "session_id", "conversation_id", "thread_id")
@@ -26,13 +27,13 @@ class Record:
 
 
 def with_messages_joined(
-    records: Iterable[JsonRecord | BadRecord], budget: Budget
-) -> Iterator[JsonRecord | BadRecord]:
+    records: Iterable[JsonRecord | BadRecord | Logged], budget: Budget
+) -> Iterator[JsonRecord | BadRecord | Logged]:
     """A log with a message on each line is one run, or one for each session that it names."""
     lines: list[JsonRecord] = []
     run, share = None, 0.0
     for record in records:
-        if isinstance(record, BadRecord):
+        if not isinstance(record, JsonRecord):
             yield record  # a broken line doesn't end the run
             continue
         if (own := _run_of(record)) != run and lines:

@@ -1,5 +1,6 @@
 """Reading trajectories from the files that people have."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -12,31 +13,32 @@ from memory_ops.models.dialects.chat import is_message
 from memory_ops.models.dialects.values import fields_of
 from memory_ops.models.errors import CallerError
 from memory_ops.models.plain_json import TooDeep, plain_json
-from memory_ops.models.refusals import faults_in
 from memory_ops.models.sources import Trajectory
+from memory_ops.models.unread import counting_unread
 from memory_ops.traces import atif, otel
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.folders import files_in
 from memory_ops.traces.files.harbor import outcome_beside
 from memory_ops.traces.files.json_records import BadRecord, File, JsonRecord, Layout, read_records
 from memory_ops.traces.files.logs import Record, longest_exchanges, with_messages_joined
+from memory_ops.traces.files.problems import NoTrace, invalid, too_deep
+from memory_ops.traces.files.sessions import Logged, with_sessions_joined
 from memory_ops.traces.files.span_store import SpanStore
 from memory_ops.traces.lengths import check_lengths
-from memory_ops.traces.otel_spans import spans_in
+from memory_ops.traces.otel_spans import Span, spans_in
 from memory_ops.traces.read import (
     COLLECTIONS,
-    UNKNOWN_FORMAT,
     Reading,
     read_trace,
     reader_of,
     reading_of,
 )
 from memory_ops.traces.scores import SCORE_KEYS
+from memory_ops.traces.trace import Trace
 
 __all__ = ["BadRecord", "OtherFile", "Record", "read_trajectories"]
 
 _REQUEST_DEPTH = 2  # {"trajectories": [...]} counts towards the gateway's limit
-_MAX_PROBLEMS = 3
 _RECORDS_TO_JUDGE_BY = 100
 _MOST_BAD_IN_A_ROW = 5_000
 _ROOMS_FOR_SPANS = 4  # each span repeats the conversation so far
@@ -51,20 +53,21 @@ class OtherFile:
     place: str
 
 
-class _Unknown(BadRecord):
-    """It is in no format at all, as opposed to a trace with a fault."""
-
-
 def read_trajectories(
-    *sources: Path | Iterable[File], budget: Budget | None = None, score: float | None = None
+    *sources: Path | Iterable[File],
+    budget: Budget | None = None,
+    score: float | None = None,
+    unread: Counter[str] | None = None,
 ) -> Iterator[Record | BadRecord | OtherFile]:
     """Each run in these files and folders, and a `BadRecord` for whatever isn't one.
 
     They come in order, except that runs made of OpenTelemetry spans come last. `score` goes to
-    those that have none.
+    those that have none. `unread` counts the parts that were not understood.
     """
     with TemporaryFile() as file:
-        reader = _Reader(budget or Budget(), SpanStore(file))
+        reader = _Reader(
+            budget or Budget(), SpanStore(file), Counter() if unread is None else unread
+        )
         for record in chain(*map(reader.source, sources), reader.from_spans()):
             if isinstance(record, Record) and record.trajectory.score is None:
                 record.trajectory.score = score
@@ -75,6 +78,7 @@ def read_trajectories(
 class _Reader:
     budget: Budget
     spans: SpanStore
+    unread: Counter[str]
 
     def source(self, source: Path | Iterable[File]) -> Iterator[Record | BadRecord | OtherFile]:
         if not isinstance(source, Path):
@@ -91,9 +95,9 @@ class _Reader:
             head: list[Record | BadRecord] = []
             for record in records:
                 head.append(record)
-                if not isinstance(record, _Unknown) or len(head) == _RECORDS_TO_JUDGE_BY:
+                if not isinstance(record, NoTrace) or len(head) == _RECORDS_TO_JUDGE_BY:
                     break
-            if head and isinstance(head[-1], _Unknown):
+            if head and isinstance(head[-1], NoTrace):
                 yield OtherFile(str(path))
             else:
                 found = True
@@ -105,23 +109,27 @@ class _Reader:
 
     def _file(self, file: File) -> Iterator[Record | BadRecord]:
         records = read_records(file, self.budget, Layout(is_message, COLLECTIONS))
-        return longest_exchanges(self._runs(with_messages_joined(records, self.budget), file))
+        sessions = with_sessions_joined(records, self.budget, self.unread)
+        return longest_exchanges(self._runs(with_messages_joined(sessions, self.budget), file))
 
     def _runs(
-        self, records: Iterable[JsonRecord | BadRecord], file: File
+        self, records: Iterable[JsonRecord | BadRecord | Logged], file: File
     ) -> Iterator[Record | BadRecord]:
         bad = 0
         for record in records:
-            read = record if isinstance(record, BadRecord) else self._read(record, file)
+            with counting_unread(self.unread):
+                read = record if isinstance(record, BadRecord) else self._read(record, file)
             bad = bad + 1 if isinstance(read, BadRecord) else 0
             yield from [read] if isinstance(read, BadRecord) else read
             if bad == _MOST_BAD_IN_A_ROW:
                 yield BadRecord(file.name, f"{bad:,} bad records in a row; the rest was not read")
                 return
 
-    def _read(self, record: JsonRecord, file: File) -> list[Record] | BadRecord:
+    def _read(self, record: JsonRecord | Logged, file: File) -> list[Record] | BadRecord:
         limits = self.budget.limits
         try:
+            if isinstance(record, Logged):
+                return [_record(record.place, reading_of(record.trace, {}))]
             check_lengths(record.value, limits.messages)
             value = plain_json(record.value, limits.json_depth - _REQUEST_DEPTH)
             fields = fields_of(value)
@@ -134,12 +142,11 @@ class _Reader:
                 value = outcome_beside(file.path, self.budget) | fields
             return [_record(record.place, reading, record.share) for reading in read_trace(value)]
         except TooDeep:
-            problem = f"nested too deeply: a request may have {limits.json_depth} levels"
-            return BadRecord(record.place, problem)
+            return too_deep(record.place, limits)
         except CallerError as error:
             return BadRecord(record.place, f"{error.field}: {error}")
         except ValidationError as error:
-            return _bad(record.place, error)
+            return invalid(record.place, error)
 
     def from_spans(self) -> Iterator[Record | BadRecord]:
         place, told, most = None, False, _ROOMS_FOR_SPANS * self.budget.chars
@@ -148,25 +155,20 @@ class _Reader:
                 if run is None:
                     why = f"too large: a run's spans hold at most {most:,} bytes"
                     yield BadRecord(place, f"{why} (eight times limits.body_bytes)")
-                elif trace := otel.trace_of(run):
+                elif trace := self._trace_of(run):
                     yield _record(place, reading_of(trace, {}))
                 else:
                     continue
             except ValidationError as error:
-                yield _bad(place, error)
+                yield invalid(place, error)
             told = True
         if place and not told:
             yield BadRecord(place, otel.NO_CONTENT)
 
+    def _trace_of(self, spans: list[Span]) -> Trace | None:
+        with counting_unread(self.unread):
+            return otel.trace_of(spans)
+
 
 def _record(place: str, reading: Reading, share: float = 0) -> Record:
     return Record(place, reading.trace.format, reading.trajectory, reading.trace.exchange, share)
-
-
-def _bad(place: str, error: ValidationError) -> BadRecord:
-    if error.errors()[0]["type"] == UNKNOWN_FORMAT and len(error.errors()[0]["loc"]) < 2:
-        return _Unknown(place, "this is no trace in a format that Remq reads: it has no `messages`")
-    problems = [str(fault) for fault in faults_in(error.errors()[:_MAX_PROBLEMS])]
-    if error.error_count() > _MAX_PROBLEMS:
-        problems.append(f"and {error.error_count() - _MAX_PROBLEMS} more")
-    return BadRecord(place, "; ".join(problems))

@@ -19,7 +19,7 @@ def message(role="assistant", **fields):
     [
         ([{"type": "text", "text": "I love hiking"}, IMAGE], "I love hiking\n[image_url]"),
         ([{"type": "input_text", "text": "a"}, "b", {"text": "c"}], "a\nb\nc"),
-        ([IMAGE, {"type": "new", "x": 1}], '[image_url]\n{"type": "new", "x": 1}'),
+        ([IMAGE, {"type": "new", "x": 1}], "[image_url]"),
         (None, ""),
         ([], ""),
         (0, "0"),
