@@ -1,4 +1,4 @@
-"""The two HTTP clients. Each operation is written once, and bound to both in its own module."""
+"""The two HTTP clients. Each operation is written once, and becomes a method of both."""
 
 import asyncio
 import os
@@ -21,7 +21,7 @@ from remq._client import (
     undo,
     users,
 )
-from remq._client.drivers import TIMEOUT_SECONDS, Driver
+from remq._client.drivers import TIMEOUT_SECONDS, AsyncDriver, BlockingDriver, Driver, operation
 
 _WAIT_SECONDS = 2.0
 
@@ -31,6 +31,69 @@ def _data_dir() -> Path | None:
         return Path(os.environ.get("REMQ_DATA_DIR", "").strip() or "~/.remq").expanduser().resolve()
     except (RuntimeError, OSError):
         return None
+
+
+class Operations:
+    def __init_subclass__(cls) -> None:
+        """Real functions, so that `help` and `mock.create_autospec` see ordinary methods."""
+        if Operations in cls.__bases__:
+            for name, member in vars(Operations).items():
+                if isinstance(member, operation):
+                    setattr(cls, name, member.method_for(cls))
+
+    add_trajectories = operation(sources.add_trajectories)
+    relearn = operation(sources.relearn)
+    list_sources = operation(sources.list_sources)
+    get_source = operation(sources.get_source)
+
+    retrieve = operation(memories.retrieve)
+    add_memories = operation(memories.add_memories)
+    list_memories = operation(memories.list_memories)
+    get_memory = operation(memories.get_memory)
+    edit_memory = operation(memories.edit_memory)
+    memory_history = operation(memories.memory_history)
+    memory_triggers = operation(memories.memory_triggers)
+    list_workspaces = operation(memories.list_workspaces)
+    get_workspace = operation(memories.get_workspace)
+
+    add_conversation = operation(users.add_conversation)
+    get_user = operation(users.get_user)
+    list_users = operation(users.list_users)
+
+    add_tool_calls = operation(tools.add_tool_calls)
+    list_tools = operation(tools.list_tools)
+    get_tool = operation(tools.get_tool)
+    tool_series = operation(tools.tool_series)
+    update_guide = operation(tools.update_guide)
+    recommend = operation(tools.recommend)
+
+    report_outcome = operation(outcomes.report_outcome)
+    get_impact = operation(outcomes.get_impact)
+    edit_workspace = operation(outcomes.edit_workspace)
+
+    revert_job = operation(undo.revert_job)
+    rollback_memory = operation(undo.rollback_memory)
+    list_audit = operation(undo.list_audit)
+
+    erase_memory = operation(erasure.erase_memory)
+    erase_source = operation(erasure.erase_source)
+
+    export_workspace = operation(transfer.export_workspace)
+    import_workspace = operation(transfer.import_workspace)
+    ingest = operation(transfer.ingest)
+
+    get_job = operation(jobs.get_job)
+    wait_for_job = operation(jobs.wait_for_job)
+    list_jobs = operation(jobs.list_jobs)
+    cancel_job = operation(jobs.cancel_job)
+    retry_job = operation(jobs.retry_job)
+    reindex = operation(jobs.reindex)
+    compact = operation(jobs.compact)
+    check = operation(jobs.check)
+
+    create_key = operation(keys.create_key)
+    list_keys = operation(keys.list_keys)
+    revoke_key = operation(keys.revoke_key)
 
 
 class _WithSpool(Driver, ForAgents):
@@ -50,19 +113,7 @@ class _WithSpool(Driver, ForAgents):
         self._sender.resume()
 
 
-class Client(
-    sources.Blocking,
-    memories.Blocking,
-    users.Blocking,
-    tools.Blocking,
-    outcomes.Blocking,
-    undo.Blocking,
-    erasure.Blocking,
-    transfer.Blocking,
-    jobs.Blocking,
-    keys.Blocking,
-    _WithSpool,
-):
+class Client(Operations, BlockingDriver, _WithSpool):
     """Talks to a gateway at `url`, else at REMQ_URL, else at http://127.0.0.1:8002.
 
     `api_key` defaults to REMQ_API_KEY. A request that finds the gateway down or busy is tried
@@ -87,19 +138,7 @@ class Client(
         return BackgroundSender(lambda: self._http, Spool(self._destination), _WAIT_SECONDS)
 
 
-class AsyncClient(
-    sources.Async,
-    memories.Async,
-    users.Async,
-    tools.Async,
-    outcomes.Async,
-    undo.Async,
-    erasure.Async,
-    transfer.Async,
-    jobs.Async,
-    keys.Async,
-    _WithSpool,
-):
+class AsyncClient(Operations, AsyncDriver, _WithSpool):
     """`Client`, for asyncio."""
 
     async def aclose(self) -> None:

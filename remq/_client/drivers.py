@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
 from contextlib import aclosing, closing
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, get_args, overload
 
 import httpx
 
@@ -19,7 +19,6 @@ from remq._per_process import per_process
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 _DEFAULT_URL = "http://127.0.0.1:8002"
 _BLOCK_BYTES = 256 * 1024
@@ -149,32 +148,36 @@ class AsyncDriver(Driver):
         return response
 
 
-def blocking(operation: Callable[P, Steps[T]]) -> Callable[Concatenate[BlockingDriver, P], T]:
-    def method(self: BlockingDriver, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._run(operation(*args, **kwargs))
+class operation(Generic[P, T]):
+    """A generator of requests, which returns on a blocking client and is awaited on the other."""
 
-    return _described_as(operation, method)
+    def __init__(self, steps: Callable[P, Steps[T]]) -> None:
+        self._steps = steps
 
+    def method_for(self, client: type) -> Any:
+        def blocking(driver: BlockingDriver, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            return driver._run(self._steps(*args, **kwargs))
 
-def awaitable(
-    operation: Callable[P, Steps[T]],
-) -> Callable[Concatenate[AsyncDriver, P], Coroutine[Any, Any, T]]:
-    async def method(self: AsyncDriver, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._run(operation(*args, **kwargs))
+        async def awaitable(driver: AsyncDriver, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            return await driver._run(self._steps(*args, **kwargs))
 
-    return _described_as(operation, method)
+        method: Any = awaitable if issubclass(client, AsyncDriver) else blocking
+        signature = inspect.signature(self._steps)
+        this = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+        functools.update_wrapper(method, self._steps)
+        vars(method)["__signature__"] = signature.replace(
+            parameters=[this, *signature.parameters.values()],
+            return_annotation=get_args(signature.return_annotation)[-1],
+        )
+        return method
 
+    if TYPE_CHECKING:
 
-def _described_as(operation: Callable[..., Any], method: Method) -> Method:
-    """So that `help` shows the operation's arguments and its result."""
-    signature = inspect.signature(operation)
-    this = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
-    functools.update_wrapper(method, operation)
-    vars(method)["__signature__"] = signature.replace(
-        parameters=[this, *signature.parameters.values()],
-        return_annotation=get_args(signature.return_annotation)[-1],
-    )
-    return method
+        @overload
+        def __get__(self, on: BlockingDriver, _: type) -> Callable[P, T]: ...
+        @overload
+        def __get__(self, on: AsyncDriver, _: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
+        def __get__(self, on: Driver, _: type) -> Any: ...
 
 
 def gateway_url(url: str | None) -> str:

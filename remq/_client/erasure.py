@@ -5,7 +5,6 @@ The clients bind `erase_user` and `erase_workspace` themselves, since those purg
 
 from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import wait_for_job
 from remq._client.paths import in_workspace
@@ -32,13 +31,3 @@ def erase_workspace(workspace: str, *, wait: bool = False) -> Steps[Job]:
 def _erase(path: str, wait: bool) -> Steps[Job]:
     job = yield from exchange(Job, "DELETE", path, idempotency_key=new_id())
     return (yield from wait_for_job(job.id)) if wait else job
-
-
-class Blocking(BlockingDriver):
-    erase_memory = blocking(erase_memory)
-    erase_source = blocking(erase_source)
-
-
-class Async(AsyncDriver):
-    erase_memory = awaitable(erase_memory)
-    erase_source = awaitable(erase_source)

@@ -8,7 +8,6 @@ from memory_ops.models.base import Page
 from memory_ops.models.errors import RemqError
 from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job, JobStatus
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import segment
 
@@ -92,25 +91,3 @@ def submit(
     if wait and job.status != "succeeded":
         job = yield from wait_for_job(job.id)
     return job
-
-
-class Blocking(BlockingDriver):
-    get_job = blocking(get_job)
-    wait_for_job = blocking(wait_for_job)
-    list_jobs = blocking(list_jobs)
-    cancel_job = blocking(cancel_job)
-    retry_job = blocking(retry_job)
-    reindex = blocking(reindex)
-    compact = blocking(compact)
-    check = blocking(check)
-
-
-class Async(AsyncDriver):
-    get_job = awaitable(get_job)
-    wait_for_job = awaitable(wait_for_job)
-    list_jobs = awaitable(list_jobs)
-    cancel_job = awaitable(cancel_job)
-    retry_job = awaitable(retry_job)
-    reindex = awaitable(reindex)
-    compact = awaitable(compact)
-    check = awaitable(check)

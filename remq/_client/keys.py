@@ -1,12 +1,11 @@
 """Operations on API keys."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from memory_ops.models.base import Page
 from memory_ops.models.keys import CreatedKey, Key, Role
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
+from remq._client.paths import segment
 
 
 def create_key(
@@ -31,16 +30,4 @@ def list_keys(*, limit: int = 100, cursor: str | None = None) -> Steps[Page[Key]
 
 
 def revoke_key(name: str) -> Steps[Key]:
-    return exchange(Key, "DELETE", f"/v1/keys/{quote(name, safe='')}")
-
-
-class Blocking(BlockingDriver):
-    create_key = blocking(create_key)
-    list_keys = blocking(list_keys)
-    revoke_key = blocking(revoke_key)
-
-
-class Async(AsyncDriver):
-    create_key = awaitable(create_key)
-    list_keys = awaitable(list_keys)
-    revoke_key = awaitable(revoke_key)
+    return exchange(Key, "DELETE", f"/v1/keys/{segment(name)}")

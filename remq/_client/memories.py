@@ -17,7 +17,6 @@ from memory_ops.models.memories import (
 )
 from memory_ops.models.messages import Message
 from memory_ops.models.retrieval import Retrieval
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import submit
 from remq._client.paths import in_workspace
@@ -138,27 +137,3 @@ def list_workspaces(
 def get_workspace(workspace: str) -> Steps[Workspace]:
     """A workspace and its counts."""
     return exchange(Workspace, "GET", in_workspace(workspace))
-
-
-class Blocking(BlockingDriver):
-    retrieve = blocking(retrieve)
-    add_memories = blocking(add_memories)
-    list_memories = blocking(list_memories)
-    get_memory = blocking(get_memory)
-    edit_memory = blocking(edit_memory)
-    memory_history = blocking(memory_history)
-    memory_triggers = blocking(memory_triggers)
-    list_workspaces = blocking(list_workspaces)
-    get_workspace = blocking(get_workspace)
-
-
-class Async(AsyncDriver):
-    retrieve = awaitable(retrieve)
-    add_memories = awaitable(add_memories)
-    list_memories = awaitable(list_memories)
-    get_memory = awaitable(get_memory)
-    edit_memory = awaitable(edit_memory)
-    memory_history = awaitable(memory_history)
-    memory_triggers = awaitable(memory_triggers)
-    list_workspaces = awaitable(list_workspaces)
-    get_workspace = awaitable(get_workspace)

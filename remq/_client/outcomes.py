@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from memory_ops.models.memories import MemoryKind, Workspace
 from memory_ops.models.outcomes import Impact, Outcome
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import in_workspace
 
@@ -40,15 +39,3 @@ def edit_workspace(
     """Mark it as one user's, or set its holdout. A new holdout starts a new experiment."""
     body = {"single_user": single_user, "holdout": holdout, "holdout_kinds": holdout_kinds}
     return exchange(Workspace, "PATCH", in_workspace(workspace), body=body)
-
-
-class Blocking(BlockingDriver):
-    report_outcome = blocking(report_outcome)
-    get_impact = blocking(get_impact)
-    edit_workspace = blocking(edit_workspace)
-
-
-class Async(AsyncDriver):
-    report_outcome = awaitable(report_outcome)
-    get_impact = awaitable(get_impact)
-    edit_workspace = awaitable(edit_workspace)

@@ -6,7 +6,6 @@ from typing import Any
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Source, Trajectory
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import submit
 from remq._client.paths import in_workspace
@@ -49,17 +48,3 @@ def list_sources(
 def get_source(workspace: str, source_id: str) -> Steps[Source]:
     """One source, with its content."""
     return exchange(Source, "GET", in_workspace(workspace, "sources", source_id))
-
-
-class Blocking(BlockingDriver):
-    add_trajectories = blocking(add_trajectories)
-    relearn = blocking(relearn)
-    list_sources = blocking(list_sources)
-    get_source = blocking(get_source)
-
-
-class Async(AsyncDriver):
-    add_trajectories = awaitable(add_trajectories)
-    relearn = awaitable(relearn)
-    list_sources = awaitable(list_sources)
-    get_source = awaitable(get_source)

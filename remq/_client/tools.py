@@ -14,7 +14,6 @@ from memory_ops.models.tools import (
     ToolSeries,
     ToolSummary,
 )
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import submit
 from remq._client.paths import in_workspace
@@ -74,21 +73,3 @@ def recommend(
     body = {"task": task, "tools": tools, "explore": explore}
     path = in_workspace(workspace, "tools", "recommend")
     return exchange(Recommendation, "POST", path, body=body)
-
-
-class Blocking(BlockingDriver):
-    add_tool_calls = blocking(add_tool_calls)
-    list_tools = blocking(list_tools)
-    get_tool = blocking(get_tool)
-    tool_series = blocking(tool_series)
-    update_guide = blocking(update_guide)
-    recommend = blocking(recommend)
-
-
-class Async(AsyncDriver):
-    add_tool_calls = awaitable(add_tool_calls)
-    list_tools = awaitable(list_tools)
-    get_tool = awaitable(get_tool)
-    tool_series = awaitable(tool_series)
-    update_guide = awaitable(update_guide)
-    recommend = awaitable(recommend)

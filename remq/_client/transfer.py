@@ -9,7 +9,6 @@ from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.plain_json import plain_text
 from memory_ops.models.sources import Ingested
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Send, Steps, deliver, not_remq, parsed
 from remq._client.jobs import wait_for_job
 from remq._client.paths import in_workspace
@@ -76,15 +75,3 @@ def _upload(url: str, path: str | Path, key: str | None, **params: object) -> Se
     headers = {"Content-Type": _JSON_LINES, "Idempotency-Key": key or new_id()}
     given = {name: value for name, value in params.items() if value is not None}
     return Send("POST", url, given, headers=headers, upload=Path(path))
-
-
-class Blocking(BlockingDriver):
-    export_workspace = blocking(export_workspace)
-    import_workspace = blocking(import_workspace)
-    ingest = blocking(ingest)
-
-
-class Async(AsyncDriver):
-    export_workspace = awaitable(export_workspace)
-    import_workspace = awaitable(import_workspace)
-    ingest = awaitable(ingest)

@@ -4,7 +4,6 @@ from memory_ops.models.audit import AuditEntry
 from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.memories import Memory
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import submit
 from remq._client.paths import in_workspace, segment
@@ -36,15 +35,3 @@ def list_audit(
     return exchange(
         Page[AuditEntry], "GET", path, action=action, target=target, limit=limit, cursor=cursor
     )
-
-
-class Blocking(BlockingDriver):
-    revert_job = blocking(revert_job)
-    rollback_memory = blocking(rollback_memory)
-    list_audit = blocking(list_audit)
-
-
-class Async(AsyncDriver):
-    revert_job = awaitable(revert_job)
-    rollback_memory = awaitable(rollback_memory)
-    list_audit = awaitable(list_audit)

@@ -8,7 +8,6 @@ from memory_ops.models.base import Page
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import User, UserSummary
-from remq._client.drivers import AsyncDriver, BlockingDriver, awaitable, blocking
 from remq._client.exchange import Steps, exchange
 from remq._client.jobs import submit
 from remq._client.paths import in_workspace
@@ -26,14 +25,13 @@ def add_conversation(
     idempotency_key: str | None = None,
 ) -> Steps[Job]:
     """Submit a conversation, or its latest turns, to learn about `user` from its new messages."""
-    body: dict[str, Any] = {
+    body = {
         "user": user,
         "messages": list(messages),
         "conversation_id": conversation_id,
         "time": time,
+        "age_seconds": age_seconds,
     }
-    if age_seconds is not None:  # an older server would refuse the key
-        body["age_seconds"] = age_seconds
     return submit(in_workspace(workspace, "conversations"), body, wait, idempotency_key)
 
 
@@ -48,15 +46,3 @@ def list_users(
     """A page of a workspace's users, in the order in which they first appeared."""
     path = in_workspace(workspace, "users")
     return exchange(Page[UserSummary], "GET", path, limit=limit, cursor=cursor)
-
-
-class Blocking(BlockingDriver):
-    add_conversation = blocking(add_conversation)
-    get_user = blocking(get_user)
-    list_users = blocking(list_users)
-
-
-class Async(AsyncDriver):
-    add_conversation = awaitable(add_conversation)
-    get_user = awaitable(get_user)
-    list_users = awaitable(list_users)
