@@ -19,19 +19,19 @@ class Ground(FixedStep):
 
 
 class WriteLessons(LLMStep):
-    default_prompt = ("memory_ops.kinds.task", "write_lessons")
+    default_prompt = ("memory_ops.kinds.task.llm", "write_lessons")
     reply_fields = ("steps", "tools", "when", "advice", "not_when")
 
 
 class JudgeOutcomes(PromptedStep):
     """It shares the call that writes the lessons."""
 
-    default_prompt = ("memory_ops.kinds.task", "judge_outcomes")
+    default_prompt = ("memory_ops.kinds.task.llm", "judge_outcomes")
     reply_fields = ("outcomes",)
 
 
 class JudgeLessons(LLMStep):
-    default_prompt = ("memory_ops.kinds.task", "judge_lessons")
+    default_prompt = ("memory_ops.kinds.task.llm", "judge_lessons")
     reply_fields = ("keep", "same_as")
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from memory_ops.kinds.task.estimate import Estimate
+from memory_ops.kinds.task.llm.estimate import Estimate
 from memory_ops.models.errors import CallerError
 from memory_ops.settings import Settings
 from memory_ops.traces.files.runs import BadRecord, Record

@@ -9,8 +9,8 @@ from memory_ops.index.base import Scope
 from memory_ops.jobs.sources import WAIT_FOR_OTHER_PART_SECONDS, check_unchanged, skip, take_sources
 from memory_ops.jobs.work import Commit, Deferred, Work
 from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.distil import distil
 from memory_ops.kinds.task.extract import extract
+from memory_ops.kinds.task.llm.distil import distil
 from memory_ops.ledger import index_state, memories, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.contribute import contribute, prepare

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_ops.kinds.personal.profile_jobs import update_due_profiles
-from memory_ops.kinds.task.estimate import Estimate
+from memory_ops.kinds.task.llm.estimate import Estimate
 from memory_ops.ledger import token_use
 from memory_ops.models.sources import Trajectory
 from remq._config import load_settings
@@ -9,7 +9,6 @@ from tests.integration.guides.calls import bullets, failed, guide_after, record,
 from tests.integration.personal.talk import JANUARY, JUNE, facts, reasons, statements, tell, texts
 from tests.support import runs
 from tests.support.scripted_guides import calls_in
-from tests.support.scripted_llm import prompt_of
 
 ON, OFF = {"enabled": True}, {"enabled": False}
 
@@ -24,15 +23,10 @@ def test_without_write_lessons_code_learns_and_waits_for_no_llm(rig_with, llm_se
 
 
 @pytest.mark.parametrize("enabled", [True, False])
-def test_extract_gives_the_llm_hints_and_record_calls_feeds_tool_memory(
-    rig_with, llm_server, enabled
-):
-    rig = rig_with(
-        trajectories={step: {"enabled": enabled} for step in ("extract", "record_calls")}
-    )
+def test_record_calls_feeds_tool_memory(rig_with, enabled):
+    rig = rig_with(trajectories={"record_calls": {"enabled": enabled}})
 
     assert rig.learn(runs.rejected_push()).result.created
-    assert ("FOUND in A" in prompt_of(llm_server.requests[0])) is enabled
     assert bool(rig.client.list_tools("w").items) is enabled
 
 

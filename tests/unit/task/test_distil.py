@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory_ops.kinds.task.distil import distil
+from memory_ops.kinds.task.llm.distil import distil
 from memory_ops.llm.client import OpenAILLM
 from memory_ops.llm.errors import PromptTooLong
 from memory_ops.llm.window import Window
@@ -108,14 +108,6 @@ def test_a_lesson_says_when_not_and_cites_its_messages(learn):
     assert draft.evidence[0].message_ids == tuple("1234")
     for shown in model.data:
         assert re.search(r"\[A3\].*refund_order.*damaged.*49\.5", shown)
-
-
-def test_what_code_found_is_shown_but_never_stands_in(learn):
-    model = Model({"lessons": []})
-    learned = learn(model, runs.rejected_push())
-    [shown] = model.data
-    assert re.search("^FOUND in A2, A3, A4: .*git pull --rebase", shown, re.M)
-    assert (learned.drafts, [s.reason for s in learned.skipped]) == ([], ["nothing_to_learn"])
 
 
 @pytest.mark.parametrize("replies", [[], [{"lessons": [GOOD]}]], ids=["writing", "judging"])

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.material import MAX_SYSTEM_TOKENS
+from memory_ops.kinds.task.llm.material import MAX_SYSTEM_TOKENS
+from memory_ops.kinds.task.llm.transcript import Transcript
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.task.submit import ATTEMPTS_IN_A_PART
-from memory_ops.kinds.task.transcript import Transcript
 from memory_ops.models.sources import Trajectory
 from memory_ops.settings import Settings
 from memory_ops.text.tokens import estimate_tokens

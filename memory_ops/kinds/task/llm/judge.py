@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from memory_ops.kinds.task.grounding import Candidate, Scores
-from memory_ops.kinds.task.replies import MAX_LESSONS, Verdicts
+from memory_ops.kinds.task.llm.grounding import Candidate, Scores
+from memory_ops.kinds.task.llm.replies import MAX_LESSONS, Verdicts
 from memory_ops.llm.quoting import quoted
 from memory_ops.llm.window import Window
 from memory_ops.models.memories import Memory

@@ -6,12 +6,10 @@ from string import ascii_uppercase
 
 from memory_ops.kinds.task.attempt import Attempt, Learned
 from memory_ops.kinds.task.attribution import attributed
-from memory_ops.kinds.task.extract import findings_in
-from memory_ops.kinds.task.grounding import Candidate, grounded
-from memory_ops.kinds.task.judge import Ruling, judge
-from memory_ops.kinds.task.material import Material, material_for
-from memory_ops.kinds.task.phrases import phrases_in
-from memory_ops.kinds.task.replies import (
+from memory_ops.kinds.task.llm.grounding import Candidate, grounded
+from memory_ops.kinds.task.llm.judge import Ruling, judge
+from memory_ops.kinds.task.llm.material import Material, material_for
+from memory_ops.kinds.task.llm.replies import (
     MAX_LESSONS,
     FewLessons,
     Lesson,
@@ -20,8 +18,9 @@ from memory_ops.kinds.task.replies import (
     OutcomesAndFewLessons,
     OutcomesAndLessons,
 )
+from memory_ops.kinds.task.llm.transcript import Transcript
+from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.run import ParsedAttempt
-from memory_ops.kinds.task.transcript import Transcript
 from memory_ops.llm.errors import Rejected
 from memory_ops.llm.window import Window
 from memory_ops.models.drafts import Draft
@@ -89,13 +88,12 @@ def _candidates(
     attempts = [run.attempt for run in runs]
     everyone = [Transcript(ascii_uppercase[at], run) for at, run in enumerate(runs)]
     everyone = [each for each in everyone if each.entries]
-    findings = findings_in(runs, settings) if flow.extract.enabled else []
     threshold = settings.success_threshold
     waiting = [each for each in everyone if not each.run.attempt.earlier]
     candidates: list[Candidate] = []
     few = window.is_small(Lessons)
     while waiting:
-        fitted = partial(material_for, waiting, everyone, findings, threshold)
+        fitted = partial(material_for, waiting, everyone, threshold)
         if flow.judge_outcomes.enabled and any(each.run.attempt.score is None for each in waiting):
             material, reply = window.ask(
                 OutcomesAndFewLessons if few else OutcomesAndLessons,

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from memory_ops.kinds.task.finding import LessonType
+LessonType = Literal["success", "failure", "recovery", "comparison"]
 
 MAX_LESSONS = 6
 _FEW = 2

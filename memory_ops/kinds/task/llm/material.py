@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_ops.kinds.task.finding import Finding
-from memory_ops.kinds.task.transcript import Entry, Transcript
+from memory_ops.kinds.task.llm.transcript import Entry, Transcript
 from memory_ops.llm.quoting import quoted
 from memory_ops.text.tokens import estimate_tokens
 
@@ -13,7 +12,6 @@ _USEFUL_TOKENS = 600
 _HEADER_TOKENS = 25
 _ATTEMPTS_SHARE = 0.8
 MAX_SYSTEM_TOKENS = 3_000
-_MAX_FINDING_TOKENS = 160
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,6 @@ class Material:
 def material_for(
     waiting: Sequence[Transcript],
     everyone: Sequence[Transcript],
-    findings: Sequence[Finding],
     threshold: float,
     budget: int,
 ) -> Material:
@@ -37,11 +34,10 @@ def material_for(
     transcripts = [*new, *others]
     room = budget - _HEADER_TOKENS * len(transcripts)
     needs = {each: each.need(room) for each in transcripts}
-    # The rules and the findings get more than their share only if the steps leave room.
+    # The rules get more than their share only if the steps leave room.
     spare = max(int(budget * (1 - _ATTEMPTS_SHARE)), (room - sum(needs.values())) // 2)
     system = _system_prompts(transcripts, min(spare * 2 // 3, MAX_SYSTEM_TOKENS))
-    found = _findings(findings, transcripts, spare - estimate_tokens(system))
-    room -= estimate_tokens(system) + sum(_cost(labels, text) for labels, text in found)
+    room -= estimate_tokens(system)
     sections: dict[Transcript, str] = {}
     entries: dict[str, tuple[Transcript, Entry]] = {}
     for each in sorted(transcripts, key=needs.__getitem__):
@@ -50,8 +46,7 @@ def material_for(
         role = "NEW" if each in new else "only for comparison"
         sections[each] = f"{each.header(each.run.attempt.score, threshold, role)}\n{text}"
         entries |= {entry.label: (each, entry) for entry in shown}
-    notes = [_note(labels, text) for labels, text in found if entries.keys() & labels]
-    parts = [system, *(sections[each] for each in transcripts), "\n".join(notes)]
+    parts = [system, *(sections[each] for each in transcripts)]
     return Material("\n\n".join(filter(None, parts)), new, transcripts, entries)
 
 
@@ -101,32 +96,3 @@ def _system_prompts(transcripts: Sequence[Transcript], budget: int) -> str:
         f"SYSTEM PROMPT of {', '.join(shared)}: {quoted(text, width)}"
         for text, shared in letters.items()
     )
-
-
-def _findings(
-    findings: Sequence[Finding], transcripts: Sequence[Transcript], budget: int
-) -> list[tuple[list[str], str]]:
-    runs = {each.run for each in transcripts}
-    shown = {f.repeat_key: f for f in findings if runs >= f.runs}
-    found = []
-    # A procedure is plain from the steps, so it is the first to go.
-    for finding in sorted(shown.values(), key=lambda finding: finding.type == "success"):
-        labels = [
-            label
-            for each in transcripts
-            for label in each.labels_of(a.step for run, a in finding.actions if run is each.run)
-        ]
-        about = finding.when_to_use if finding.error else ""
-        text = quoted(f"{about} {finding.content}", _MAX_FINDING_TOKENS)
-        if _cost(labels, text) <= budget:
-            budget -= _cost(labels, text)
-            found.append((labels, text))
-    return found
-
-
-def _note(labels: list[str], text: str) -> str:
-    return f"FOUND in {', '.join(labels)}: {text}"
-
-
-def _cost(labels: list[str], text: str) -> int:
-    return estimate_tokens(_note(labels, text)) + 1

@@ -4,10 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from memory_ops.kinds.task.finding import LessonType
-from memory_ops.kinds.task.material import Material
-from memory_ops.kinds.task.replies import MAX_ADVICE_CHARS, MAX_SITUATION_CHARS, Lesson
-from memory_ops.kinds.task.transcript import Entry, Transcript
+from memory_ops.kinds.task.llm.material import Material
+from memory_ops.kinds.task.llm.replies import (
+    MAX_ADVICE_CHARS,
+    MAX_SITUATION_CHARS,
+    Lesson,
+    LessonType,
+)
+from memory_ops.kinds.task.llm.transcript import Entry, Transcript
 from memory_ops.llm.errors import Rejected
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.words import topics

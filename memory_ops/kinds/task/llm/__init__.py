@@ -1,0 +1,1 @@
+"""What an LLM adds to the lessons that code finds in runs."""
