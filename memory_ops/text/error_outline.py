@@ -36,6 +36,18 @@ _SORTS = (
 )
 _MOST_SUBJECTS = 2
 _MOST_WORDS = 2
+_PASSING = re.compile(
+    r"timed? ?out|deadline|rate.?limit|too many requests|throttl|(?:http|status|code|error)\D{0,6}"
+    r"(?:429|50[0-4])\b|internal (?:server )?error|bad gateway|service unavailable|connection"
+    r"|network|unreachable|temporar|try (?:again )?later|not (?:yet )?ready|busy|overloaded|deadlock"
+    r"|超时|限流|频繁|连接|网络|稍后|服务器",
+    re.I,
+)
+
+
+def is_passing(error: str) -> bool:
+    """Whether the same call may well work a moment later."""
+    return _PASSING.search(error) is not None
 
 
 def outline_of(

@@ -1,0 +1,53 @@
+"""The two warnings that need no rule: a repeat of a failed call, and a tool that doesn't exist."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+
+from memory_ops.kinds.tool.guides.lines import counted, listed
+from memory_ops.kinds.tool.rules.matching import Facts, Observation, key_of
+from memory_ops.kinds.tool.rules.wording import Wording
+
+REPEAT_TEXT = (
+    "This same call has just failed, and nothing has changed since. Read its error, then change"
+    " the arguments or deal with the cause first."
+)
+
+_FEWEST_RETRIES = 3
+_RARE_CALLS = 5
+_FEWEST_NAMES = 3
+_FEWEST_CALLS = 100
+_MOSTLY = 0.6
+
+
+def repeats_failure(facts: Facts) -> bool:
+    return facts.get(key_of("repeat")) == ["just_failed"]
+
+
+def retries_work(observations: Sequence[Observation]) -> bool:
+    """Whether this tool fails by chance, so that a plain retry is the right thing to do."""
+    worked = [each.error is None for each in observations if repeats_failure(each.facts)]
+    return len(worked) >= _FEWEST_RETRIES and 2 * sum(worked) > len(worked)
+
+
+def unknown_tool(tool: str, usage: Mapping[str, tuple[int, int]]) -> Wording | None:
+    """A warning for a name that has never worked, where such names are mostly made up.
+
+    `usage` has each tool's calls and failures. Rare names are the best guide to a new one: in a
+    workspace whose rare tools work, a new one is just as likely to be real.
+    """
+    calls, failures = usage.get(tool, (0, 0))
+    real = [name for name, (made, failed) in usage.items() if failed < made]
+    rare = [made == failed for made, failed in usage.values() if 0 < made <= _RARE_CALLS]
+    if failures < calls or sum(usage[name][0] for name in real) < _FEWEST_CALLS:
+        return None
+    if sum(rare) < max(_FEWEST_NAMES, _MOSTLY * len(rare)):
+        return None
+    meant = [name for name in real if name.endswith((f".{tool}", f"_{tool}"))]
+    meant = meant[:3] or get_close_matches(tool, real, cutoff=0.75)
+    hint = f" Did you mean {listed((f'`{name}`' for name in meant), 'or')}?" if meant else ""
+    text = (
+        f"No call of this tool has ever worked here, so it may not exist: {sum(rare):,} of the"
+        f" {counted(len(rare), 'name')} that were seldom called never worked.{hint}"
+        " Use only the tools that you were given, by their exact names."
+    )
+    return Wording("A tool that has never worked is called.", text, (), sum(rare), len(rare))

@@ -1,0 +1,155 @@
+"""What is true of a call before it is made: of its arguments, and of where they came from."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from memory_ops.kinds.tool.rules.history import OPERANDS, Call, History
+from memory_ops.kinds.tool.rules.matching import Facts, key_of
+from memory_ops.kinds.tool.rules.quantities import comparisons
+from memory_ops.kinds.tool.rules.values import form_of, is_name, kept
+from memory_ops.models.messages import Message
+from memory_ops.text.stopped import is_stopped
+from memory_ops.traces.steps import Arguments, Step, steps_of
+
+FACTS_VERSION = 1
+"""Raise it when the same call would get other facts."""
+
+_MOST_FACTS = 400
+_MOST_RECORDS = 4
+_TYPES = {type(None): "null", bool: "boolean", str: "string", list: "list", dict: "object"}
+
+_Found = Iterator[tuple[str, list[Any]]]
+
+
+def facts_of_run(messages: Sequence[Message], steps: Sequence[Step]) -> list[Facts | None]:
+    """For each step, facts that are fit to store. None if it says nothing about the tool."""
+    calls = [Call(step.tool, step.arguments) for step in steps]
+    history = History(calls)
+    found: list[Facts | None] = [None] * len(steps)
+    for at in _replay(history, messages, steps, calls):
+        step = steps[at]
+        if not (step.by_user or step.answered_at is None or is_stopped(step.result)):
+            found[at] = _facts(calls[at], history, whole=False)
+    return found
+
+
+def facts_of_call(tool: str, arguments: Arguments) -> Facts:
+    """Facts that are fit to store, of a call whose run is unknown."""
+    return _facts(Call(tool, arguments), None, whole=False)
+
+
+def facts_before(tool: str, arguments: Arguments, messages: Sequence[Message] | None) -> Facts:
+    """For a call that is about to be made. They have its private values, so don't store them."""
+    call = Call(tool, arguments)
+    if not messages:
+        return _facts(call, None, whole=True)
+    steps = steps_of(messages)
+    calls = [Call(step.tool, step.arguments) for step in steps]
+    history = History([call])
+    for at in _replay(history, messages, steps, calls):
+        is_pending = steps[at].answered_at is None and steps[at].called_at == steps[-1].called_at
+        if is_pending and calls[at].signature == call.signature:
+            break
+    return _facts(call, history, whole=True)
+
+
+def _replay(
+    history: History, messages: Sequence[Message], steps: Sequence[Step], calls: Sequence[Call]
+) -> Iterator[int]:
+    """Each step's number, at the moment when `history` has all that came before its call.
+
+    Calls that are made at once run in order, so a call is told the results of those before it.
+    """
+    made: defaultdict[int, list[int]] = defaultdict(list)
+    for number, step in enumerate(steps):
+        made[step.called_at].append(number)
+    for at, message in enumerate(messages):
+        if message.role in ("user", "system"):
+            history.hear(message.role, message.content)
+        for number in made.get(at, ()):
+            yield number
+            step, call = steps[number], calls[number]
+            if step.answered_at is None:
+                history.begin(call)
+            elif is_stopped(step.result):
+                continue
+            elif step.error is None:
+                history.succeed(call, step.result)
+            else:
+                history.fail(call, step.error)
+
+
+def _facts(call: Call, history: History | None, whole: bool) -> Facts:
+    found = [*_of_arguments(call, whole)]
+    if history:
+        found += [*_of_flow(call, history), *_of_records(call, history, whole)]
+    found += [(key_of("comparison", a, b), how) for a, b, how in comparisons(call, history)]
+    return {key: _distinct(its) for key, its in found[:_MOST_FACTS] if its}
+
+
+def _distinct(entries: list[Any]) -> list[Any]:
+    return [entry for at, entry in enumerate(entries) if entry not in entries[:at]]
+
+
+def _of_arguments(call: Call, whole: bool) -> _Found:
+    given = {path: values for path, values in call.arguments.items() if path != OPERANDS}
+    # All types come first, since an argument that has none counts as missing.
+    for path, values in given.items():
+        lacking = len(values) < len(given.get(path.rpartition(".")[0], ()))
+        types = [_TYPES.get(type(value), "number") for value in values]
+        yield key_of("type", path), types + ["missing"] * lacking
+    yield key_of("command"), [call.commands] if call.commands else []
+    for path, values in given.items():
+        plain = [value for value in values if not isinstance(value, dict | list | None)]
+        yield key_of("value", path), _values(path, plain, whole)
+        yield key_of("format", path), [form_of(path, v) for v in plain if isinstance(v, str)]
+        yield key_of("size", path), [len(v) for v in values if isinstance(v, str | list)]
+
+
+def _values(name: str, values: list[Any], whole: bool) -> list[Any]:
+    found = [(kept(name, value), value) for value in values]
+    return [value if whole and safe is None else safe for safe, value in found]
+
+
+def _of_flow(call: Call, history: History) -> _Found:
+    yield key_of("repeat"), [history.repeat_of(call)]
+    yield key_of("called"), [list(history.called)]
+    for path, texts in call.traced.items():
+        trails = [history.trails[text] for text in texts]
+        yield key_of("source", path), [history.source_of(text) for text in texts]
+        yield key_of("called", path), [list(trail.called) for trail in trails]
+        yield key_of("returned_by", path), [history.returned_by(text) for text in texts]
+        names = [list(filter(is_name, trail.returned_as)) for trail in trails]
+        yield key_of("returned_as", path), [each for each in names if each]
+        yield (
+            key_of("repeat", path),
+            ["rejected" if call.tool in t.rejected_by else "no" for t in trails],
+        )
+
+
+def _of_records(call: Call, history: History, whole: bool) -> _Found:
+    named = (
+        (path, trails)
+        for path, texts in call.traced.items()
+        if (trails := [history.trails[text] for text in texts if history.trails[text].fields])
+    )
+    for path, trails in islice(named, _MOST_RECORDS):
+        for name in filter(is_name, dict.fromkeys(n for trail in trails for n in trail.fields)):
+            values = [trail.fields[name] for trail in trails if name in trail.fields]
+            yield key_of("field", path, name), [*_field(name, values, whole)]
+        for other, texts in call.traced.items() if "[" not in path else ():
+            if other != path:
+                yield key_of("within", other, path), [text in trails[0].holds for text in texts]
+
+
+def _field(name: str, values: list[Any], whole: bool) -> Iterator[Any]:
+    for given, value in zip(values, _values(name, values, whole), strict=True):
+        if given in (None, ""):
+            yield "null"
+        elif type(value) in (int, float) and not whole:
+            # Enough for a threshold, and no longer someone's balance.
+            yield float(f"{value:.2g}")
+        elif value is not None:
+            yield value
