@@ -39,8 +39,8 @@ _MOST_WORDS = 2
 _PASSING = re.compile(
     r"timed? ?out|deadline|rate.?limit|too many requests|throttl|(?:http|status|code|error)\D{0,6}"
     r"(?:429|50[0-4])\b|internal (?:server )?error|bad gateway|service unavailable|connection"
-    r"|network|unreachable|temporar|try (?:again )?later|not (?:yet )?ready|busy|overloaded|deadlock"
-    r"|超时|限流|频繁|连接|网络|稍后|服务器",
+    r"|network|unreachable|temporar|try (?:again )?later|not (?:yet )?ready|busy|overloaded"
+    r"|deadlock|超时|限流|频繁|连接|网络|稍后|服务器",
     re.I,
 )
 
