@@ -34,7 +34,7 @@ class _Collection(NamedTuple):
     dimensions: int
 
 
-class ChromaIndex:
+class ChromaIndex(remote.RemoteIndex):
     def __init__(self, settings: IndexSettings) -> None:
         self._prefix = settings.collection
         key = settings.api_key
@@ -43,9 +43,6 @@ class ChromaIndex:
             headers={"X-Chroma-Token": key.get_secret_value()} if key else None,
         )
         self._known: dict[str, _Collection] = {}
-
-    def build(self, generation: str, dimensions: int, points: Iterable[Point]) -> None:
-        remote.build_in_place(self, generation, dimensions, points)
 
     def create(self, generation: str, dimensions: int) -> None:
         body = {
@@ -56,9 +53,7 @@ class ChromaIndex:
         }
         self._ask(generation, "POST", "", body, remote.WRITE_SECONDS)
 
-    def upsert(self, generation: str, points: Sequence[Point]) -> None:
-        if not points:
-            self.count(generation)
+    def _upsert(self, generation: str, points: Sequence[Point]) -> None:
         path, dimensions = self._collection(generation)
         # Chroma would take the width of the first vector that it is given.
         if any(point.dense is not None and point.dense.size != dimensions for point in points):
@@ -66,18 +61,12 @@ class ChromaIndex:
                 f"The index holds vectors of {dimensions} dimensions. Run `remq reindex`.",
                 code="index_rejected",
             )
-        for batch in remote.request_sized(points):
-            body = records.upsert_body(batch, dimensions)
-            self._ask(generation, "POST", f"{path}/upsert", body, remote.WRITE_SECONDS)
+        body = records.upsert_body(points, dimensions)
+        self._ask(generation, "POST", f"{path}/upsert", body, remote.WRITE_SECONDS)
 
-    def delete(self, generation: str, keys: Sequence[MemoryKey]) -> None:
-        if not keys:
-            self.count(generation)
+    def _delete(self, generation: str, ids: list[str]) -> None:
         path = self._collection(generation).path
-        ids = [layout.point_id(key) for key in dict.fromkeys(keys)]
-        for start in range(0, len(ids), remote.IDS_A_REQUEST):
-            body = {"ids": ids[start : start + remote.IDS_A_REQUEST]}
-            self._ask(generation, "POST", f"{path}/delete", body, remote.WRITE_SECONDS)
+        self._ask(generation, "POST", f"{path}/delete", {"ids": ids}, remote.WRITE_SECONDS)
 
     def search(
         self, generation: str, dense: Vector | None, sparse: Sparse, scope: Scope, limit: int

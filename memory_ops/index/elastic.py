@@ -3,7 +3,7 @@
 Terms are Remq's own hashes, so no analyser is involved, and Chinese needs no plug-in.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -27,7 +27,7 @@ _LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 10_000
 _Query = dict[str, Any]
 
 
-class ElasticIndex:
+class ElasticIndex(remote.RemoteIndex):
     """Writes go through an alias, because one to a dropped index's name would make it again."""
 
     def __init__(self, settings: IndexSettings) -> None:
@@ -55,9 +55,6 @@ class ElasticIndex:
         )
         self._writer = self._reader.options(request_timeout=remote.WRITE_SECONDS)
 
-    def build(self, generation: str, dimensions: int, points: Iterable[Point]) -> None:
-        remote.build_in_place(self, generation, dimensions, points)
-
     def create(self, generation: str, dimensions: int) -> None:
         alias = self._alias(generation)
         with _sorted_errors(alias):
@@ -69,21 +66,14 @@ class ElasticIndex:
                 if error.error != "resource_already_exists_exception":
                     raise
 
-    def upsert(self, generation: str, points: Sequence[Point]) -> None:
-        if not points:
-            self.count(generation)
-        for batch in remote.request_sized(points):
-            operations: list[Mapping[str, Any]] = []
-            for point in batch:
-                operations += [{"index": {"_id": layout.point_id(point.key)}}, _document(point)]
-            self._bulk(generation, operations)
+    def _upsert(self, generation: str, points: Sequence[Point]) -> None:
+        operations: list[Mapping[str, Any]] = []
+        for point in points:
+            operations += [{"index": {"_id": layout.point_id(point.key)}}, _document(point)]
+        self._bulk(generation, operations)
 
-    def delete(self, generation: str, keys: Sequence[MemoryKey]) -> None:
-        if not keys:
-            self.count(generation)
-        operations = [{"delete": {"_id": layout.point_id(key)}} for key in keys]
-        for start in range(0, len(keys), remote.IDS_A_REQUEST):
-            self._bulk(generation, operations[start : start + remote.IDS_A_REQUEST])
+    def _delete(self, generation: str, ids: list[str]) -> None:
+        self._bulk(generation, [{"delete": {"_id": id_}} for id_ in ids])
 
     def search(
         self, generation: str, dense: Vector | None, sparse: Sparse, scope: Scope, limit: int

@@ -1,12 +1,13 @@
 """What the backends that talk to a server have in common."""
 
 import math
-from collections.abc import Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 
 import httpx
 
+from memory_ops.index import layout
 from memory_ops.index.base import Index, IndexMissing, Point
 from memory_ops.models.errors import (
     Outage,
@@ -15,12 +16,13 @@ from memory_ops.models.errors import (
     RetryableError,
     SettingsError,
 )
+from memory_ops.models.vectors import MemoryKey
 from memory_ops.settings.index import IndexSettings
 
 READ_SECONDS = 10
 WRITE_SECONDS = 60
 UNAVAILABLE = "index_unavailable"
-IDS_A_REQUEST = 1_000
+_IDS_A_REQUEST = 1_000
 
 # As JSON that is about 2 MB. Qdrant refuses a request past 32 MB, and proxies often sooner.
 _NUMBERS_A_REQUEST = 100_000
@@ -38,20 +40,41 @@ def server_url(settings: IndexSettings, usual_port: int) -> httpx.URL:
     )
 
 
-def build_in_place(index: Index, generation: str, dimensions: int, points: Iterable[Point]) -> None:
-    index.drop(generation)
-    try:
-        index.create(generation, dimensions)
-        remaining = iter(points)
-        while batch := list(islice(remaining, _POINTS_A_REQUEST)):
-            index.upsert(generation, batch)
-    except BaseException:
-        with suppress(RemqError):
-            index.drop(generation)
-        raise
+class RemoteIndex(Index):
+    """A store that is written in requests of a bounded size."""
+
+    def build(self, generation: str, dimensions: int, points: Iterable[Point]) -> None:
+        self.drop(generation)
+        try:
+            self.create(generation, dimensions)
+            for batch in _request_sized(points):
+                self._upsert(generation, batch)
+        except BaseException:
+            with suppress(RemqError):
+                self.drop(generation)
+            raise
+
+    def upsert(self, generation: str, points: Sequence[Point]) -> None:
+        if not points:
+            self.count(generation)  # a missing generation must still be noticed
+        for batch in _request_sized(points):
+            self._upsert(generation, batch)
+
+    def delete(self, generation: str, keys: Sequence[MemoryKey]) -> None:
+        if not keys:
+            self.count(generation)
+        ids = list(layout.by_point_id(keys))
+        for start in range(0, len(ids), _IDS_A_REQUEST):
+            self._delete(generation, ids[start : start + _IDS_A_REQUEST])
+
+    @abstractmethod
+    def _upsert(self, generation: str, points: Sequence[Point]) -> None: ...
+
+    @abstractmethod
+    def _delete(self, generation: str, ids: list[str]) -> None: ...
 
 
-def request_sized(points: Iterable[Point]) -> Iterator[list[Point]]:
+def _request_sized(points: Iterable[Point]) -> Iterator[list[Point]]:
     batch: list[Point] = []
     numbers = 0
     for point in points:

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -21,15 +21,12 @@ from memory_ops.text.terms import Sparse
 _SCOPE_SIZE_SECONDS = 60
 
 
-class ServerIndex:
+class ServerIndex(remote.RemoteIndex):
     def __init__(self, settings: IndexSettings) -> None:
         self._prefix = settings.collection
         self._reader = _client(settings, remote.READ_SECONDS)
         self._writer = _client(settings, remote.WRITE_SECONDS)
         self._is_small = lru_cache(maxsize=4_096)(self._ask_is_small)
-
-    def build(self, generation: str, dimensions: int, points: Iterable[Point]) -> None:
-        remote.build_in_place(self, generation, dimensions, points)
 
     def create(self, generation: str, dimensions: int) -> None:
         collection = self._collection(generation)
@@ -55,22 +52,13 @@ class ServerIndex:
         )
         patiently(self._index_filter_fields, collection)
 
-    def upsert(self, generation: str, points: Sequence[Point]) -> None:
-        if not points:
-            self.count(generation)
-        collection = self._collection(generation)
-        for batch in remote.request_sized(points):
-            with sorted_errors(collection):
-                self._writer.upsert(collection, [_struct(point) for point in batch], wait=True)
+    def _upsert(self, generation: str, points: Sequence[Point]) -> None:
+        with sorted_errors(collection := self._collection(generation)):
+            self._writer.upsert(collection, [_struct(point) for point in points], wait=True)
 
-    def delete(self, generation: str, keys: Sequence[MemoryKey]) -> None:
-        if not keys:
-            self.count(generation)
-        collection = self._collection(generation)
-        for start in range(0, len(keys), remote.IDS_A_REQUEST):
-            ids = [layout.point_id(key) for key in keys[start : start + remote.IDS_A_REQUEST]]
-            with sorted_errors(collection):
-                self._writer.delete(collection, models.PointIdsList(points=[*ids]), wait=True)
+    def _delete(self, generation: str, ids: list[str]) -> None:
+        with sorted_errors(collection := self._collection(generation)):
+            self._writer.delete(collection, models.PointIdsList(points=[*ids]), wait=True)
 
     def search(
         self, generation: str, dense: Vector | None, sparse: Sparse, scope: Scope, limit: int
