@@ -24,6 +24,7 @@ from pydantic import BaseModel, ValidationError
 from yaml.constructor import SafeConstructor
 
 from memory_ops.models.errors import SettingsError
+from memory_ops.models.refusals import faults_in
 from memory_ops.settings import Settings
 from memory_ops.text.redaction import redact
 
@@ -101,12 +102,11 @@ def _validated(given: list[_Given]) -> Settings:
     except ValidationError as error:
         origins = {key: origin for key, _, origin in given}
         problems = []
-        for problem in error.errors():
+        for problem, fault in zip(error.errors(), faults_in(error.errors()), strict=True):
             place = tuple(map(str, problem["loc"]))
             key = next((key for key in origins if place[: len(key)] == key), place)
             where = ".".join(key) + (f" ({origins[key]})" if key in origins else "")
-            message = problem["msg"].removeprefix("Value error, ")
-            problems.append(f"{where}: {message}" if where else message)
+            problems.append(f"{where}: {fault.detail}" if where else fault.detail)
         # Not chained: the original holds the values.
         raise SettingsError("; ".join(problems)) from None
 

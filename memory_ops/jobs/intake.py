@@ -25,7 +25,7 @@ class Plan:
     parts: list[NewPart]
     skipped: list[Skip] = field(default_factory=list)
     withdraws: bool = False
-    """An erasure or a revert. A full queue doesn't refuse it, and it makes no workspace."""
+    """Of an erasure or a revert. A full queue doesn't refuse it, and it makes no workspace."""
 
 
 def check_items(engine: Engine, items: Sized, field: str) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Column, Connection, Index, Table, Text, select
 
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.schema import Instant, required, schema, seq
+from memory_ops.ledger.statements import where_in
 from memory_ops.models.audit import AuditEntry
 from memory_ops.models.base import Page
 from memory_ops.models.caller import current_caller
@@ -46,8 +46,7 @@ def record(
 def drop_reasons(db: Connection, workspace: str, targets: Sequence[str]) -> None:
     """A reason is free text, and may quote what is being erased."""
     given = audit.update().where(audit.c.workspace == workspace, audit.c.reason.is_not(None))
-    for batch in batches(targets):
-        db.execute(given.where(audit.c.target.in_(batch)).values(reason=None))
+    where_in(db, given.values(reason=None), audit.c.target, targets)
 
 
 def list_page(

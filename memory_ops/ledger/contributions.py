@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, distinct, func, select
 
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.statements import where_in
 from memory_ops.ledger.tables import contribution_sources, contributions
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import now
@@ -110,14 +111,11 @@ def drawing_on(db: Connection, source_ids: Collection[str]) -> list[StoredContri
 
 
 def set_withdrawn_by(db: Connection, seqs: Sequence[int], job_id: str | None) -> None:
-    for batch in batches(seqs):
-        these = contributions.update().where(contributions.c.seq.in_(batch))
-        db.execute(these.values(withdrawn_by=job_id))
+    where_in(db, contributions.update().values(withdrawn_by=job_id), contributions.c.seq, seqs)
 
 
 def delete(db: Connection, seqs: Sequence[int]) -> None:
-    for batch in batches(seqs):
-        db.execute(contributions.delete().where(contributions.c.seq.in_(batch)))
+    where_in(db, contributions.delete(), contributions.c.seq, seqs)
 
 
 def set_draft(db: Connection, seq: int, draft: Draft) -> None:

@@ -5,9 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Column, Connection, Index, Table, Text, bindparam, exists, select
 
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.schema import Instant, required, schema
-from memory_ops.ledger.statements import put
+from memory_ops.ledger.statements import delete_in, put, where_in
 from memory_ops.models.ids import now
 
 marks = Table(
@@ -37,22 +36,16 @@ def times(db: Connection, workspace: str, keys: Collection[str]) -> dict[str, da
     live = select(*marks.c["key", "erased_at"]).where(
         marks.c.workspace == workspace, marks.c.expires_at > now()
     )
-    return {
-        row.key: row.erased_at
-        for batch in batches(sorted(keys))
-        for row in db.execute(live.where(marks.c.key.in_(batch)))
-    }
+    return {row.key: row.erased_at for row in where_in(db, live, marks.c.key, keys)}
 
 
 def prolong(db: Connection, workspace: str, keys: Collection[str], lifetime: timedelta) -> None:
     longer = marks.update().filter_by(workspace=workspace).values(expires_at=now() + lifetime)
-    for batch in batches(sorted(keys)):
-        db.execute(longer.where(marks.c.key.in_(batch)))
+    where_in(db, longer, marks.c.key, keys)
 
 
 def remove(db: Connection, workspace: str, keys: Collection[str]) -> None:
-    for batch in batches(sorted(keys)):
-        db.execute(marks.delete().filter_by(workspace=workspace).where(marks.c.key.in_(batch)))
+    delete_in(db, workspace, marks.c.key, keys)
 
 
 def with_expired(db: Connection) -> list[str]:

@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select
 
-from memory_ops.ledger.database import batches, upsert
+from memory_ops.ledger.database import upsert
+from memory_ops.ledger.statements import where_in
 from memory_ops.ledger.tables import contribution_sources, contributions, index_pending
 
 Found = Row[*tuple[Any, ...]]
@@ -21,11 +22,7 @@ def find(
 ) -> list[Found]:
     """The rows whose column `by` has one of `values`."""
     query = select(*table.c[by, *columns]).where(table.c.workspace == workspace)
-    return [
-        row
-        for batch in batches(list(set(values)))
-        for row in db.execute(query.where(table.c[by].in_(batch)))
-    ]
+    return where_in(db, query, table.c[by], set(values))
 
 
 def drawn_from(db: Connection, source_ids: Collection[str]) -> list[Found]:
@@ -33,11 +30,7 @@ def drawn_from(db: Connection, source_ids: Collection[str]) -> list[Found]:
     query = select(
         *contributions.c["seq", "workspace", "memory_id", "origin_id", "repeat_key", "withdrawn_by"]
     ).join(contribution_sources)
-    return [
-        row
-        for batch in batches(list(set(source_ids)))
-        for row in db.execute(query.where(contribution_sources.c.source_id.in_(batch)))
-    ]
+    return where_in(db, query, contribution_sources.c.source_id, set(source_ids))
 
 
 def insert(db: Connection, table: Table, workspace: str, rows: Sequence[Values]) -> None:

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, RowMapping, bindparam, func, or_, select
 
 from memory_ops.ledger import index_state
-from memory_ops.ledger.database import batches, upsert
+from memory_ops.ledger.database import upsert
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
+from memory_ops.ledger.statements import bound_in
 from memory_ops.ledger.tables import memories, memory_versions, profile_pending
 from memory_ops.models.base import Page
 from memory_ops.models.errors import NotFound
@@ -127,11 +128,7 @@ def save_vectors(db: Connection, embedded: Iterable[Stored]) -> None:
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[Stored]:
     """Those that exist, in no particular order."""
-    return [
-        _stored(row)
-        for batch in batches(ids)
-        for row in db.execute(BY_IDS, {"workspace": workspace, "ids": batch}).mappings()
-    ]
+    return [_stored(row._mapping) for row in bound_in(db, BY_IDS, "ids", ids, workspace=workspace)]
 
 
 def get(db: Connection, workspace: str, memory_id: str) -> Stored:
@@ -142,12 +139,8 @@ def get(db: Connection, workspace: str, memory_id: str) -> Stored:
 
 
 def versions(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, int]:
-    rows = db.execute(_VERSIONS, {"workspace": workspace, "ids": ids})
+    rows = bound_in(db, _VERSIONS, "ids", ids, workspace=workspace)
     return {row.id: row.version for row in rows}
-
-
-def existing(db: Connection, workspace: str, ids: Sequence[str]) -> list[str]:
-    return [memory_id for batch in batches(ids) for memory_id in versions(db, workspace, batch)]
 
 
 def with_wording(db: Connection, workspace: str, wording_key: str, limit: int) -> list[str]:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import memory_outcomes, servings
-from memory_ops.ledger.statements import put
+from memory_ops.ledger.statements import delete_in, put
 from memory_ops.ledger.tables import memories
 
 
@@ -74,12 +74,5 @@ def lessons_below(db: Connection, workspace: str, least_scored: int, mean: float
 
 def delete(db: Connection, workspace: str, memory_ids: Sequence[str]) -> int:
     """With their servings, whose number it returns."""
-    removed = 0
-    for batch in batches(memory_ids):
-        its_counts, its_servings = (
-            table.delete().where(table.c.workspace == workspace, table.c.memory_id.in_(batch))
-            for table in (memory_outcomes, servings)
-        )
-        db.execute(its_counts)
-        removed += db.execute(its_servings).rowcount
-    return removed
+    delete_in(db, workspace, memory_outcomes.c.memory_id, memory_ids)
+    return delete_in(db, workspace, servings.c.memory_id, memory_ids)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, select
 
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import run_fences, runs, servings
-from memory_ops.ledger.statements import put
+from memory_ops.ledger.statements import bound_in, delete_in, put, where_in
 from memory_ops.ledger.tables import sources
 from memory_ops.models.ids import now
 
@@ -71,21 +70,15 @@ _SERVINGS = select(servings).where(
 def load(db: Connection, workspace: str, keys: Sequence[str]) -> dict[str, RunRow]:
     """Those that exist."""
     found = {}
-    for batch in batches(keys):
-        for key, *values in db.execute(_RUNS, {"workspace": workspace, "keys": batch}):
-            found[key] = RunRow(**dict(zip(_COLUMNS, values, strict=True)))
-    for batch in batches(list(found)):
-        for its in db.execute(_SERVINGS, {"workspace": workspace, "keys": batch}):
-            found[its.run].servings[its.memory_id] = Serving(its.shown, its.trial, its.withheld)
+    for key, *values in bound_in(db, _RUNS, "keys", keys, workspace=workspace):
+        found[key] = RunRow(**dict(zip(_COLUMNS, values, strict=True)))
+    for its in bound_in(db, _SERVINGS, "keys", list(found), workspace=workspace):
+        found[its.run].servings[its.memory_id] = Serving(its.shown, its.trial, its.withheld)
     return found
 
 
 def named(db: Connection, workspace: str, names: Sequence[str]) -> list[NamedRun]:
-    return [
-        NamedRun(*row)
-        for batch in batches(names)
-        for row in db.execute(_NAMED, {"workspace": workspace, "names": batch})
-    ]
+    return [NamedRun(*row) for row in bound_in(db, _NAMED, "names", names, workspace=workspace)]
 
 
 def rekey(db: Connection, workspace: str, old: str, new: str) -> None:
@@ -110,14 +103,8 @@ def save(db: Connection, workspace: str, new: dict[str, RunRow], old: dict[str, 
 
 
 def delete(db: Connection, workspace: str, keys: Sequence[str]) -> int:
-    removed = 0
-    for batch in batches(keys):
-        db.execute(
-            servings.delete().filter_by(workspace=workspace).where(servings.c.run.in_(batch))
-        )
-        these = runs.delete().filter_by(workspace=workspace).where(runs.c.key.in_(batch))
-        removed += db.execute(these).rowcount
-    return removed
+    delete_in(db, workspace, servings.c.run, keys)
+    return delete_in(db, workspace, runs.c.key, keys)
 
 
 def recent_mean(db: Connection, workspace: str) -> float | None:
@@ -134,11 +121,7 @@ def names_of_user(db: Connection, workspace: str, user: str) -> list[str]:
 
 def of_sources(db: Connection, workspace: str, source_ids: Sequence[str]) -> list[SourceRun]:
     query = _SOURCE_RUNS.filter_by(workspace=workspace)
-    return [
-        SourceRun(*row)
-        for batch in batches(source_ids)
-        for row in db.execute(query.where(sources.c.id.in_(batch)))
-    ]
+    return [SourceRun(*row) for row in where_in(db, query, sources.c.id, source_ids)]
 
 
 def scored_forms(db: Connection, workspace: str, names: Sequence[str]) -> list[SourceRun]:
@@ -149,11 +132,7 @@ def scored_forms(db: Connection, workspace: str, names: Sequence[str]) -> list[S
     )
     query = _SOURCE_RUNS.filter_by(workspace=workspace).order_by(sources.c.seq)
     query = query.where(stands, sources.c.sent_score.is_not(None))
-    return [
-        SourceRun(*row)
-        for batch in batches(names)
-        for row in db.execute(query.where(sources.c.run_name.in_(batch)))
-    ]
+    return [SourceRun(*row) for row in where_in(db, query, sources.c.run_name, names)]
 
 
 def idle_since(db: Connection, workspace: str, time: datetime, limit: int) -> list[str]:

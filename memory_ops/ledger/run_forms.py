@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from memory_ops.ledger import sources as queries
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.sources import SourceState
+from memory_ops.ledger.statements import bound_in, where_in
 from memory_ops.ledger.tables import sources
 
 _MOST_LONGER = 8
@@ -25,11 +25,7 @@ _UPDATE = sources.update().where(
 
 def named(db: Connection, workspace: str, names: Sequence[str]) -> dict[str, list[SourceState]]:
     """For each name, the current form of every run that has been sent under it."""
-    pairs = [
-        row
-        for batch in batches(names)
-        for row in db.execute(_NAMED, {"of": workspace, "among": batch})
-    ]
+    pairs = bound_in(db, _NAMED, "among", names, of=workspace)
     forms = defaultdict(list)
     for form in queries.current_forms(db, workspace, sorted({row.identity for row in pairs})):
         forms[form.identity].append(form)
@@ -47,11 +43,7 @@ def replaced(db: Connection, workspace: str, identity: str) -> list[str]:
 
 def known_openings(db: Connection, workspace: str, openings: Sequence[str]) -> set[str]:
     query = select(sources.c.opening).filter_by(workspace=workspace).distinct()
-    return {
-        opening
-        for batch in batches(openings)
-        for opening in db.scalars(query.where(sources.c.opening.in_(batch)))
-    }
+    return {row.opening for row in where_in(db, query, sources.c.opening, openings)}
 
 
 def opening_alike(
@@ -61,8 +53,7 @@ def opening_alike(
     alike = select(sources.c.id).filter_by(workspace=workspace, opening=opening, replaced_by=None)
     longer = alike.where(sources.c.length > length).order_by(sources.c.seq.desc())
     ids = list(db.scalars(longer.limit(_MOST_LONGER)))
-    for batch in batches(prefixes):
-        ids += db.scalars(alike.where(sources.c.history.in_(batch)))
+    ids += (row.id for row in where_in(db, alike, sources.c.history, prefixes))
     return queries.states(db, workspace, ids)
 
 

@@ -14,9 +14,9 @@ from pydantic_core import from_json
 from sqlalchemy import Connection, Row, Text, cast, type_coerce
 from sqlalchemy.types import NullType
 
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.memories import BY_IDS, Embedded, embedded_from, memory_from
 from memory_ops.ledger.schema import in_utc
+from memory_ops.ledger.statements import bound_in
 from memory_ops.ledger.tables import memories
 from memory_ops.models.memories import Memory, MemoryKind, MemoryStatus
 
@@ -60,11 +60,7 @@ _NAMES = [column.name for column in _SEARCH_ROWS.selected_columns]
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[SearchRow]:
     """Those that exist, in no particular order."""
-    return [
-        _search_row(row)
-        for batch in batches(ids)
-        for row in db.execute(_SEARCH_ROWS, {"workspace": workspace, "ids": batch}).all()
-    ]
+    return [_search_row(row) for row in bound_in(db, _SEARCH_ROWS, "ids", ids, workspace=workspace)]
 
 
 def _search_row(row: Row[Any]) -> SearchRow:

@@ -16,9 +16,10 @@ from sqlalchemy import (
     select,
 )
 
-from memory_ops.ledger.database import batches, upsert
+from memory_ops.ledger.database import upsert
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.pages import Paging, page
+from memory_ops.ledger.statements import bound_in, where_in
 from memory_ops.ledger.tables import contribution_sources, contributions, parts, sources
 from memory_ops.ledger.undo_tables import sealed_sources
 from memory_ops.models.base import Page
@@ -174,11 +175,8 @@ def attempts_after(
     db: Connection, workspace: str, task_ids: Sequence[str], seq: int
 ) -> list[SourceState]:
     later = (*_current(workspace), sources.c.seq > seq)
-    return [
-        state
-        for batch in batches(task_ids)
-        for state in _states(db, *later, sources.c.task_id.in_(batch))
-    ]
+    rows = where_in(db, _STATE.where(*later), sources.c.task_id, task_ids)
+    return _in_order(row._mapping for row in rows)
 
 
 def with_identities(db: Connection, workspace: str, identities: Sequence[str]) -> list[SourceState]:
@@ -229,8 +227,7 @@ def verdict_pending_before(db: Connection, workspace: str, task_id: str, seq: in
 def contents(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     return {
         row.id: _whole(db, workspace, row._mapping)
-        for batch in batches(ids)
-        for row in db.execute(_CONTENTS, {"of": workspace, "among": batch})
+        for row in bound_in(db, _CONTENTS, "among", ids, of=workspace)
     }
 
 
@@ -304,11 +301,7 @@ def _states(db: Connection, *conditions: ColumnElement[bool]) -> list[SourceStat
 def _states_among(
     db: Connection, query: Executable, workspace: str, values: Sequence[str]
 ) -> list[SourceState]:
-    return _in_order(
-        row
-        for batch in batches(values)
-        for row in db.execute(query, {"of": workspace, "among": batch}).mappings()
-    )
+    return _in_order(row._mapping for row in bound_in(db, query, "among", values, of=workspace))
 
 
 def _in_order(rows: Iterable[RowMapping]) -> list[SourceState]:

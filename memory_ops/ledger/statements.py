@@ -4,14 +4,40 @@ Building a statement takes SQLAlchemy longer than the database takes to run it. 
 retrieval or every part runs are built once, as constants with bound parameters.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Table
+from sqlalchemy import Column, Connection, Delete, Executable, Row, Select, Table, Update
 from sqlalchemy.dialects import postgresql, sqlite
 
+from memory_ops.ledger.database import batches
+
 Insert = postgresql.Insert | sqlite.Insert
+
+
+def where_in(
+    db: Connection,
+    statement: Select[*tuple[Any, ...]] | Update | Delete,
+    column: Column[Any],
+    values: Collection[Any],
+) -> list[Row[*tuple[Any, ...]]]:
+    """Run it on the rows with one of `values`, in batches: a statement binds only so many."""
+    results = (db.execute(statement.where(column.in_(batch))) for batch in batches(list(values)))
+    return [row for result in results if result.returns_rows for row in result]
+
+
+def bound_in(
+    db: Connection, query: Executable, name: str, values: Sequence[Any], **others: Any
+) -> list[Row[*tuple[Any, ...]]]:
+    """The same for a query that was built once, with `values` as its parameter `name`."""
+    return [row for batch in batches(values) for row in db.execute(query, {name: batch, **others})]
+
+
+def delete_in(db: Connection, workspace: str, column: Column[Any], values: Collection[Any]) -> int:
+    """Delete the workspace's rows with one of `values`, and say how many went."""
+    delete = column.table.delete().filter_by(workspace=workspace)
+    return sum(db.execute(delete.where(column.in_(b))).rowcount for b in batches(list(values)))
 
 
 class Upsert:

@@ -55,7 +55,7 @@ def find_repeated(
     same_words = wording.wording_key(draft.kind, draft.user, draft.content)
     same_key = contributions.memories_with_key(db, workspace, repeat_key(draft), _MOST_CANDIDATES)
     if draft.observed:
-        return next(iter(memories.existing(db, workspace, [draft.same_as or ""]) or same_key), None)
+        return next(iter(memories.versions(db, workspace, [draft.same_as or ""]) or same_key), None)
     return (
         closest([draft.same_as] if draft.same_as else [], lambda stored: True)
         or closest(same_key, lambda stored: _in_scope(prepared, stored))

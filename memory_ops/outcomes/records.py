@@ -47,7 +47,7 @@ def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> 
         for record in kept:
             by_run[resolved[record.run]].append(record)
         named = {memory_id for record in records for memory_id in record.servings}
-        existing = set(memories.existing(db, workspace, list(named)))
+        existing = set(memories.versions(db, workspace, list(named)))
 
         def add(ref: RunRef, run: RunRow) -> None:
             for record in by_run[ref]:

@@ -2,16 +2,13 @@
 
 import textwrap
 from datetime import date, datetime, time
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import complain, say, say_json, say_memory
-
-if TYPE_CHECKING:
-    pass
 
 
 def retrieve(

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from memory_ops.engine import Engine
+from memory_ops.jobs.intake import Plan, store_job
 from memory_ops.jobs.sources import sources_part
-from memory_ops.ledger import contributions, jobs, parts, sources
+from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution
 from memory_ops.ledger.parts import NewPart
 from memory_ops.lifecycle.erasure.erasure import Erasure
@@ -41,17 +42,7 @@ def queue_relearning(engine: Engine, erasure: Erasure) -> list[NewPart]:
     new = [sources_part("attempts", queue, runs, again=True) for runs in together.values()]
     if new:
         job_id = new_id()
-        jobs.insert(
-            db,
-            job_id,
-            workspace,
-            "relearn",
-            total=len(new),
-            skipped=[],
-            idempotency_key=None,
-            request_digest=None,
-        )
-        parts.insert(db, workspace, job_id, new)
+        store_job(engine, db, workspace, "relearn", job_id, Plan(new, withdraws=True))
         detail = f"Lessons written in sight of the erased text went. Job {job_id} writes new ones."
         erasure.skipped.append(Skip(reason="relearning", detail=detail))
     return new

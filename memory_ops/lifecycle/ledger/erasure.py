@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import Connection, Text, cast, exists, func, select, true
 
 from memory_ops.ledger import index_state
-from memory_ops.ledger.database import batches
 from memory_ops.ledger.outcome_tables import runs
+from memory_ops.ledger.statements import delete_in, where_in
 from memory_ops.ledger.tables import (
     contributions,
     jobs,
@@ -59,43 +59,28 @@ def attempts_at_same_tasks(
     query = select(sources.c.id, func.min(named.c.created_at)).join_from(named, sources, same_task)
     query = query.where(named.c.workspace == workspace).group_by(sources.c.id)
     found: dict[str, datetime] = {}
-    for batch in batches(ids):
-        for id_, time in db.execute(query.where(named.c.id.in_(batch))):
-            found[id_] = min(time, found.get(id_, time))
+    for id_, time in where_in(db, query, named.c.id, ids):
+        found[id_] = min(time, found.get(id_, time))
     return found
 
 
 def contribution_times(db: Connection, seqs: Sequence[int]) -> dict[int, datetime]:
     query = select(*contributions.c["seq", "created_at"])
-    return {
-        row.seq: row.created_at
-        for batch in batches(seqs)
-        for row in db.execute(query.where(contributions.c.seq.in_(batch)))
-    }
+    return {row.seq: row.created_at for row in where_in(db, query, contributions.c.seq, seqs)}
 
 
 def delete_sources(db: Connection, workspace: str, ids: Sequence[str]) -> set[str]:
     """Returns the jobs that brought them."""
     delete = sources.delete().filter_by(workspace=workspace).returning(sources.c.job_id)
-    return {
-        job_id
-        for batch in batches(ids)
-        for job_id in db.scalars(delete.where(sources.c.id.in_(batch)))
-    }
+    return {row.job_id for row in where_in(db, delete, sources.c.id, ids)}
 
 
 def delete_memories(db: Connection, workspace: str, ids: Sequence[str]) -> int:
     """With their contributions and history. Returns how many versions went."""
-    versions = 0
-    for batch in batches(ids):
-        for column in (memories.c.id, contributions.c.memory_id, profile_pending.c.memory_id):
-            db.execute(
-                column.table.delete().filter_by(workspace=workspace).where(column.in_(batch))
-            )
-        its_history = memory_versions.delete().where(memory_versions.c.memory_id.in_(batch))
-        versions += db.execute(its_history.filter_by(workspace=workspace)).rowcount
+    for column in (memories.c.id, contributions.c.memory_id, profile_pending.c.memory_id):
+        delete_in(db, workspace, column, ids)
     index_state.mark(db, workspace, dict.fromkeys(ids, 0))
-    return versions
+    return delete_in(db, workspace, memory_versions.c.memory_id, ids)
 
 
 def histories(
@@ -104,9 +89,8 @@ def histories(
     """Every state that each memory has been in."""
     query = select(*memory_versions.c["memory_id", "state"]).filter_by(workspace=workspace)
     states = defaultdict(list)
-    for batch in batches(ids):
-        for row in db.execute(query.where(memory_versions.c.memory_id.in_(batch))):
-            states[row.memory_id].append(row.state)
+    for row in where_in(db, query, memory_versions.c.memory_id, ids):
+        states[row.memory_id].append(row.state)
     return states
 
 
@@ -121,8 +105,7 @@ def cut_history(db: Connection, workspace: str, memory_id: str) -> int:
 
 def drop_request_digests(db: Connection, job_ids: Sequence[str]) -> None:
     """A digest would confirm a guess. The key stays, so a late retry still stores nothing."""
-    for batch in batches(job_ids):
-        db.execute(jobs.update().where(jobs.c.id.in_(batch)).values(request_digest=None))
+    where_in(db, jobs.update().values(request_digest=None), jobs.c.id, job_ids)
 
 
 def drop_quotes_from_errors(db: Connection, workspace: str) -> None:

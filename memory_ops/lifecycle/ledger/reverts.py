@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Text, cast, exists, select
 
-from memory_ops.ledger.database import batches
+from memory_ops.ledger.statements import where_in
 from memory_ops.ledger.tables import contributions, jobs, memory_versions, parts, sources
 from memory_ops.ledger.undo_tables import reverts
 from memory_ops.models.jobs import Job
@@ -63,9 +63,8 @@ def set_aside(db: Connection, workspace: str, source_ids: Sequence[str], by: str
 
 
 def mark_unlearned(db: Connection, workspace: str, source_ids: Sequence[str]) -> None:
-    for batch in batches(source_ids):
-        these = sources.update().filter_by(workspace=workspace).where(sources.c.id.in_(batch))
-        db.execute(these.values(learned_at=None))
+    unlearn = sources.update().filter_by(workspace=workspace).values(learned_at=None)
+    where_in(db, unlearn, sources.c.id, source_ids)
 
 
 def _later_sendings(db: Connection, job: Job) -> Iterator[tuple[int, str, str]]:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from sqlalchemy import Connection
 
 from memory_ops.ledger import memories, sources
-from memory_ops.ledger.database import batches
 from memory_ops.memories.derive import WORDED
 from memory_ops.models.jobs import Job, Skip
 
@@ -23,8 +22,7 @@ def kept_by_edits(db: Connection, workspace: str, memory_ids: Collection[str]) -
             detail=f"Memory {row.memory.id} was edited, restored or rolled back by hand,"
             " and is still served as it was left. To stop that, retire it.",
         )
-        for batch in batches(sorted(set(memory_ids)))
-        for row in memories.load(db, workspace, batch)
+        for row in memories.load(db, workspace, sorted(set(memory_ids)))
         if row.memory.status == "active" and (row.edits.keys() & WORDED or not row.memory.support)
     ]
 
