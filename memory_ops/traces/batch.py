@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 from memory_ops.models.dialects.chat import CHAT, read_chat
 from memory_ops.models.dialects.values import fields_of, items_of, refusal, within
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
-from memory_ops.traces import chat_logs
+from memory_ops.traces import chat_logs, inspect_ai, platforms
 from memory_ops.traces.read import COLLECTIONS, read_trace, reader_of
 from memory_ops.traces.scores import is_misspelt
 
@@ -30,7 +30,9 @@ def _trajectories(items: Any) -> Any:
             if _is_native(item):
                 read.append(Trajectory.model_validate(item))
                 continue
-            for key in fields_of(item):
+            record = fields_of(item)
+            # These have `scores` of their own.
+            for key in () if platforms.matches(record) or inspect_ai.matches(record) else record:
                 if key not in _OWN_KEYS and is_misspelt(key, _OWN_KEYS):
                     raise refusal("unknown, and close to the name of a trajectory's field", key)
             read += [reading.trajectory for reading in read_trace(item)]

@@ -2,13 +2,39 @@
 
 from typing import Any
 
-from memory_ops.models.dialects.chat import CHAT, Chat, is_message, read_chat
-from memory_ops.models.dialects.values import Fields, decoded, fields_of, first, items_of, within
+from memory_ops.models.dialects.chat import (
+    ADK,
+    CHAT,
+    OPENCODE,
+    Chat,
+    is_answer,
+    is_message,
+    read_chat,
+)
+from memory_ops.models.dialects.values import (
+    Fields,
+    decoded,
+    dig,
+    fields_of,
+    first,
+    items_of,
+    within,
+)
 from memory_ops.models.messages import Message
 from memory_ops.traces.trace import Exchange, Trace, chat_in
 
 _SURE_KEYS = ("messages", "conversations")
-_LIKELY_KEYS = ("conversation", "input", "items", "trajectory", "history", "chat_history", "data")
+_LIKELY_KEYS = (
+    "conversation",
+    "input",
+    "items",
+    "trajectory",
+    "history",
+    "chat_history",
+    "data",
+    "contents",
+    "events",
+)
 # An API's log, NeMo Gym, a batch file, and LangGraph's snapshots and checkpoints.
 _WRAPPERS = ("request", "responses_create_params", "body", "values", "channel_values")
 
@@ -37,6 +63,12 @@ def traces(record: Fields) -> list[Trace]:
             reply = Chat([], reply.dialect)
     name = reply.dialect if chat.dialect == CHAT else chat.dialect
     fields = {"time": first(answer, "created_at", "created")}
+    if name == OPENCODE:
+        fields["run_id"] = dig(record, "info", "id")
+    elif name == ADK:
+        # A session's id is its app's to choose, and is often the same in every example.
+        is_unique = len(str(record.get("id"))) >= 32
+        fields |= {"run_id": record["id"] if is_unique else None, "user": record.get("user_id")}
     exchange = Exchange(answer.get("id"), request.get("previous_response_id"))
     is_exchange = answer or "model" in request
     return [Trace(name, messages + reply.messages, fields, exchange if is_exchange else None)]
@@ -44,6 +76,9 @@ def traces(record: Fields) -> list[Trace]:
 
 def _find(record: Fields) -> tuple[tuple[str, ...], Fields, str] | None:
     """The way to the object that holds the messages, that object, and their key."""
+    # For a model that can't call tools, OpenHands logs the calls before it makes text of them.
+    if "messages" in record and _are_messages(record.get("raw_messages")):
+        return (), record, "raw_messages"
     for key in _SURE_KEYS:
         if key in record:
             return (), record, key
@@ -65,18 +100,24 @@ def _are_messages(value: Any) -> bool:
     return any(is_message(each) for each in items_of(decoded(value))[:1])
 
 
+def system_prompt(request: Fields) -> Any:
+    prompt = first(request, "system", "instructions", "system_prompt", "system_instruction")
+    prompt = prompt or dig(request, "config", "system_instruction")
+    prompt = dig(prompt, "parts") or prompt
+    return prompt if isinstance(prompt, str | list) else None
+
+
 def _system(request: Fields) -> list[Message]:
-    prompt = first(request, "system", "instructions", "system_prompt")
-    if not prompt or not isinstance(prompt, str | list):
-        return []
-    return [Message.model_validate({"role": "system", "content": prompt})]
+    prompt = system_prompt(request)
+    return read_chat([{"role": "system", "content": prompt}]).messages if prompt else []
 
 
 def _answer(record: Fields, key: str) -> Fields:
     """Only an API's own answer counts: a plain `response` or `output` may be the gold one."""
-    response = fields_of(decoded(record.get("response")))
+    given = decoded(record.get("response"))
+    response = _streamed(given) if isinstance(given, list) else fields_of(given)
     for answer in (response, fields_of(decoded(response.get("body")))):
-        if "role" in answer or _are_messages(answer.get("output")) or _has_choices(answer):
+        if "role" in answer or is_answer(answer) or _has_choices(answer):
             return answer
     about = {name: record[name] for name in ("id", "created", "created_at") if name in record}
     if _has_choices(record):
@@ -84,6 +125,19 @@ def _answer(record: Fields, key: str) -> Fields:
     if key == "input" and _are_messages(record.get("output")):
         return about | {"output": decoded(record["output"])}
     return {}
+
+
+def _streamed(chunks: list[Any]) -> Fields:
+    """Gemini streams a list of answers, each with some more of the parts."""
+    best = [candidate for chunk in chunks for candidate in items_of(dig(chunk, "candidates"))[:1]]
+    parts: list[Any] = []
+    for part in (part for each in best for part in items_of(dig(each, "content", "parts"))):
+        text = dig(part, "text")
+        if isinstance(text, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += text
+        else:
+            parts.append(text if isinstance(text, str) else part)
+    return {"candidates": [{"content": {"parts": parts}}]}
 
 
 def _has_choices(answer: Fields) -> bool:

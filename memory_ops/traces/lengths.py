@@ -8,7 +8,8 @@ from memory_ops.models.errors import CallerError
 
 # Where the formats keep what becomes messages and calls, and what those lists stand in.
 _LISTS = {"messages", "traj", "conversations", "history", "trajectory", "steps", "input", "output"}
-_AROUND = {"trajectories", "simulations", "subagent_trajectories", "request", "response"}
+_LISTS |= {"contents", "events", "raw_messages"}
+_AROUND = {"trajectories", "simulations", "samples", "subagent_trajectories", "request", "response"}
 
 
 def check_lengths(value: Any, most: int, slack: int = 1) -> None:

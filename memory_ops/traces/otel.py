@@ -1,14 +1,12 @@
 """OpenTelemetry GenAI spans. A run is a trace, or all the traces of one conversation."""
 
-import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Generic, TypeVar
 
-from memory_ops.models.dialects.values import Fields, refusal, within, word
-from memory_ops.traces.otel_content import execution, inputs, outputs, tool_name
+from memory_ops.models.dialects.values import Fields, refusal, within
+from memory_ops.traces.otel_content import Told, told_by
 from memory_ops.traces.otel_history import History
 from memory_ops.traces.otel_spans import Span, spans_in
 from memory_ops.traces.trace import Trace
@@ -20,9 +18,8 @@ NO_CONTENT = (
     " (OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT)"
 )
 _NO_TIME = datetime.min.replace(tzinfo=UTC)
+_LAST = datetime.max.replace(tzinfo=UTC)
 _DEEPEST = 100
-# Other evaluations, of toxicity say, don't tell whether the task was done.
-_OUTCOME = re.compile(r"^$|^score$|accura|complet|correct|pass|resol|reward|success")
 
 
 class Runs(Generic[Kept]):
@@ -58,78 +55,93 @@ def traces(record: Fields) -> list[Trace]:
     return found
 
 
-def trace_of(given: Iterable[Span]) -> Trace | None:
+def trace_of(spans: Iterable[Span]) -> Trace | None:
     """The run that these spans tell of, or None if they are some other work's."""
-    spans = sorted(_joined(given), key=lambda span: span.start or _NO_TIME)
-    history = History()
     with within("spans"):
-        for _, tell in sorted(_tellings(spans, history), key=lambda each: each[0] or _NO_TIME):
-            tell()
+        return assemble([told_by(span) for span in spans])
+
+
+def assemble(given: Iterable[Told]) -> Trace | None:
+    spans = sorted(_joined(given), key=_order)
+    history = History()
+    for _, tell in sorted(_tellings(spans, history), key=lambda each: each[0] or _NO_TIME):
+        tell()
     if not history.messages:
-        if any(_operation(span) in ("chat", "generate_content") for span in spans):
+        if any(span.kind == "model" for span in spans):
             raise refusal(NO_CONTENT)
         return None
     trace_id = spans[0].trace if len(spans[0].trace) >= 24 else None
-    fields = {"run_id": trace_id, "time": spans[0].start, "score": _score(spans)}
-    return Trace("OpenTelemetry GenAI", history.messages, fields)
+    fields = {
+        "run_id": trace_id,
+        # Each turn of a chat is a trace, and repeats the turns before it.
+        "generated_run_id": bool(trace_id),
+        "time": spans[0].start,
+        "user": next((span.user for span in spans if span.user), None),
+        "score": next((span.score for span in reversed(spans) if span.score is not None), None),
+    }
+    name = spans[0].format
+    return Trace(name or "OpenTelemetry GenAI", history.messages, fields, is_whole=bool(name))
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    """Each span once, with the log records that belong to it as its events."""
-    joined: dict[object, Span] = {}
-    for position, span in enumerate(spans):
-        known = joined.setdefault((span.trace, span.id) if span.id else position, span)
-        if known is not span and not span.name:
-            known.events += span.events
-        elif known is not span and not known.name:
-            joined[span.trace, span.id] = replace(span, events=known.events + span.events)
-    return list(joined.values())
+def _order(span: Told) -> datetime:
+    return span.start or _NO_TIME
+
+
+def _joined(given: Iterable[Told]) -> list[Told]:
+    """Each span once, with what its log records say if it doesn't say that itself."""
+    pieces: dict[object, list[Told]] = {}
+    for position, span in enumerate(given):
+        pieces.setdefault((span.trace, span.id) if span.id else position, []).append(span)
+    joined = []
+    for together in pieces.values():
+        logs = sorted((each for each in together if each.kind == "log"), key=_order)
+        pieces_of_span = [each for each in together if each.kind != "log"]
+        if logs:
+            said = {
+                key: [m for log in logs for m in getattr(log, key)] for key in ("given", "said")
+            }
+            pieces_of_span += [logs[0].model_copy(update=said), *reversed(logs)]
+        span, *others = pieces_of_span
+        for other in others:
+            missing = {key: value for key, value in other if getattr(span, key) in (None, "", [])}
+            span = span.model_copy(update=missing)
+        joined.append(span)
+    return joined
 
 
 def _tellings(
-    spans: list[Span], history: History
+    spans: list[Told], history: History
 ) -> list[tuple[datetime | None, Callable[[], None]]]:
     by_id = {(span.trace, span.id): span for span in spans if span.id}
-    models = [(span, inputs(span), outputs(span)) for span in spans if not tool_name(span)]
+    models = [span for span in spans if span.kind != "tool"]
     # A framework's span and the SDK's span inside it tell of one exchange: the inner one is kept.
-    asked = {id(a) for span, given, _ in models if given for a in _ancestors(span, by_id)}
-    answered = {id(a) for span, _, said in models if said for a in _ancestors(span, by_id)}
+    asked = {id(outer) for span in models if span.given for outer in _ancestors(span, by_id)}
+    answered = {id(outer) for span in models if span.said for outer in _ancestors(span, by_id)}
     tellings: list[tuple[datetime | None, Callable[[], None]]] = []
-    for span, given, said in models:
+    for span in models:
         if id(span) not in asked:
-            tellings.append((span.start, partial(history.add_repeated, given, span.start)))
+            tellings.append((span.start, partial(history.add_repeated, span.given, span.start)))
         if id(span) in answered:
             continue
-        if _operation(span).startswith("invoke_"):
-            tellings.append((span.end, partial(history.add_repeated, said, span.end)))
+        if span.kind == "agent":
+            tell = partial(history.add_repeated, span.said, span.end)
+            tellings.append((span.end or _LAST, tell))
         else:
-            tellings.append((span.start, partial(history.add_new, said, span.end)))
+            tellings.append((span.start, partial(history.add_new, span.said, span.end)))
     for span in spans:
-        name = tool_name(span)
-        if name and not any(tool_name(outer) == name for outer in _ancestors(span, by_id)):
-            call, result = execution(span)
-            tellings.append((span.start, partial(history.add_execution, call, result, span.start)))
+        if (name := _tool(span)) and name not in map(_tool, _ancestors(span, by_id)):
+            made, result = span.said
+            tell = partial(history.add_execution, made.tool_calls[0], result, span.start)
+            tellings.append((span.start, tell))
     return tellings
 
 
-def _ancestors(span: Span, by_id: dict[tuple[str, str], Span]) -> list[Span]:
-    found: list[Span] = []
+def _tool(span: Told) -> str | None:
+    return span.said[0].tool_calls[0].name if span.kind == "tool" else None
+
+
+def _ancestors(span: Told, by_id: dict[tuple[str, str], Told]) -> list[Told]:
+    found: list[Told] = []
     while len(found) < _DEEPEST and (parent := by_id.get((span.trace, span.parent))):
         found.append(span := parent)
     return found
-
-
-def _operation(span: Span) -> str:
-    return word(span.attributes.get("gen_ai.operation.name"))
-
-
-def _score(spans: list[Span]) -> float | None:
-    scores = [
-        value
-        for span in spans
-        for each in (span.attributes, *(event for _, event in span.events))
-        if isinstance(value := each.get("gen_ai.evaluation.score.value"), int | float)
-        and 0 <= value <= 1
-        and _OUTCOME.search(word(each.get("gen_ai.evaluation.name")))
-    ]
-    return float(scores[-1]) if scores else None

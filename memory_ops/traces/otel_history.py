@@ -65,7 +65,7 @@ class History:
         unmet: dict[_Key, Iterator[_Call]] = {}
         met: set[_Call] = set()
         turn = _Turn()
-        for message in messages:
+        for message in _with_answered_ids(messages):
             if message.role == "tool":
                 self._show(message, turn)
                 continue
@@ -133,6 +133,19 @@ class History:
     def _answer(self, known: _Call, result: Message) -> None:
         known.result = result.model_copy(update={"tool_call_id": known.call.id})
         self.messages.append(known.result)
+
+
+def _with_answered_ids(messages: list[Message]) -> list[Message]:
+    """Some tracers give a repeated call the id of its item, and only its result the call's own."""
+    calls = [call for message in messages for call in message.tool_calls if call.id]
+    links = [each.tool_call_id for each in messages if each.role == "tool" and each.tool_call_id]
+    known = {call.id for call in calls}.intersection(links)
+    unanswered = [call for call in calls if call.id not in known]
+    unasked = [link for link in links if link not in known]
+    if len(unanswered) == len(unasked):
+        for call, link in zip(unanswered, unasked, strict=True):
+            call.id = link
+    return messages
 
 
 def _by_id(call: ToolCall) -> _Key:

@@ -1,17 +1,20 @@
 """Spans, from the envelopes that exporters write: OTLP, Tempo, Jaeger and the Python SDK."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, time_of, word
+from memory_ops.traces import platforms
 
 _NESTINGS = (
     *("trace", "result", "data", "batches", "resource_spans", "resource_logs"),
     *("scope_spans", "instrumentation_library_spans", "scope_logs", "spans", "log_records"),
 )
 _ID_KEYS = frozenset({"span_id", "trace_id", "context", "span_context"})
-_SCALARS = ("string_value", "bool_value", "int_value", "double_value")
+_NUMBERS = {"int_value": int, "double_value": float}
+_SCALARS = ("string_value", "bool_value", *_NUMBERS)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -29,6 +32,7 @@ class Span:
     """What its status says went wrong, which may be nothing. None if it didn't fail."""
 
     events: list[tuple[str, Fields]] = field(default_factory=list)
+    is_log: bool = False
 
 
 def spans_in(value: Any) -> list[Span]:
@@ -36,11 +40,13 @@ def spans_in(value: Any) -> list[Span]:
     if isinstance(value, list):
         return [span for each in value for span in spans_in(each)]
     fields = fields_of(value)
+    if platforms.matches(fields):
+        return [_span(span, span["attributes"]) for span in platforms.spans(fields)]
     if nested := [fields[key] for key in _NESTINGS if isinstance(fields.get(key), list | dict)]:
         return spans_in(nested)
     attributes = _attributes(first(fields, "attributes", "tags"))
     if "messages" in fields or not (
-        any(key.startswith("gen_ai.") for key in attributes)
+        any(key.startswith(("gen_ai.", "openinference.")) for key in attributes)
         or (fields.keys() & _ID_KEYS and fields.keys() & {"name", "operation_name", "body"})
     ):
         return []
@@ -57,7 +63,10 @@ def _span(fields: Fields, attributes: Fields) -> Span:
     end = _time(first(fields, "end_time_unix_nano", "end_time"))
     if start and not end and type(duration := fields.get("duration")) is int:
         end = _time((start - _EPOCH) // timedelta(microseconds=1) + duration)
-    events = [_event(fields_of(event)) for event in items_of(first(fields, "events", "logs"))]
+    events = [
+        _event(fields_of(event))
+        for event in items_of(first(fields, "events", "span_events", "logs"))
+    ]
     is_log = "body" in fields or "event_name" in fields
     return Span(
         trace=_id(context.get("trace_id"), 32),
@@ -69,6 +78,7 @@ def _span(fields: Fields, attributes: Fields) -> Span:
         attributes={} if is_log else attributes,
         failure=_failure(fields, attributes),
         events=[_event(fields)] if is_log else events,
+        is_log=is_log,
     )
 
 
@@ -116,4 +126,8 @@ def _untyped(value: Any) -> Any:
         return [_untyped(each) for each in items_of(dig(typed, "array_value", "values"))]
     if "kvlist_value" in typed:
         return _attributes(items_of(dig(typed, "kvlist_value", "values")))
+    for key, number in _NUMBERS.items():
+        if isinstance(typed.get(key), str):  # JSON has no 64-bit integers
+            with suppress(ValueError):
+                return number(typed[key])
     return next((typed[key] for key in _SCALARS if key in typed), None if value == {} else value)

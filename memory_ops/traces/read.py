@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from memory_ops.models.dialects.chat import is_message
+from memory_ops.models.dialects.chat import is_message, says_nothing
 from memory_ops.models.dialects.values import (
     Fields,
     decoded,
@@ -16,14 +16,23 @@ from memory_ops.models.dialects.values import (
     within,
 )
 from memory_ops.models.sources import Trajectory
-from memory_ops.traces import atif, chat_logs, otel, swe_agent, tau2, tau_bench
+from memory_ops.traces import (
+    atif,
+    chat_logs,
+    inspect_ai,
+    otel,
+    platforms,
+    swe_agent,
+    tau2,
+    tau_bench,
+)
 from memory_ops.traces.otel_spans import spans_in
 from memory_ops.traces.scores import score_of
 from memory_ops.traces.sessions import logs
-from memory_ops.traces.trace import Trace, logged_chat
+from memory_ops.traces.trace import UNKNOWN_FORMAT, Trace, logged_chat
 
-COLLECTIONS = ("trajectories", "simulations")
-UNKNOWN_FORMAT = "unknown_format"
+COLLECTIONS = ("trajectories", "simulations", "samples")
+_OWN_KEYS = ("score", "reward", "task_id", "run_id", "user")
 _GOLD = re.compile(
     r"gold|ground.?truth|^gt(_|$)|^expected|^reference|^ideal|^correct.?out|solution|answer"
     r"|^(test_)?patch$|^targets?$|^label$"
@@ -38,7 +47,7 @@ class Reader(Protocol):
     def traces(self, record: Fields) -> list[Trace]: ...
 
 
-_READERS: tuple[Reader, ...] = (atif, swe_agent, tau_bench, tau2, logs, chat_logs, otel)
+_READERS: tuple[Reader, ...] = (atif, inspect_ai, swe_agent, tau_bench, tau2, logs, chat_logs, otel)
 
 
 @dataclass(frozen=True)
@@ -63,7 +72,7 @@ def read_trace(value: Any) -> list[Reading]:
     record = fields_of(value)
     if "messages" not in record and (key := next((k for k in COLLECTIONS if k in record), None)):
         return _collected(record[key], key)
-    if is_message(record):
+    if is_message(record) and not says_nothing([record]):
         raise refusal("a single message: put all of a run's messages in one list")
     reader = reader_of(record)
     if reader is None:
@@ -76,11 +85,17 @@ def read_trace(value: Any) -> list[Reading]:
 
 
 def reader_of(record: Fields) -> Reader | None:
+    if platforms.matches(record):
+        return otel
     return next((reader for reader in _READERS if reader.matches(record)), None)
 
 
 def reading_of(trace: Trace, record: Fields) -> Reading:
     """Remq's own fields may stand beside a trace of any format, and then they count first."""
+    if trace.is_whole:
+        record = {
+            key: record[key] for key in _OWN_KEYS if not isinstance(record.get(key, {}), dict)
+        }
     given = {key: record.get(key) for key in ("run_id", "user", "time")}
     if is_duration(given["time"]):
         given["time"] = None

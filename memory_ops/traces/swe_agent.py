@@ -35,7 +35,8 @@ def matches(record: Fields) -> bool:
     steps, history = items_of(record.get("trajectory")), items_of(record.get("history"))
     if steps:
         return "action" in fields_of(steps[0]) and not is_message(steps[0])
-    return any(fields_of(entry).keys() & {"action", "is_demo"} for entry in history)
+    entries = map(fields_of, history)
+    return any("role" in entry and entry.keys() & {"action", "is_demo"} for entry in entries)
 
 
 def traces(record: Fields) -> list[Trace]:

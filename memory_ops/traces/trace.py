@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memory_ops.models.dialects.chat import Chat, read_chat
+from memory_ops.models.dialects.chat import Chat, read_chat, says_nothing
 from memory_ops.models.dialects.values import (
     Fields,
     decoded,
@@ -14,6 +14,8 @@ from memory_ops.models.dialects.values import (
     within,
 )
 from memory_ops.models.messages import Message
+
+UNKNOWN_FORMAT = "unknown_format"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class Trace:
 
     exchange: Exchange | None = None
 
+    is_whole: bool = False
+    """The format is known key by key, so no other key beside the run is a score or metadata."""
+
 
 def chat_in(record: Fields, key: str) -> Chat:
     """The messages under a key, which data sets often hold as a string of JSON."""
@@ -47,6 +52,8 @@ def logged_chat(messages: Any) -> Chat:
     """As `read_chat`, with a time that has no offset taken as UTC."""
     if not isinstance(messages, list):
         raise refusal("must be a list of messages")
+    if messages and says_nothing(messages):
+        raise refusal("none of them has any content", kind=UNKNOWN_FORMAT)
     return read_chat([_in_utc(message) for message in messages])
 
 

@@ -6,16 +6,23 @@ the Gemini, Bedrock and AI SDK messages that some spans carry.
 
 from typing import Any
 
-from memory_ops.models.dialects.values import Fields, fields_of, first, items_of, word
+from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, word
 
 _CALLS = ("tool_use", "tool_call", "function_call")
 _RESULTS = ("tool_result", "tool_call_response", "function_response")
 _IDS = ("call_id", "tool_use_id", "tool_call_id", "id")
+_WRAPPED_VALUE = ("output", "result", "return_value", "content", "error")
+_GEMINI_KEYS = ("text", "function_call", "function_response", "inline_data", "file_data")
 _OPAQUE = ("redacted_thinking", "tool_call_chunk", "input_json_delta")
 
 
 def has_tools(message: Fields) -> bool:
     return any(_opened(block)[0].endswith(_CALLS + _RESULTS) for block in _blocks(message))
+
+
+def is_gemini_part(part: Any) -> bool:
+    fields = fields_of(part)
+    return "type" not in fields and not fields.keys().isdisjoint(_GEMINI_KEYS)
 
 
 def messages(message: Fields) -> list[Fields]:
@@ -42,6 +49,10 @@ def messages(message: Fields) -> list[Fields]:
         elif str(call_id := first(fields, *_IDS)) not in listed_ids:
             name = first(fields, "name", "tool_name")
             said["tool_calls"].append(fields | {"id": call_id, "name": name})
+            if "tool_type" in fields:  # Inspect keeps a provider's own tool with its outcome
+                outcome = {"content": first(fields, "error", "result"), "id": call_id}
+                split.append(_result(outcome | {"is_error": bool(fields.get("error"))}))
+                said = None
     if said is not None:
         said["tool_calls"] += listed
     elif listed:
@@ -60,7 +71,17 @@ def _opened(block: Any) -> tuple[str, Fields]:
         for key in _CALLS + _RESULTS:
             if isinstance(fields.get(key), dict):
                 return key, fields_of(fields[key])
-    return word(fields.get("type")).replace("-", "_"), fields
+        if code := dig(fields, "executable_code", "code"):
+            return "tool_call", {"name": "code_execution", "arguments": {"code": code}}
+        if ran := fields_of(fields.get("code_execution_result")):
+            failed = not word(ran.get("outcome")).endswith("ok")
+            return "tool_result", {"content": ran.get("output"), "is_error": failed}
+    kind = word(fields.get("type")).replace("-", "_")
+    # OpenTelemetry keeps what a provider's own tool got or gave under the block's type.
+    if kind.startswith("server_") and isinstance(body := fields.get(kind), dict):
+        body = {key: value for key, value in body.items() if key != "type"}
+        return kind, {"response" if kind.endswith(_RESULTS) else "arguments": body} | fields
+    return kind, fields
 
 
 def _text(kind: str, fields: Fields, block: Any) -> list[Any]:
@@ -69,10 +90,12 @@ def _text(kind: str, fields: Fields, block: Any) -> list[Any]:
         return [
             text for part in summary if (text := first(fields_of(part), "text", "content", kind))
         ]
-    if kind in ("blob", "uri") or fields.get("inline_data"):
+    if kind in ("blob", "uri") or (not kind and first(fields, "inline_data", "file_data")):
         return [f"[{word(fields.get('modality')) or 'file'}]"]
     if kind in ("text", "") and isinstance(text := first(fields, "text", "content"), str):
         return [text] if kind or "text" in fields else [block]
+    if not kind and fields.keys() & {"thought", "thought_signature", "cache_point"}:
+        return []
     return [] if kind in _OPAQUE else [block]
 
 
@@ -85,6 +108,11 @@ def _result(block: Fields) -> Fields:
         failed = True
     if "tool_name" in block and fields_of(content).keys() == {"type", "value"}:
         content, failed = fields_of(content)["value"], own_type.startswith("error") or failed
+    # Gemini wants an object, so a plain result comes wrapped in one.
+    if "response" in block and isinstance(content, dict) and len(content) == 1:
+        [(key, value)] = content.items()
+        if key in _WRAPPED_VALUE and isinstance(value, str) and value:
+            content, failed = value, key == "error" or failed
     if isinstance(content, list):
         content = [_readable(part) for part in content]
     return {
@@ -93,6 +121,7 @@ def _result(block: Fields) -> Fields:
         "name": block.get("name"),
         "content": content,
         "is_error": failed,
+        "seconds": block.get("seconds"),
     }
 
 

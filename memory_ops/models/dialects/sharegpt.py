@@ -13,6 +13,7 @@ from memory_ops.models.messages import Message, object_in
 
 _CALLERS = ("function_call", "function-call", "tool_call")
 _RESULTS = ("observation", "function_response", "function-response", "tool_response")
+_ROLES = ("system", "developer", "user", "human", "assistant", "ai", "model", "tool", "function")
 _MODELS = ("gpt", "chatgpt", "bard", "bing")
 
 
@@ -26,6 +27,8 @@ def messages(turn: Fields) -> list[Fields]:
     speaker, text = word(first(turn, "from", "role")), first(turn, "value", "content", "text")
     if speaker not in _CALLERS:
         role = "tool" if speaker in _RESULTS else "assistant" if speaker in _MODELS else speaker
+        if "from" in turn and role not in _ROLES:
+            raise refusal("must be human, gpt, system, function_call or observation", "from")
         return [turn | {"role": role, "content": text}]
     thought = ""
     if isinstance(text, str):

@@ -1,4 +1,4 @@
-"""Calls and results written as tags in the text, as Hermes and Qwen models write them."""
+"""Calls and results written as tags in the text, as Hermes, Qwen, Llama and OpenHands do."""
 
 import re
 from contextlib import suppress
@@ -10,6 +10,8 @@ from memory_ops.models.messages import Message, ToolCall, object_in
 
 _START, _END = "<tool_response>", "</tool_response>"
 _FUNCTION = re.compile(r"<function=([^<>\n]{1,200})>")
+_BARE_FUNCTION = re.compile(r"^(?=<function=)", re.M)
+_EXECUTED = re.compile(r"\s*EXECUTION RESULT of \[([^\]\n]{1,200})\]:\n?")
 _PARAMETER = re.compile(r"<parameter=([^<>\n]{1,200})>")
 
 
@@ -24,6 +26,9 @@ def with_calls(messages: list[Message]) -> list[Message]:
         elif waiting and not message.tool_call_id and _is_response(message):
             pieces = message.content.strip().removesuffix(_END).split(_END)
             read += [_result(message, each.strip().removeprefix(_START).strip()) for each in pieces]
+        elif waiting and message.role == "user" and (ran := _EXECUTED.match(message.content)):
+            result = {"role": "tool", "name": ran[1], "content": message.content[ran.end() :]}
+            read.append(message.model_copy(update=result))
         else:
             read.append(message)
     return read
@@ -31,14 +36,22 @@ def with_calls(messages: list[Message]) -> list[Message]:
 
 def _calling(message: Message) -> Message:
     said, *tagged = message.content.split("<tool_call>")
+    opening, closing = "<tool_call>", "</tool_call>"
+    # Inside a fence, it is only shown.
+    if (
+        not tagged
+        and "<function=" in said
+        and said.partition("<function=")[0].count("```") % 2 == 0
+    ):
+        (said, *tagged), opening, closing = _BARE_FUNCTION.split(said), "", "</function>"
     calls = []
     for piece in tagged:
-        inside, _, after = piece.partition("</tool_call>")
+        inside, _, after = piece.partition(closing)
         with suppress(ValidationError):
             calls.append(ToolCall.model_validate(_call_in(inside)))
             said += after
             continue
-        said += f"<tool_call>{piece}"
+        said += opening + piece
     if not calls:
         return message
     return message.model_copy(update={"content": said.strip(), "tool_calls": calls})
@@ -50,6 +63,8 @@ def _call_in(text: str) -> Fields | None:
     if not (function := _FUNCTION.match(text)):
         return object_in(text)
     _, *pieces = _PARAMETER.split(text)
+    if not pieces and (arguments := object_in(text[function.end() :].strip())):
+        return {"name": function[1], "arguments": arguments}
     values = (piece.partition("</parameter>")[0].strip("\n") for piece in pieces[1::2])
     return {"name": function[1], "arguments": dict(zip(pieces[::2], values, strict=True))}
 

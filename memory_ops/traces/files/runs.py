@@ -13,7 +13,6 @@ from memory_ops.models.dialects.chat import is_message
 from memory_ops.models.dialects.values import fields_of
 from memory_ops.models.errors import CallerError
 from memory_ops.models.plain_json import TooDeep, plain_json
-from memory_ops.models.sources import Trajectory
 from memory_ops.models.unread import counting_unread
 from memory_ops.traces import atif, otel
 from memory_ops.traces.files.budget import Budget
@@ -21,7 +20,14 @@ from memory_ops.traces.files.folders import files_in
 from memory_ops.traces.files.harbor import outcome_beside
 from memory_ops.traces.files.json_records import BadRecord, File, JsonRecord, Layout, read_records
 from memory_ops.traces.files.logs import Record, longest_exchanges, with_messages_joined
-from memory_ops.traces.files.problems import NoTrace, invalid, too_deep
+from memory_ops.traces.files.problems import (
+    GaveUp,
+    NoTrace,
+    in_one_line,
+    invalid,
+    is_foreign,
+    too_deep,
+)
 from memory_ops.traces.files.sessions import Logged, with_sessions_joined
 from memory_ops.traces.files.span_store import SpanStore
 from memory_ops.traces.lengths import check_lengths
@@ -39,11 +45,10 @@ from memory_ops.traces.trace import Trace
 __all__ = ["BadRecord", "OtherFile", "Record", "read_trajectories"]
 
 _REQUEST_DEPTH = 2  # {"trajectories": [...]} counts towards the gateway's limit
-_RECORDS_TO_JUDGE_BY = 100
 _MOST_BAD_IN_A_ROW = 5_000
 _ROOMS_FOR_SPANS = 4  # each span repeats the conversation so far
-_ABOUT_A_RUN = SCORE_KEYS | Trajectory.model_fields.keys()
-_OF_A_SPAN = {"span_id", "span_context", "context"}
+_ABOUT_A_RUN = SCORE_KEYS | {"task_id", "run_id", "user", "time"}
+_OF_A_SPAN = {"span_id", "span_context", "context", "run_type"}
 
 
 @dataclass(frozen=True)
@@ -86,23 +91,18 @@ class _Reader:
         return self._folder(source) if source.is_dir() else self._file(File.at(source))
 
     def _folder(self, folder: Path) -> Iterator[Record | BadRecord | OtherFile]:
-        found = False
+        found, spans = False, len(self.spans)
         for path in files_in(folder):
             if isinstance(path, BadRecord):
                 yield path
                 continue
-            records = self._file(File.at(path, str(path)))
-            head: list[Record | BadRecord] = []
-            for record in records:
-                head.append(record)
-                if not isinstance(record, NoTrace) or len(head) == _RECORDS_TO_JUDGE_BY:
-                    break
-            if head and isinstance(head[-1], NoTrace):
-                yield OtherFile(str(path))
-            else:
-                found = True
-                yield from chain(head, records)
-        if not found:
+            for record in self._file(File.at(path, str(path))):
+                if isinstance(record, NoTrace) and record.place == str(path):
+                    yield OtherFile(str(path))
+                else:
+                    found = True
+                    yield record
+        if not found and len(self.spans) == spans:
             yield BadRecord(
                 str(folder), "no .json, .jsonl, .ndjson or .traj file in it holds a trace"
             )
@@ -110,7 +110,15 @@ class _Reader:
     def _file(self, file: File) -> Iterator[Record | BadRecord]:
         records = read_records(file, self.budget, Layout(is_message, COLLECTIONS))
         sessions = with_sessions_joined(records, self.budget, self.unread)
-        return longest_exchanges(self._runs(with_messages_joined(sessions, self.budget), file))
+        runs = longest_exchanges(self._runs(with_messages_joined(sessions, self.budget), file))
+        spans = len(self.spans)
+        unknown: list[BadRecord] = []
+        for run in runs:
+            if not is_foreign(run):
+                yield from chain(unknown, [run], runs)
+                return
+            unknown.append(run)
+        yield from unknown if len(self.spans) > spans else in_one_line(file.name, unknown)
 
     def _runs(
         self, records: Iterable[JsonRecord | BadRecord | Logged], file: File
@@ -122,7 +130,7 @@ class _Reader:
             bad = bad + 1 if isinstance(read, BadRecord) else 0
             yield from [read] if isinstance(read, BadRecord) else read
             if bad == _MOST_BAD_IN_A_ROW:
-                yield BadRecord(file.name, f"{bad:,} bad records in a row; the rest was not read")
+                yield GaveUp(file.name, f"{bad:,} bad records in a row; the rest was not read")
                 return
 
     def _read(self, record: JsonRecord | Logged, file: File) -> list[Record] | BadRecord:

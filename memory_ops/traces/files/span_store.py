@@ -14,9 +14,13 @@ class SpanStore:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._runs = Runs[tuple[int, int]]()
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
 
     def add(self, place: str, span: Span) -> None:
-        offset = self._file.tell()
+        offset, self._count = self._file.tell(), self._count + 1
         pickle.dump((place, span), self._file)
         self._runs.add(span, (offset, self._file.tell() - offset))
 

@@ -1,21 +1,18 @@
 """What the logs have in common. A log that has grown reads as it did before, and then goes on."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 from memory_ops.models.dialects.values import Fields, dig, time_of
 from memory_ops.models.messages import Message
+from memory_ops.traces.harness import own_words
 from memory_ops.traces.trace import Trace
 
 # A session may go on for weeks. Past either size, the user's next message starts another run;
 # past twice that, the next message that answers no call does. A request takes more than that.
 _RUN_MESSAGES, _RUN_CHARS = 2_000, 4_000_000
 _CHARS_OF_AN_EMPTY_MESSAGE = 100
-_ADDED = re.compile(
-    r"\s*(?:# AGENTS\.md instructions|<([a-z]+[-_][-_a-z]+|skill)\b.*</[-\w]+>\s*$)", re.S
-)
 
 
 class Session:
@@ -38,7 +35,7 @@ class Session:
 
     def traces(self, name: str) -> Iterator[Trace]:
         about = {"metadata": {"cwd": self.cwd}} if isinstance(self.cwd, str) else {}
-        for number, messages in enumerate(_stretches(_in_turns(self.messages.values())), 1):
+        for number, messages in enumerate(_stretches(in_turns(self.messages.values())), 1):
             run_id = self.run_id and self.run_id + (f"/{number}" if number > 1 else "")
             yield Trace(name, messages, about | {"run_id": run_id})
 
@@ -49,7 +46,7 @@ class Log(ABC):
     format: ClassVar[str]
 
     def __init__(self) -> None:
-        self._sessions: dict[str | None, Session] = {}
+        self.sessions: dict[str | None, Session] = {}
 
     @staticmethod
     @abstractmethod
@@ -61,21 +58,21 @@ class Log(ABC):
 
     def session(self, run_id: Any) -> Session:
         run_id = str(run_id) if run_id else None
-        return self._sessions.setdefault(run_id, Session(run_id))
+        return self.sessions.setdefault(run_id, Session(run_id))
 
     @property
     def chars(self) -> int:
-        return sum(session.chars for session in self._sessions.values())
+        return sum(session.chars for session in self.sessions.values())
 
     def traces(self) -> list[Trace]:
-        return [trace for each in self._sessions.values() for trace in each.traces(self.format)]
+        return [trace for each in self.sessions.values() for trace in each.traces(self.format)]
 
 
 def typed(content: Any) -> list[Any]:
     """The parts of a user's turn, less those that the program put there."""
     given = content if isinstance(content, list) else [content]
     parts = [dig(part, "text") or part for part in given if part]
-    return [part for part in parts if not (isinstance(part, str) and _ADDED.match(part))]
+    return list(filter(None, (own_words(p) if isinstance(p, str) else p for p in parts)))
 
 
 def command_result(output: str, exit_code: int) -> Fields:
@@ -84,7 +81,7 @@ def command_result(output: str, exit_code: int) -> Fields:
     return {"role": "tool", "content": content.strip("\n"), "is_error": exit_code != 0}
 
 
-def _in_turns(messages: Iterable[Message]) -> list[Message]:
+def in_turns(messages: Iterable[Message]) -> list[Message]:
     """A model's reply is logged a block at a time."""
     turns: list[Message] = []
     for message in messages:

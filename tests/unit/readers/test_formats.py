@@ -11,8 +11,10 @@ from memory_ops.models.sources import Trajectory
 from memory_ops.traces.batch import TraceBatch
 from memory_ops.traces.read import read_trace
 from memory_ops.traces.steps import steps_of
-from tests.unit.readers import traces
-from tests.unit.readers.traces import EVERY_FORMAT, USER
+from tests.unit.readers import more_traces, traces
+from tests.unit.readers.traces import USER
+
+EVERY_FORMAT = traces.EVERY_FORMAT | more_traces.FORMATS
 
 
 def run_in(value):
