@@ -179,7 +179,8 @@ _TOOLS = (
         "When a task for which you called `retrieve` has ended, say how it went, with a `score` "
         "from 0 (failed) to 1 (succeeded). Report failures too, and tasks for which nothing was "
         "recalled: this is how Remq tells which memories help. Give the `retrieval_id`, or else "
-        "the `run_id` that you retrieved with. A second score replaces the first.",
+        "the `run_id` that you retrieved with. A second score replaces the first. "
+        "If a test failed or the user complained, put their words in `feedback`.",
         path="outcomes",
         takes=input_schema(NewOutcome),
         gives=Outcome,

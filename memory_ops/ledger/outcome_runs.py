@@ -33,6 +33,7 @@ class RunRow:
     score: float | None = None
     reported: float | None = None
     reported_at: datetime | None = None
+    feedback: str | None = None
     source_id: str | None = None
     servings: dict[str, Serving] = field(default_factory=dict)
 

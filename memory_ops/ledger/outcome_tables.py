@@ -28,6 +28,7 @@ runs = Table(
     Column("score", Double),
     Column("reported", Double),  # the last score that was sent without a trajectory
     Column("reported_at", Instant),
+    Column("feedback", Text),  # an outcome's, until its trajectory arrives and takes it
     Column("source_id", Text),  # the last trajectory that gave a score
     required("updated_at", Instant),
     Index(None, "workspace", "key", unique=True),

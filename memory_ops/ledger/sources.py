@@ -261,7 +261,7 @@ def list_page(
 
 
 def _whole(db: Connection, workspace: str, row: RowMapping) -> dict[str, Any]:
-    """A form that grew finds its messages at the start of a later one."""
+    """A form that grew finds its tools in a later one, and its messages at the start of that."""
     content: dict[str, Any] = row["content"]
     if row["grew_into"] is None or content["messages"]:
         return content
@@ -273,7 +273,12 @@ def _whole(db: Connection, workspace: str, row: RowMapping) -> dict[str, Any]:
     while further := longer.pop(holder, None):
         holder = further
     held = db.scalar(select(sources.c.content).filter_by(workspace=workspace, id=holder)) or {}
-    return {**content, "messages": first_messages(held.get("messages", []), row["length"])}
+    messages = first_messages(held.get("messages", []), row["length"])
+    return {
+        **({"tools": held["tools"]} if "tools" in held else {}),
+        **content,
+        "messages": messages,
+    }
 
 
 def _update(db: Connection, workspace: str, ids: Sequence[str], **values: object) -> None:

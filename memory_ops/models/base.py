@@ -85,6 +85,13 @@ Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Text = Annotated[str, AfterValidator(_not_blank)]
 Name = Annotated[str, Field(min_length=1, max_length=256), BeforeValidator(_number_as_text)]
 """An id or a name that the caller chose. Many frameworks number theirs."""
+Feedback = Annotated[
+    str,
+    Field(
+        description="What came of the run, in words: a failing test's output, say, or a customer's"
+        " complaint. The LLM reads it, and other users are never shown it. The latest stands."
+    ),
+]
 Age = Annotated[
     float,
     Field(

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from memory_ops.models.base import Age, Answer, Name, Request, ScoreAge
+from memory_ops.models.base import Age, Answer, Feedback, Name, Request, ScoreAge
 from memory_ops.models.memories import MemoryKind
 
 Verdict = Literal["helps", "hurts", "undecided"]
@@ -16,6 +16,7 @@ class NewOutcome(Request):
     retrieval_id: Name | None = Field(None, description="Stands for the run that it was part of.")
     user: Name | None = Field(None, description="Whose run it is, if users share a `run_id`.")
     score: float = Field(ge=0, le=1, description="How the run went; 1 is a success.")
+    feedback: Feedback | None = None
     age_seconds: Age | None = None
     score_age_seconds: ScoreAge | None = None
 
@@ -30,7 +31,7 @@ class Outcome(Answer):
     score: float
     replaced: float | None = Field(description="The run's earlier score, if it had one.")
     job_id: str | None = Field(
-        None, description="The job that learns from the new score, if a stored run is affected."
+        None, description="The job that learns from the score or feedback, if a run is stored."
     )
 
 

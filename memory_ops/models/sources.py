@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from memory_ops.models.base import Age, Answer, Name, Request, ScoreAge, Time
+from memory_ops.models.base import Age, Answer, Feedback, Name, Request, ScoreAge, Time
 from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.messages import Message
+from memory_ops.models.tool_definitions import ToolDefinitions
 
 SourceKind = Literal["trajectory", "conversation", "note"]
 
@@ -22,6 +23,12 @@ class Trajectory(Request):
         " are converted to it.",
     )
     score: float | None = Field(None, ge=0, le=1, description="How it went; 1 is a success.")
+    feedback: Feedback | None = None
+    tools: ToolDefinitions = Field(
+        default_factory=list,
+        description="The tools that the agent had. OpenAI's, Anthropic's, MCP's, Gemini's and"
+        " Bedrock's definitions are converted.",
+    )
     task_id: Name | None = Field(None, description="Attempts at one task are compared.")
     run_id: Name | None = Field(
         None, description="A changed run with the same id and `user` replaces the old one."

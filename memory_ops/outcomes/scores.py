@@ -19,6 +19,7 @@ from memory_ops.outcomes.identity import RunRef, run_name, run_of
 from memory_ops.outcomes.owners import Owners
 from memory_ops.outcomes.trials import review
 from memory_ops.text.redaction import redact_name
+from memory_ops.traces.transcripts import redacted_feedback
 
 
 class Reported(NamedTuple):
@@ -27,10 +28,19 @@ class Reported(NamedTuple):
     trajectory: SourceState | None
 
 
+class Credited(NamedTuple):
+    """What outcomes have said of some new forms, by the form's id."""
+
+    standing: dict[str, RunRow]
+    """The runs whose reported score stands over the form's own."""
+    feedback: dict[str, str]
+
+
 def credit_outcome(engine: Engine, db: Connection, workspace: str, outcome: NewOutcome) -> Reported:
     """A run that isn't known is no error: another gateway may still hold its record."""
     ref, trajectory = _meant(db, workspace, outcome)
     scored_at, reported = time_of_score(outcome), []
+    feedback = redacted_feedback(outcome.feedback)
 
     def give_score(_: RunRef, run: RunRow) -> None:
         replaced = trajectory.score if trajectory and run.score is None else run.score
@@ -39,6 +49,9 @@ def credit_outcome(engine: Engine, db: Connection, workspace: str, outcome: NewO
             return
         run.score = run.reported = outcome.score
         run.reported_at = scored_at or now()
+        if feedback and not trajectory:
+            run.feedback = feedback
+            run.user = run.user or (outcome.user and redact_name(outcome.user))  # for an erasure
         reported.append(Reported(replaced, run, trajectory))
 
     review(db, workspace, amend(db, workspace, [ref], give_score), engine.settings.outcomes)
@@ -51,18 +64,15 @@ def credit_trajectories(
     workspace: str,
     forms: Sequence[NewSource],
     scored_at: Mapping[str, datetime | None],
-) -> dict[str, RunRow]:
-    """Give runs the scores of their new forms.
-
-    Returns, by the form's id, each run whose reported score stands over the form's own.
-    """
+) -> Credited:
+    """Give runs the scores of their new forms, and take the feedback that waited for those."""
     named = {form.id: RunRef.of(form.run_name, form.user) for form in forms if form.run_name}
     owners = Owners(db, workspace, (ref.name for ref in named.values()))
     by_run = defaultdict(list)
     for form in forms:
         if form.id in named:
             by_run[owners.resolve(named[form.id])].append(form)
-    standing = {}
+    credited = Credited({}, {})
 
     def give_score(ref: RunRef, run: RunRow) -> None:
         for form in by_run[ref]:
@@ -70,10 +80,12 @@ def credit_trajectories(
                 run.score, run.source_id = form.sent_score, form.id
                 run.user = run.user or form.user
             elif run.reported is not None and run.score == run.reported:
-                standing[form.id] = run
+                credited.standing[form.id] = run
+        if run.feedback:
+            credited.feedback[by_run[ref][-1].id], run.feedback = run.feedback, None
 
     review(db, workspace, amend(db, workspace, list(by_run), give_score), engine.settings.outcomes)
-    return standing
+    return credited
 
 
 def time_before(age_seconds: float | None) -> datetime | None:

@@ -16,6 +16,7 @@ from memory_ops.models.dialects.values import (
     within,
 )
 from memory_ops.models.sources import Trajectory
+from memory_ops.models.tool_definitions import definitions_in
 from memory_ops.traces import (
     atif,
     chat_logs,
@@ -104,6 +105,9 @@ def reading_of(trace: Trace, record: Fields) -> Reading:
         given["score"] = score_of(record)
     if "messages" in record and isinstance(metadata := decoded(record.get("metadata")), dict):
         given["metadata"] = _without_gold(metadata)
+    given["tools"] = definitions_in(first(record, "tools", "functions")) or None
+    if isinstance(record.get("feedback"), str):
+        given["feedback"] = record["feedback"]
     fields = _present(trace.fields) | _present(given)
     for key in ("task_id", "run_id", "user"):
         # A data frame with gaps in a column writes its whole numbers as 7.0.

@@ -5,9 +5,10 @@ from typing import Any
 
 from memory_ops.models.errors import CallerError
 from memory_ops.models.messages import Message, ToolCall
+from memory_ops.models.tool_definitions import ToolDefinition
 from memory_ops.settings import Settings
 from memory_ops.text.recalled import without_recalled, without_recalled_in
-from memory_ops.text.redaction import ConversationRedactor, redact_json, redact_name
+from memory_ops.text.redaction import ConversationRedactor, redact, redact_json, redact_name
 
 
 def check_length(settings: Settings, messages: Sequence[Message], field: str) -> None:
@@ -28,6 +29,16 @@ def redacted_messages(
     """
     redactor = redactor or ConversationRedactor()
     return [_without_empty(_message(message, redactor)) for message in messages]
+
+
+def redacted_extras(tools: Sequence[ToolDefinition], feedback: str | None) -> dict[str, Any]:
+    """The `tools` and the `feedback` of a run that has any."""
+    definitions = [redact_json(tool.model_dump(exclude_defaults=True)) for tool in tools]
+    return _without_empty({"tools": definitions, "feedback": redacted_feedback(feedback)})
+
+
+def redacted_feedback(feedback: str | None) -> str | None:
+    return redact(without_recalled(feedback or "")).strip() or None
 
 
 def stored_without_recalled(messages: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -15,10 +15,11 @@ from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.refusals import faults_in
 from memory_ops.models.retrieval import Retrieval
-from memory_ops.traces.transcripts import redacted_messages
+from memory_ops.models.tool_definitions import ToolDefinition
+from memory_ops.traces.transcripts import redacted_extras, redacted_messages
 from remq._agent import callers, open_runs
 from remq._agent.items import Item, run_item, score_item
-from remq._agent.messages import read_messages
+from remq._agent.messages import read_messages, read_tools
 from remq._agent.sender import BackgroundSender
 from remq._agent.spool import log
 from remq._client import memories
@@ -40,6 +41,10 @@ class Run:
     """What happened, as dicts or as a framework's own message objects."""
     score: float | None
     """How it went, from 0 to 1."""
+    feedback: str | None
+    """What came of it, in words: a failing test's output, say, or the user's complaint."""
+    tools: Iterable[Any]
+    """The definitions of the agent's tools, as the model's API takes them."""
     job: Job | None
     """Afterwards: the job that learns from the run, if Remq accepted it in time."""
 
@@ -59,6 +64,7 @@ class Run:
             raise CallerError("must be text: what the agent was asked to do", field="task")
         self.id = run_id or new_id()
         self.text, self.messages, self.score, self.job = "", [], None, None
+        self.feedback, self.tools = None, []
         self._sender, self._workspace, self._task = sender, workspace, task[:_QUERY_CHARS]
         self._user = None if user is None else str(user)
         self._task_id, self._recall, self._has_own_id = task_id, recall, bool(run_id)
@@ -106,6 +112,10 @@ class Run:
         messages: list[Message] = []
         with self._carrying_on("The run's messages are left out"):
             messages = read_messages(self.messages, self.text)
+        tools: list[ToolDefinition] = []
+        with self._carrying_on("The run's tools are left out"):
+            tools = read_tools(self.tools)
+        feedback = None if self.feedback is None else str(self.feedback)
         calls = open_runs.end(self._open, messages)
         fields = {"score": self._valid_score(), "run_id": self.id, "user": self._user}
         workspace, began, ended = self._workspace, self._began, time.time()
@@ -114,8 +124,9 @@ class Run:
             redacted = redacted_messages(messages)
             open_runs.send(self._open, calls, redacted)
             if not messages:
+                outcome = fields | redacted_extras([], feedback)
                 has_score = fields["score"] is not None
-                return score_item(workspace, began, ended, **fields) if has_score else None
+                return score_item(workspace, began, ended, **outcome) if has_score else None
             return run_item(
                 workspace,
                 began,
@@ -125,9 +136,10 @@ class Run:
                 task_id=self._task_id,
                 metadata={"raised": raised.__name__} if raised else {},
                 **fields,
+                **redacted_extras(tools, feedback),
             )
 
-        chars = sum(len(message.content) for message in messages)
+        chars = len(feedback or "") + sum(len(message.content) for message in messages)
         chars += sum(len(str(call.arguments)) for its in messages for call in its.tool_calls)
         receipt = self._sender().send_run(prepare, in_a_thread=chars > _QUICK_TO_REDACT_CHARS)
         is_interrupted = raised is not None and not issubclass(raised, Exception)

@@ -15,12 +15,15 @@ def report_outcome(
     run_id: str | None = None,
     retrieval_id: str | None = None,
     user: str | None = None,
+    feedback: str | None = None,
 ) -> Steps[Outcome]:
     """Say how a run went, from 0 to 1. A second score for it replaces the first.
 
-    Give `user` if several users have a run with this `run_id`.
+    Give `user` if several users have a run with this `run_id`. `feedback` says what came of the
+    run, such as a failing test's output, for the LLM to learn from.
     """
     body = {"score": score, "run_id": run_id, "retrieval_id": retrieval_id, "user": user}
+    body["feedback"] = feedback
     return exchange(Outcome, "POST", in_workspace(workspace, "outcomes"), body=body)
 
 

@@ -38,11 +38,15 @@ class Sending:
 
 
 def digest_of(
-    messages: Sequence[dict[str, Any]], score: float | None, task_id: str | None, user: str | None
+    messages: Sequence[dict[str, Any]],
+    score: float | None,
+    task_id: str | None,
+    user: str | None,
+    feedback: str | None = None,
 ) -> str:
-    # Times and metadata teach nothing, and often differ between two sendings of one run.
+    # Times, metadata and tools don't say what happened, and often differ between sendings.
     timeless = [{k: v for k, v in m.items() if k not in ("time", "seconds")} for m in messages]
-    return digest([timeless, score, task_id, user])
+    return digest([timeless, score, task_id, user, *filter(None, [feedback])])
 
 
 class Forms:
@@ -71,6 +75,7 @@ class Forms:
         sources.mark_replaced(db, workspace, self._successors)
         for source_id, (content, longer) in self._grown.items():
             emptied = {**content, "messages": []}
+            emptied.pop("tools", None)
             run_forms.update(db, workspace, source_id, content=emptied, grew_into=longer)
 
     def _load(self, sendings: Sequence[Sending]) -> None:
@@ -101,12 +106,16 @@ class Forms:
             taken = source.identity in self._current
             self._put(replace(source, identity=new_id()) if taken else source)
         elif current.digest == source.digest or (
-            current.sent_score == source.score and self._differs_only_in_score(source, current)
+            current.sent_score == source.score
+            and self._differs_only_in_score(source, current)
+            and not self._has_new_feedback(source, current)
         ):
             self._repeat(current)
         elif not self._is_start_of(sending, current):
             self._succeed(current, sending)
-        elif current.score is None and source.score is not None:
+        elif (current.score is None and source.score is not None) or self._has_new_feedback(
+            source, current
+        ):
             self._succeed(current, self._lengthened(sending, current))
         else:
             self.skipped.append(_SHORTER)
@@ -116,11 +125,13 @@ class Forms:
     def _lengthened(self, sending: Sending, longer: Form) -> Sending:
         """Had they come in order, the longer form would have kept the shorter one's score."""
         source, content = sending.source, self._content(longer)
+        if feedback := source.content.get("feedback"):
+            content = {**content, "feedback": feedback}
         user, messages = source.user or longer.user, content["messages"]
         source = replace(
             source,
             content=content,
-            digest=digest_of(messages, source.score, longer.task_id, user),
+            digest=digest_of(messages, source.score, longer.task_id, user, feedback),
             task_id=longer.task_id,
             history=longer.history,
             length=longer.length,
@@ -168,12 +179,17 @@ class Forms:
         return next((form for form in reversed(longer) if self._comes_late(sending, form)), None)
 
     def _differs_only_in_score(self, source: NewSource, form: Form) -> bool:
+        """Or in its feedback."""
         if form.digest == source.digest or form.history != source.history:
             return form.digest == source.digest
         # A run whose text has expired has only its digest.
         given = digest_of(source.content["messages"], form.sent_score, source.task_id, source.user)
         stored = stored_without_recalled(self._messages(form))
         return given in (form.digest, digest_of(stored, form.sent_score, form.task_id, form.user))
+
+    def _has_new_feedback(self, source: NewSource, form: Form) -> bool:
+        feedback = source.content.get("feedback")
+        return feedback is not None and feedback != self._content(form).get("feedback")
 
     def _comes_late(self, sending: Sending, longer: Form) -> bool:
         source, began_at = sending.source, sending.began_at
@@ -218,9 +234,13 @@ class Forms:
         is_sealed = isinstance(current, SourceState) and current.sealed
         if _continues(sending, current) and not is_sealed:
             earlier = self._content(current)
+            kept: dict[str, Any] = {
+                key: earlier[key] for key in ("tools", "feedback") if key in earlier
+            }
             messages = with_annotations(source.content["messages"], earlier["messages"])
-            source = replace(source, content={**source.content, "messages": messages})
-            source = replace(source, due_at=put_off_until(current, source, sending.history))
+            source = replace(source, content={**kept, **source.content, "messages": messages})
+            if source.content.get("feedback") == earlier.get("feedback"):
+                source = replace(source, due_at=put_off_until(current, source, sending.history))
             self._grown[current.id] = earlier, source.id
         self._successors[current.id] = source.id
         if self.to_learn.pop(current.id, None):

@@ -1,4 +1,4 @@
-"""Keeping lessons in step with a score that comes late, is corrected or is taken back."""
+"""Keeping lessons in step with feedback, and with a score that is late, corrected or taken back."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, notify_workers, store_job
-from memory_ops.jobs.sources import sources_part
+from memory_ops.jobs.sources import skip, sources_part
 from memory_ops.ledger import contributions, memories, run_forms, sources, workspaces
-from memory_ops.ledger.parts import NewPart
+from memory_ops.ledger.parts import NewPart, QueueName
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.derive import derive_again
 from memory_ops.models.ids import new_id, now
@@ -21,11 +21,15 @@ from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.identity import run_name, run_of
 from memory_ops.outcomes.scores import credit_outcome
 from memory_ops.text.redaction import redact_name
+from memory_ops.traces.transcripts import redacted_feedback
 
 KIND = "outcome"
 
 _MOST_COMPARED_AGAIN = 12
-_SEALED = "The run's text has expired or taught an erased memory, so it isn't learned again."
+_SEALED = Skip(
+    reason="erased",
+    detail="The run's text has expired or taught an erased memory, so it isn't learned again.",
+)
 
 
 def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outcome:
@@ -42,6 +46,8 @@ def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outco
         if form:
             run_forms.update(db, workspace, form.id, reported=run.score, reported_at=now())
             plan = _rescore(engine, db, workspace, form, run.score, job_id)
+            if feedback := redacted_feedback(outcome.feedback):
+                plan = _with_feedback(engine, db, workspace, form, feedback, plan)
         if has_job := bool(plan.parts or plan.skipped):
             store_job(engine, db, workspace, KIND, job_id, plan)
     notify_workers(engine, plan)
@@ -83,11 +89,39 @@ def learning_parts(
     together = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.seq):
         together[run.part_id or run.id].append(run)
-    queue = engine.queue_for(engine.settings.flows.trajectories.write_lessons)
+    queue = learning_queue(engine)
     return [
         sources_part("attempts", queue, its, again=again and any(run.learned_at for run in its))
         for its in together.values()
     ]
+
+
+def learning_queue(engine: Engine) -> QueueName:
+    return engine.queue_for(engine.settings.flows.trajectories.write_lessons)
+
+
+def note_feedback(db: Connection, workspace: str, source_id: str, feedback: str) -> bool:
+    """Whether it is news to the stored run."""
+    content = sources.contents(db, workspace, [source_id]).get(source_id)
+    if content is None or content.get("feedback") == feedback:
+        return False
+    sources.set_content(db, workspace, source_id, {**content, "feedback": feedback})
+    return True
+
+
+def _with_feedback(
+    engine: Engine, db: Connection, workspace: str, run: SourceState, feedback: str, rescoring: Plan
+) -> Plan:
+    if run.sealed:
+        return replace(rescoring, skipped=[skip(_SEALED, run.id)])
+    if not note_feedback(db, workspace, run.id, feedback) or rescoring.parts:
+        return rescoring
+    # A part that is running has read the run without it.
+    again = run.learned_at is not None or run.part_status == "running"
+    runs = sources.learned_with(db, workspace, run)
+    return Plan(
+        [sources_part("attempts", learning_queue(engine), runs, again=again)] if runs else []
+    )
 
 
 def _arrival(workspace: str, outcome: NewOutcome) -> Arrival:
@@ -113,7 +147,7 @@ def _rescore(
         # At once, since learning may have to wait for an LLM, or be impossible.
         result = JobResult(updated=_withdraw(db, workspace, run, job_id))
         parts.insert(0, NewPart(KIND, "direct", {}, result=result))
-    sealed = [Skip(reason="erased", detail=_SEALED, source_id=run.id)] if run.sealed else []
+    sealed = [skip(_SEALED, run.id)] if run.sealed else []
     return Plan(parts, sealed)
 
 

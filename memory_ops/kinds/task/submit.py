@@ -13,7 +13,7 @@ from memory_ops.jobs.intake import Plan, accept, check_items
 from memory_ops.jobs.scheduled import AlreadySubmitted, accept_due
 from memory_ops.jobs.sources import part_ids, sources_part
 from memory_ops.kinds.task.forms import Forms, Sending, digest_of
-from memory_ops.kinds.task.rescore import learning_parts
+from memory_ops.kinds.task.rescore import learning_parts, learning_queue, note_feedback
 from memory_ops.ledger import run_forms, sources
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.parts import NewPart, QueueName
@@ -27,7 +27,7 @@ from memory_ops.outcomes.identity import RunRef, run_name
 from memory_ops.outcomes.scores import credit_trajectories, time_before, time_of_score
 from memory_ops.text.recalled import without_recalled_in
 from memory_ops.text.redaction import redact_json, redact_name
-from memory_ops.traces.transcripts import check_length, redacted_messages
+from memory_ops.traces.transcripts import check_length, redacted_extras, redacted_messages
 
 ATTEMPTS_IN_A_PART = 4
 _MOST_IN_A_SWEEP = 100
@@ -66,11 +66,7 @@ def learn_quiet_runs(engine: Engine) -> None:
 
 def relearn_parts(engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
     runs = sources.current(db, workspace, "trajectory")
-    return _split(runs, _queue(engine), again=True)
-
-
-def _queue(engine: Engine) -> QueueName:
-    return engine.queue_for(engine.settings.flows.trajectories.write_lessons)
+    return _split(runs, learning_queue(engine), again=True)
 
 
 def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, _: str) -> Plan:
@@ -86,17 +82,19 @@ def _plan_quiet(engine: Engine, workspace: str, ids: list[str], db: Connection, 
 def _store(
     engine: Engine, db: Connection, workspace: str, sendings: Sequence[Sending], job_id: str
 ) -> Plan:
-    forms, queue = Forms(db, workspace, sendings), _queue(engine)
+    forms, queue = Forms(db, workspace, sendings), learning_queue(engine)
     waits = [run for run in forms.to_learn.values() if isinstance(run, NewSource) and run.due_at]
     parts = _split([run for run in forms.to_learn.values() if run not in waits], queue)
     parts += [replace(part, input={**part.input, "put_off": True}) for part in _split(waits, queue)]
     forms.store(job_id, part_ids(parts))
 
     scored_at = {each.source.id: each.scored_at for each in sendings}
-    reported = credit_trajectories(engine, db, workspace, forms.credited, scored_at)
+    reported, feedback = credit_trajectories(engine, db, workspace, forms.credited, scored_at)
     for source_id, run in reported.items():
         scores = {"score": run.score, "sent_score": None, "reported": run.score}
         run_forms.update(db, workspace, source_id, **scores, reported_at=run.reported_at)
+    for source_id, text in feedback.items():
+        note_feedback(db, workspace, source_id, text)
 
     # Attempts that were learned together share lessons, which go with the one that was replaced.
     learned = [run for run in forms.replaced if run.learned_at and run.task_id]
@@ -112,7 +110,8 @@ def _sending(trajectory: Trajectory) -> Sending:
     )
     messages = redacted_messages(trajectory.messages)
     history, name = History(messages), run_name(run_id) if run_id else None
-    taught_from = digest_of(messages, trajectory.score, task_id, user)
+    extras = redacted_extras(trajectory.tools, trajectory.feedback)
+    taught_from = digest_of(messages, trajectory.score, task_id, user, extras.get("feedback"))
     source = NewSource(
         kind="trajectory",
         identity=RunRef.of(name, user).key if name else taught_from,
@@ -120,6 +119,7 @@ def _sending(trajectory: Trajectory) -> Sending:
         content={
             "messages": messages,
             "metadata": redact_json(without_recalled_in(trajectory.metadata)),
+            **extras,
         },
         task_id=task_id,
         run_id=run_id,

@@ -162,3 +162,17 @@ def test_a_mistake_in_the_arguments_is_an_error_at_once():
             client.run("a/b", TASK)
         with pytest.raises(remq.CallerError, match="must be text"):
             client.run("w", [runs.user(TASK)])
+
+
+def test_a_run_hands_over_its_tools_and_feedback(line):
+    def get_order(order_id):
+        """Finds an order."""
+
+    with line.client.run("w", TASK) as run:
+        run.messages = [runs.user(TASK), runs.agent("No.")]
+        run.tools = [get_order, {"type": "function", "function": {"name": "refund"}}, object()]
+        run.feedback = AssertionError("no refund was made")
+
+    [source] = stored(line)
+    assert source.content["feedback"] == "no refund was made"
+    assert [tool["name"] for tool in source.content["tools"]] == ["get_order", "refund"]
