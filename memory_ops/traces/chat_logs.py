@@ -10,6 +10,7 @@ from memory_ops.models.dialects.chat import (
     is_answer,
     is_message,
     read_chat,
+    says_nothing,
 )
 from memory_ops.models.dialects.values import (
     Fields,
@@ -97,7 +98,8 @@ def _find(record: Fields) -> tuple[tuple[str, ...], Fields, str] | None:
 
 
 def _are_messages(value: Any) -> bool:
-    return any(is_message(each) for each in items_of(decoded(value))[:1])
+    items = items_of(decoded(value))
+    return any(map(is_message, items[:1])) and not says_nothing(items)
 
 
 def system_prompt(request: Fields) -> Any:

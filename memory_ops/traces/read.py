@@ -65,6 +65,8 @@ def read_trace(value: Any) -> list[Reading]:
             return [reading_of(trace, {}) for trace in logs.traces_in(log(), value)]
         if not is_message(opening) and spans_in(value):
             return read_trace({"spans": value})
+        if value and says_nothing(value):
+            raise refusal("expected messages, and none of these has content", kind=UNKNOWN_FORMAT)
         with within("messages"):
             chat = logged_chat(value)
         return [reading_of(Trace(chat.dialect, chat.messages), {})]

@@ -52,9 +52,10 @@ def logged_chat(messages: Any) -> Chat:
     """As `read_chat`, with a time that has no offset taken as UTC."""
     if not isinstance(messages, list):
         raise refusal("must be a list of messages")
+    chat = read_chat([_in_utc(message) for message in messages])
     if messages and says_nothing(messages):
         raise refusal("none of them has any content", kind=UNKNOWN_FORMAT)
-    return read_chat([_in_utc(message) for message in messages])
+    return chat
 
 
 def _in_utc(message: Any) -> Any:

@@ -33,10 +33,11 @@ def in_one_line(name: str, faults: list[BadRecord]) -> list[BadRecord]:
     """What to say of a file that gave nothing but these. Broken JSON keeps its places."""
     if not faults:
         return []
+    rest = f" ({faults[-1].problem})" if isinstance(faults[-1], GaveUp) else ""
     if unknown := next((fault for fault in faults if isinstance(fault, NoTrace)), None):
-        return [NoTrace(name, unknown.problem)]
+        return [NoTrace(name, unknown.problem + rest)]
     if faults[0].problem.startswith(_NOT_JSON) and faults[0].place == f"{name}:1":
-        return [BadRecord(name, "this is no trace: it isn't JSON")]
+        return [BadRecord(name, f"this is no trace: it isn't JSON{rest}")]
     return faults[:1] if faults[0].problem == NOT_UNICODE else faults
 
 

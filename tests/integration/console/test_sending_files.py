@@ -102,7 +102,7 @@ def test_awkward_files_give_the_same_runs_and_the_same_refusals(visit, monkeypat
         "byte.jsonl:1: not UTF-8",
         "记录.jsonl:2: not valid JSON",
         "logs.tar.gz: an archive",
-        "package.json:1: this is no trace",
+        "package.json: this is no trace",
         "empty.json: empty",
     ]
     assert [said[: len(cause)] for said, cause in zip(refused, causes, strict=True)] == causes
@@ -131,7 +131,7 @@ def test_the_report_outlasts_cancel_and_retry_and_a_skip_says_why(visit):
     rig.finish(rig.client.list_jobs().items[0])
     assert sorted(run.score for run in rig.client.list_sources("w").items) == [0, 1]
     visit.choose(*written({"notes.txt": "Dear diary"}))
-    visit.sees("Nothing was sent", "notes.txt:1: not valid JSON")
+    visit.sees("Nothing was sent", "notes.txt: this is no trace")
     visit.sees_after_a_poll("See the memories")
     visit.follow("See the memories")
     visit.sees("refund_order")

@@ -33,7 +33,7 @@ def test_a_file_goes_in_by_batches_and_a_retry_makes_no_more_jobs(make_rig):
 
 def test_a_file_with_no_run_is_an_error(make_rig):
     client = make_rig().client
-    with pytest.raises(remq.CallerError, match=r"runs.jsonl:1: this is no trace.*and 1 more"):
+    with pytest.raises(remq.CallerError, match=r"runs.jsonl: this is no trace[^(]*$"):
         client.ingest("w", write({"name": "app"}, {}))
     assert client.list_workspaces().total == 0
 

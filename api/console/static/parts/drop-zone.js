@@ -73,11 +73,13 @@ async function upload(workspace, files, score) {
   return api.post(within(workspace)`/ingest`, form, { score });
 }
 
-function account({ sent, refused, refused_total, stopped }) {
+function account({ sent, refused, refused_total, unread, stopped }) {
   const unlisted = refused_total - FAULTS_SHOWN;
   const shown = refused.slice(0, FAULTS_SHOWN);
+  const leftOut = Object.entries(unread).map(([kind, times]) => `${kind} (${number(times)})`);
   return [
     muted(`Sent ${count(sent, "run")}.`),
+    leftOut.length > 0 && muted(`Not understood, and left out: ${leftOut.join(", ")}.`),
     refused_total > 0 &&
       notice(
         "bad",
