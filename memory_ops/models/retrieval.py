@@ -1,10 +1,11 @@
 """Asking for memories, and what comes back."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from memory_ops.models.base import Answer, Name, Request, Text, Time
+from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.memories import Memory, MemoryKind
 from memory_ops.models.messages import Message
 from memory_ops.models.personal import Profile
@@ -32,6 +33,11 @@ class RetrievalRequest(Request):
     run_id: Name | None = None
     explain: bool = Field(False, description="Say why each memory ranked where it did.")
     preview: bool = Field(False, description="Count as no run: withhold and record nothing.")
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _in_any_dialect(cls, messages: Any) -> Any:
+        return read_chat(messages).messages if isinstance(messages, list) else messages
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

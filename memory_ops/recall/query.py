@@ -6,7 +6,8 @@ from memory_ops.models.messages import Message
 from memory_ops.text.excerpt import excerpt
 from memory_ops.text.recalled import without_recalled
 from memory_ops.text.redaction import ConversationRedactor, redact
-from memory_ops.traces.failures import error_in
+from memory_ops.traces.harness import own_words
+from memory_ops.traces.steps import stuck_at
 
 _LATER_MESSAGES = 4
 _REDACTED_IN_ORDER = 32
@@ -31,7 +32,7 @@ def asked_in(messages: Sequence[Message]) -> str:
     said = [
         text
         for message in messages
-        if message.role == "user" and (text := without_recalled(message.content).strip())
+        if message.role == "user" and (text := own_words(message.content))
     ]
     kept = dict.fromkeys([*said[:1], *said[-_LATER_MESSAGES:]])
     return "\n".join(map(excerpt, kept))
@@ -39,18 +40,5 @@ def asked_in(messages: Sequence[Message]) -> str:
 
 def stuck_on(messages: Sequence[Message]) -> str:
     """The tool and its error, if the run's latest calls met one and no later call was answered."""
-    results: list[Message] = []
-    for message in reversed(messages):
-        if message.role == "tool":
-            results.append(message)
-        elif results:
-            tools = {call.id: call.name for call in message.tool_calls}
-            return _first_error(results, tools)
-    return _first_error(results, {})
-
-
-def _first_error(results: Sequence[Message], tools: dict[str | None, str]) -> str:
-    for result in results:
-        if error := error_in(without_recalled(result.content), result.is_error):
-            return redact(f"{tools.get(result.tool_call_id) or result.name or ''} {error}").strip()
-    return ""
+    step = stuck_at(messages)
+    return redact(f"{step.tool} {step.error}") if step else ""

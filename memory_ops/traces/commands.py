@@ -2,13 +2,15 @@
 
 import builtins
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from memory_ops.text.words import word_set
+from memory_ops.traces.shell import SimpleCommand, simple_commands
 
 _MAX_CHARS = 2_000
+_MAX_SHELL_CHARS = 50_000  # a here-document may stand before the command that matters
 _SHELL_FIELDS = ("command", "cmd", "commands", "script", "args", "argv")
 _SQL = re.compile(
     r"\s*(?:select\b.{0,1000}\bfrom\b|select \w+\(|insert (?:or \w+ )?into|update \S+ set\b"
@@ -20,18 +22,19 @@ _SQL_VALUE = re.compile(r"""'(?:[^']|'')*'?|(?<=[=(,] )"[^"]*"|(?<![\w.])\d+(?:\
 _SQL_TABLE = re.compile(
     r"(?i)\b(?:from|into|update|table|join) (?:if (?:not )?exists )?(?!set )(\w+)"
 )
-_SHELL_WORD = re.compile(r"""&&|\|\||[;|\n]|(?:"[^"]*"|'[^']*'|&(?!&)|[^\s;|&])+""")
 _CALLED = re.compile(r"(?<![\w.)\]])(?<!def )([A-Za-z_][\w.]{0,80})\(")
 
 _LOOKS = word_set(
-    "cat cd df diff du echo file find grep head less ls nl printf ps pwd rg sort stat tail tree "
-    "uniq wc which"
+    "ag cat cd cmp cut df diff du echo egrep fd file find grep head jq less ls nl pgrep printf ps "
+    "pwd rg sleep sort stat tail tree uniq wc which"
 )
 _NO_SUBCOMMAND = _LOOKS | word_set(
     "awk bash chgrp chown cp curl export id kill ln mkdir mv node ping psql pytest python python3 "
     "rm rmdir scp sed sh source sqlite3 ssh su tee touch unzip useradd userdel wget"
 )
-_LOOKING_SUBCOMMANDS = word_set("blame describe diff get info list log logs ls ps show status")
+_LOOKING_SUBCOMMANDS = word_set(
+    "blame describe diff freeze get grep info list log logs ls ps show status"
+)
 _KEYWORDS = _LOOKING_SUBCOMMANDS | word_set(
     ". +x HEAD add apply build create delete deployment down drop install main master origin pod "
     "pods pop push remove restart run set start stop test up update upgrade user.email user.name"
@@ -49,6 +52,13 @@ class Command:
     operands: tuple[str, ...]
     only_looks: bool
 
+    shell: tuple[SimpleCommand, ...] = ()
+    """What was typed, if it is a line for a shell."""
+
+    @property
+    def is_shell(self) -> bool:
+        return bool(self.shell)
+
 
 def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | None:
     """The command that a call carries, or None if the tool is an ordinary one."""
@@ -56,8 +66,8 @@ def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | No
         is_shell = re.search(r"(?i)bash|shell|terminal|^sh$", tool)
         arguments = {"command" if is_shell else "sql": arguments}
     for field in ("sql", "query", "statement", "code", *_SHELL_FIELDS):
-        text = _text_of(arguments.get(field))[:_MAX_CHARS].strip()
-        if not text:
+        whole = _text_of(arguments.get(field))[:_MAX_SHELL_CHARS].strip()
+        if not (text := whole[:_MAX_CHARS]):
             continue
         if _SQL.match(text) and not (field in _SHELL_FIELDS and text == "commit"):
             return _sql(text)
@@ -69,9 +79,9 @@ def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | No
             # A tool that is named for its program takes only the rest of the line.
             if (field in ("args", "argv") or tool == "git") and text.split()[0] != tool:
                 is_program = re.fullmatch(r"(?!bash|shell|run|exec)[a-z]+\d?", tool)
-                return _shell(f"{tool} {text}" if is_program else text)
+                return _shell(f"{tool} {whole}" if is_program else whole)
             is_mode = " " not in text and "path" in arguments
-            return None if is_mode else _shell(text)
+            return None if is_mode else _shell(whole)
     return None
 
 
@@ -106,30 +116,27 @@ def _code(text: str) -> Command | None:
 
 
 def _shell(text: str) -> Command | None:
-    # What follows a here-document's first line is data.
-    text = re.sub(r"(?s)<<-? ?['\"]?\w+['\"]?([^\n]*)\n.*", r"\1", text).replace("\\\n", " ")
-    commands: list[tuple[str, Command]] = []
-    joint, words = "", list[str]()
-    for word in [*_SHELL_WORD.findall(re.sub(r"(?m)^ *#.*", "", text)), ";"]:
-        if word not in ("&&", "||", ";", "|", "\n"):
-            words.append(word)
-            continue
-        if words and words[0] != "cd":
-            commands.append((joint if commands else "", _simple(words)))
-        joint, words = ("; " if word in ";\n" else f" {word} "), []
-    if not commands:
-        return _simple(["cd", "."]) if text.startswith("cd") else None
-    parts = [command for _, command in commands]
+    typed = tuple(simple_commands(text))
+    kept = [each for each in typed if each.words[0] != "cd"]
+    if not kept:
+        return replace(_simple(("cd", ".")), shell=typed) if typed else None
+    parts = [_simple(each.words) for each in kept]
+    joints = ["", *("; " if each.joint == ";" else f" {each.joint} " for each in kept[1:])]
     acting = [command for command in parts if not command.only_looks]
     return Command(
-        text="".join(joint + command.text for joint, command in commands),
+        text="".join(joint + command.text for joint, command in zip(joints, parts, strict=True)),
         key="; ".join(command.key for command in acting or parts[:1]),
         operands=tuple(operand for command in parts for operand in command.operands),
         only_looks=not acting,
+        shell=typed,
     )
 
 
-def _simple(words: list[str]) -> Command:
+def is_look_up(command: SimpleCommand) -> bool:
+    return _simple(command.words).only_looks
+
+
+def _simple(words: tuple[str, ...]) -> Command:
     shown: list[str] = []
     key: list[str] = []
     operands: list[str] = []
@@ -162,7 +169,12 @@ def _simple(words: list[str]) -> Command:
             operands.append(bare)
             if shown[-1] != (placeholder := _placeholder(bare)):
                 shown.append(placeholder)
-    writes_file = ">" in shown or ">>" in shown
+    typed = SimpleCommand(words)
+    if typed.program == "sed":
+        only_looks = not any(re.match(r"-[a-zA-Z]{0,2}i|--in-place", word) for word in words)
+    elif "xargs" in words[:1]:
+        only_looks = typed.program in _LOOKS
+    writes_file = typed.output_file is not None
     asks_help = "--help" in shown or "--version" in shown
     only_looks = asks_help or (only_looks and not writes_file)
     return Command(" ".join(shown), " ".join(key or shown), tuple(operands), only_looks)

@@ -9,6 +9,8 @@ import re
 from typing import Any
 
 from memory_ops.text.stopped import is_stopped
+from memory_ops.traces.commands import command_in, is_look_up
+from memory_ops.traces.shell import SimpleCommand
 
 _EDGE_CHARS = 4_000
 _SHORT_CHARS = 200
@@ -32,6 +34,16 @@ _EXIT = re.compile(
     r"[ :=：>]{1,3}(-?\d{1,3})\b",
     re.I | re.M,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_STATUS = re.compile(r"(?:exit(?:ed with)?[ _]?(?:code|status)|return_?code)\W{1,3}(\d{1,3})", re.I)
+_FRAME = re.compile(
+    r"</?output>|Output:(?: \(empty\))?|(?:Error|Signal|Background PIDs): \(none\)"
+    r"|(?:Chunk ID|Wall time|Original token count|Process Group PGID): .{1,40}"
+    r"|\[(?:The command|Command|Current working directory|Python interpreter)\b.{1,300}\]"
+)
+_ASKS = re.compile(
+    r"(?:[efz]?grep|rg|ag|ack|pgrep|diff|cmp|which|test|\[|command -v|git (?:grep|diff)) "
+)
 _EXCEPTION = re.compile(r"[\w.]{0,80}(?:Error|Exception|Interrupt|Timeout)(?::|$)")
 _VERDICT = re.compile(
     r"\W{0,3}(?:tool_use_error>|(?:[\w./-]{1,40}:? ){0,2}?(?:error|fatal|panic|exception)"
@@ -52,6 +64,13 @@ _SHELL = re.compile(
 _LATE_VERDICT = re.compile(
     r"(?:fatal|error): |CONFLICT \(|FAILED\b|make(?:\[\d+\])?: \*\*\*|[= ]{0,80}[1-9]\d* failed\b"
 )
+# What a runner adds to the error of the program that it ran.
+_SAYS_ONLY_THAT_IT_FAILED = re.compile(
+    r"make(?:\[\d+\])?: \*\*\* \[|(?:npm (?:ERR!|error)|ELIFECYCLE)"
+    r"(?:$| +(?:code|errno|path|command|lifecycle|test failed|a complete log)\b)"
+    r"|error command failed|=+ errors =+$|_+ error (?:collecting|at) |ImportError while ",
+    re.I,
+)
 # How agent frameworks end the message that hands a failed call back to the model.
 _ASKS_FOR_A_FIX = re.compile(
     r"(?:please )?(?:fix|correct) (?:the|your|these|this) (?:\w+ )?(?:error|mistake)s?"
@@ -67,6 +86,11 @@ _SHORT = re.compile(
     r"|^[^，。,:：]{0,30}(?:失败|不存在|超时|权限不足|余额不足|被拒绝|无效|未找到)(?:[，。,:：！]|$)",
     re.I,
 )
+# Among the lines of a call that is known to have failed. A build prints much before its error.
+_COMPLAINT = re.compile(
+    r"\b(?:\w*(?:Error|Exception)|[Ee]rror|ERROR|ERR_\w+|E[A-Z]{5,12}|[Ff]ailed|[Cc]annot"
+    r"|[Cc]ould not|not found|[Nn]o such|[Mm]issing|refused|denied|not set)\b"
+)
 _ALL_CLEAR = re.compile(
     r"\b(?:0|no|zero|none|nothing|without)(?: \w+)? (?:errors?|failed|failures?)\b"
     r"|^\W{0,3}(?:last )?(?:errors?|failed)[:：] ?(?:0|none|null|false)\W{0,2}$"
@@ -76,10 +100,52 @@ _ALL_CLEAR = re.compile(
 )
 
 
-def error_in(result: str, is_error: bool | None = None) -> str | None:
-    """The line that says what went wrong, or None if the call worked. `is_error` overrules."""
-    if is_error is False or is_stopped(result):
+def error_in(
+    result: str, is_error: bool | None = None, arguments: dict[str, Any] | str = ""
+) -> str | None:
+    """The line that says what went wrong, or None if the call worked. `is_error` overrules.
+
+    A shell's exit status can mislead, so with the call's `arguments` its command counts too.
+    """
+    if is_stopped(result):
         return None
+    command = command_in("", arguments)
+    typed = command.shell if command else ()
+    if is_error is False:
+        return _error(output_of(result), None) if _hides_its_status(typed) else None
+    error = _error(result, is_error)
+    return None if error and _only_answers_no(typed, result) else error
+
+
+def output_of(result: str) -> str:
+    """What a command printed, without the lines that a harness puts around it."""
+    body = json_in(result)
+    if isinstance(body, dict) and (printed := body.keys() & {"output", "stdout", "stderr"}):
+        return "\n".join(str(body[key] or "") for key in sorted(printed, reverse=True)).strip()
+    return "\n".join(line for line in result.splitlines() if not _is_frame(line)).strip()
+
+
+def _is_frame(line: str) -> bool:
+    return bool(_EXIT.match(line) or _FRAME.fullmatch(line.strip()))
+
+
+def _hides_its_status(typed: tuple[SimpleCommand, ...]) -> bool:
+    """`make | tail` succeeds whatever becomes of `make`."""
+    is_cut = typed and typed[-1].joint == "|" and typed[-1].program in ("head", "tail", "tee")
+    return bool(is_cut) and not all(map(is_look_up, typed[:-1]))
+
+
+def _only_answers_no(typed: tuple[SimpleCommand, ...], result: str) -> bool:
+    """Some programs exit with 1 to say that nothing matched, or that files differ."""
+    asking = [each for each in typed if _ASKS.match(" ".join([each.program, *each.argv[1:2], ""]))]
+    status = asking and _STATUS.search(result[:_SHORT_CHARS] + "\n" + result[-_SHORT_CHARS:])
+    if not asking or (status and status[1] not in ("1", "123")):  # the second is from xargs
+        return False
+    output = output_of(result)
+    return not output or (asking[-1] is typed[-1] and not _error_in_text(output))
+
+
+def _error(result: str, is_error: bool | None) -> str | None:
     body = json_in(result)
     if isinstance(body, dict):
         error = _error_in_object({key.lower(): value for key, value in body.items()})
@@ -148,6 +214,7 @@ def _detail(value: Any, depth: int = 4) -> str:
 def _edge_lines(text: str) -> list[str]:
     if len(text) > 2 * _EDGE_CHARS:
         text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
+    text = _COLOUR.sub("", text)
     return [line.strip()[:_MAX_LINE_CHARS] for line in text.splitlines() if line.strip()]
 
 
@@ -179,15 +246,17 @@ def _is_verdict(line: str) -> bool:
 
 
 def _best_line(text: str) -> str:
-    lines = [re.sub(r"</?[a-z_]{3,20}>", "", line).strip() for line in _edge_lines(text)]
-    told = [line for line in lines if line and not line.isdigit() and not _EXIT.match(line)]
+    lines = [re.sub(r"</?[a-z_]{3,20}>|^E {3}", "", line).strip() for line in _edge_lines(text)]
+    told = [line for line in lines if line and not line.isdigit() and not _is_frame(line)]
     if any(line.startswith(("Traceback (most", 'File "')) for line in told):
         return next((line for line in reversed(told) if _EXCEPTION.match(line)), told[-1])
     # A wrapper may put "Error:" before output whose own verdict comes further down.
     if own := next((line for line in told if line.startswith(("error: ", "fatal: "))), None):
         return own
+    told = [line for line in told if not _SAYS_ONLY_THAT_IT_FAILED.match(line)] or told
     for at, line in enumerate(told):
         if _is_verdict(line) or _LATE_VERDICT.match(line):
             is_heading = line.endswith((":", "：")) and len(line) < 30
             return " ".join(told[at : at + 2]) if is_heading else line
-    return next(iter(told or lines), "")
+    said = (line for line in told if _COMPLAINT.search(line))
+    return next(said, next(iter(told or lines), ""))

@@ -6,13 +6,19 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from memory_ops.models.messages import Message
+from memory_ops.models.messages import Message, ToolCall
+from memory_ops.text.recalled import without_recalled
 from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.commands import command_in
 from memory_ops.traces.failures import error_in
 from memory_ops.traces.identifiers import Identifiers, leaves
 
 Arguments = dict[str, JsonValue] | str
+
+UNNAMED = "tool"
+"""The tool of a result that came without its call."""
+
+_MOST_PARALLEL_CALLS = 64
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,31 @@ def steps_of(messages: Sequence[Message]) -> list[Step]:
                 called_at=at,
                 answered_at=answered_at,
                 result=answer.content if answer else "",
-                error=error_in(answer.content, answer.is_error) if answer else None,
+                error=error_in(answer.content, answer.is_error, call.arguments) if answer else None,
             )
         )
     return steps
+
+
+def stuck_at(messages: Sequence[Message]) -> Step | None:
+    """The step that failed, if one of the latest calls to be answered did."""
+    results = [at for at, message in enumerate(messages) if message.role == "tool"]
+    if not results:
+        return None
+    end = start = results[-1] + 1
+    while start and messages[start - 1].role == "tool":
+        start -= 1
+    answers = [
+        message.model_copy(update={"content": without_recalled(message.content)})
+        for message in messages[start:end]
+    ]
+    # Enough of what came before to hold their calls, which a caller may also have left out.
+    before = list(messages[max(0, start - _MOST_PARALLEL_CALLS) : start])
+    if not any(message.tool_calls for message in before):
+        calls = [ToolCall(id=each.tool_call_id, name=each.name or UNNAMED) for each in answers]
+        before = [Message(role="assistant", tool_calls=calls)]
+    steps = reversed(steps_of([*before, *answers]))
+    return next((s for s in steps if s.error and (s.answered_at or 0) >= len(before)), None)
 
 
 def message_id(messages: Sequence[Message], position: int) -> str:

@@ -167,3 +167,62 @@ def test_what_tells_errors_apart_stays_in_their_class(one, other):
 def test_a_general_tools_command_loses_its_operands(tool, arguments, text):
     command = command_in(tool, arguments)
     assert (command and command.text) == text
+
+
+def ran(command, output, is_error=None):
+    return error_in(output, is_error, {"command": command})
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_error"),
+    [
+        ("grep -r needle src", "<returncode>1</returncode>\n<output>\n</output>", True),
+        ("rg --files", "Process exited with code 1\nOriginal token count: 0\nOutput:\n", True),
+        ("pip list | grep -i mysql", "Exit code 1", True),
+        ("git grep needle && echo found", "Exit code 1\n", None),
+        ("find . -name '*.go' | xargs grep needle", "Exit code 123", True),
+        ("grep needle a.txt", '{"exit_code": 1, "stdout": "", "stderr": ""}', None),
+        ("diff a.txt b.txt", "Exit code 1\n1c1\n< a\n---\n> b", True),
+        ("which jq", "", True),
+    ],
+)
+def test_a_search_with_no_match_is_no_error(command, output, is_error):
+    assert error_in(output, is_error) is not None
+    assert ran(command, output, is_error) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("grep x gone.txt", "Exit code 2\ngrep: gone.txt: No such file or directory"),
+        ("rg x", "Exit code 127\nbash: rg: command not found"),
+        ("python a.py && grep x out.txt", f"Exit code 1\n{TRACEBACK}"),
+        ("./check.sh", "Exit code 1"),
+    ],
+)
+def test_a_search_that_could_not_run_is_an_error(command, output):
+    assert ran(command, output, True)
+
+
+def test_a_pipe_does_not_hide_a_commands_error():
+    assert ran("python a.py 2>&1 | tail -5", TRACEBACK, False) == "KeyError: 'a'"
+    assert ran("cat old.log | tail -5", TRACEBACK, False) is None
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "> shop@1.0.0 test\n> jest\n\n{}\nnpm error code 1\nnpm error path /srv/shop",
+        "go build ./...\n{}\nmake: *** [Makefile:4: build] Error 1",
+        "Chunk ID: 4f2a\nWall time: 0.1 seconds\nProcess exited with code 1\nOutput:\n{}",
+        "==== ERRORS ====\n___ ERROR collecting a.py ___\nE   \x1b[31m{}\x1b[0m\n1 error in 0.1s",
+    ],
+)
+def test_a_commands_error_is_its_cause_and_not_its_runners_summary(output):
+    cause = "dial tcp: connection refused"
+    assert error_in(output.format(cause), is_error=True) == cause
+
+
+def test_a_command_after_a_here_document_is_read():
+    script = f"cat <<'EOF' > a.py\n{'x = 1; y = 2' * 500}\nEOF\npython a.py"
+    assert command_in("bash", {"command": script}).text == "cat > <path>; python <path>"
