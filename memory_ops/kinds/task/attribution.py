@@ -91,7 +91,7 @@ def _copied_situation(
         passage=when,
         instead=_by_its_tools(say, tools),
         outline="" if by_tool else say.request_about,
-        own=tuple(_own_words(when, own)),
+        own=tuple(own_words_in(when, own)),
     )
 
 
@@ -143,14 +143,14 @@ def _situation(
                 passage=when,
                 instead=_by_its_tools(say, tools),
                 outline=say.request_about,
-                own=tuple(_own_words(request[1], own)),
+                own=tuple(own_words_in(request[1], own)),
             )
             return
         if say.no_request != "{actions}" and _pattern(say.no_request).fullmatch(when):
             return
 
 
-def _own_words(text: str, own: Vocabulary) -> Iterator[str]:
+def own_words_in(text: str, own: Vocabulary) -> Iterator[str]:
     for run, word in TOKEN.findall(text):
         candidates = [word] if word else [run[at : at + 2] for at in range(len(run) - 1)]
         yield from (each for each in candidates if each in own and each not in FUNCTION)

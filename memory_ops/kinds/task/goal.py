@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from memory_ops.models.messages import Message
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.words import shorten, topics
+from memory_ops.traces.harness import own_words
 from memory_ops.traces.identifiers import Identifiers
 
 MAX_GOAL_CHARS = 280
@@ -27,11 +28,6 @@ _WISH = re.compile(
     r"\b(?:(?:i|we)(?:['’]d| would)(?: \w+)? (?:like|prefer|love)|(?:i|we)(?: \w+)? (?:want|need)"
     r"|(?:looking|hoping|trying|wondering) (?:to|for|if)|(?:can|could) (?:you|i|we)|please|let['’]s"
     r"|how (?:do|can|many|much))\b|想|要|请|帮|能否|能不能|怎么|如何",
-    re.I,
-)
-_FURTHER = re.compile(
-    r"\b(?:(?:i|we|you)(?:['’]d| would)? also (?!tri|did|see|notic)|also, |additionally"
-    r"|(?:one more|another) (?:thing|request|question))|另外|还[想要]|顺便",
     re.I,
 )
 _TROUBLE = re.compile(
@@ -116,10 +112,11 @@ def goal_of(
     )
 
 
-def asks_for_more(text: str) -> bool:
-    """Whether a message makes a further request, beside the one that was being worked on."""
-    text = text[:_MESSAGE_CHARS]
-    return bool(_FURTHER.search(text) and _WISH.search(text))
+def is_wish(sentence: str) -> bool:
+    """Whether it asks for something of substance, and doesn't only agree or thank."""
+    is_filler = _ASIDE.search(sentence) or _REFERS_BACK.search(sentence)
+    about = topics(PLACEHOLDER.sub(" ", sentence))
+    return bool(_WISH.search(sentence)) and not is_filler and len(about) > 1
 
 
 def sentences_in(text: str, known: Identifiers, *, every_number: bool = True) -> list[str]:
@@ -136,7 +133,8 @@ def sentences_in(text: str, known: Identifiers, *, every_number: bool = True) ->
 
 
 def _sentences(messages: Sequence[Message], span: range, known: Identifiers) -> list[_Sentence]:
-    said = [(at, m.content) for at in span if (m := messages[at]).role == "user" and m.content]
+    turns = ((at, m.content) for at in span if (m := messages[at]).role == "user")
+    said = [(at, text) for at, content in turns if (text := own_words(content))]
     found: dict[str, _Sentence] = {}
     for turn, (at, content) in enumerate(said[:_MAX_SENTENCES]):
         turn_at = _TURN.search(content[:_MESSAGE_CHARS]) if turn else None

@@ -13,6 +13,7 @@ _RESTRICTS = re.compile(
     re.I,
 )
 _LONGEST = 300
+_LONGEST_LINE = 450
 _FEWEST_SHARED = 3
 _LEAST_SHARE = 0.4
 _MOST_ADDED = 0.4
@@ -20,7 +21,7 @@ _MOST_ADDED = 0.4
 
 def rule_behind(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:
     """The system prompt's sentence that says the same, or the reason if it is in those words."""
-    return _nearest_rule(reason, runs) or (reason if _is_restated(reason, runs) else None)
+    return nearest_rule(reason, runs) or (reason if _is_restated(reason, runs) else None)
 
 
 def _is_restated(reason: str, runs: Sequence[ParsedAttempt]) -> bool:
@@ -30,7 +31,10 @@ def _is_restated(reason: str, runs: Sequence[ParsedAttempt]) -> bool:
     return is_plain and len(added) <= _MOST_ADDED * len(words_in(reason))
 
 
-def _nearest_rule(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:
+def nearest_rule(
+    reason: str, runs: Sequence[ParsedAttempt], *, whole_line: bool = False
+) -> str | None:
+    """With `whole_line`, the sentence comes with its neighbours, which may hold its exceptions."""
     given = topics(reason)
     sentences = dict.fromkeys(
         sentence.strip("-*• \t")
@@ -45,4 +49,8 @@ def _nearest_rule(reason: str, runs: Sequence[ParsedAttempt]) -> str | None:
         if shared >= _FEWEST_SHARED:
             shares[sentence] = 2 * shared / (len(given) + len(its_topics))
     best = max(shares, key=shares.__getitem__, default=None)
-    return best if best and shares[best] >= _LEAST_SHARE else None
+    if not best or shares[best] < _LEAST_SHARE:
+        return None
+    lines = (line.strip("-*• \t") for run in runs for line in run.policy.splitlines())
+    line = next((line for line in lines if best in line), best)
+    return line if whole_line and len(line) <= _LONGEST_LINE else best

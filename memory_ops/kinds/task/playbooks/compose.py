@@ -1,0 +1,164 @@
+"""A playbook from its episodes."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from memory_ops.kinds.task.attribution import BY_CODE
+from memory_ops.kinds.task.phrases import phrases_in
+from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
+from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
+from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
+from memory_ops.kinds.task.playbooks.matching import topics_in
+from memory_ops.kinds.task.playbooks.pitfalls import pitfall_lines
+from memory_ops.kinds.task.playbooks.steps import main_runs, step_lines
+from memory_ops.memories.composers import Composed, composes
+from memory_ops.memories.shared_text import pooled
+from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import digest
+from memory_ops.models.quotes import Quote
+
+_MOST_CUES = 24
+_CUE_CHARS = 400
+_MOST_NOTES = 6
+_MOST_NAMED = 3
+_DOUBT = 0.4
+_ORDER = ("step", "branch", "pitfall", "note")
+
+
+def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
+    return [
+        Episode.model_validate({**draft.observed, "source_id": draft.evidence[0].source_id})
+        for draft in drafts
+    ]
+
+
+def lines_of(runs: Runs) -> list[Line]:
+    branches = explained_branches(runs)
+    steps = step_lines(runs, besides={key for line in branches for key in line.steps})
+    shown = {key for line in (*steps, *branches) for key in line.steps}
+    branches += other_branches(runs, shown)
+    lines = [*steps, *branches, *pitfall_lines(runs, shown)]
+    if _gave_up(runs, lines):
+        lines = []
+    return sorted(_edited(runs, lines), key=lambda line: _ORDER.index(line.section))
+
+
+@composes(PLAYBOOK)
+def compose(drafts: Sequence[Draft]) -> Composed:
+    episodes = episodes_in(drafts)
+    runs = Runs(episodes)
+    lines = lines_of(runs)
+    content = _content(runs, lines)
+    named = dict.fromkeys(key for line in lines for key in line.steps if key in runs.latest)
+    tools = list(dict.fromkeys(runs.latest[key].tool for key in named))
+    situation = _situation(runs, episodes, drafts, tools)
+    # The first quote of an episode is its request, and the rest are words of its commands.
+    words = [quote for draft in drafts for quote in (draft.quotes or ())[1:]]
+    shown = {quote.words: quote for quote in words if quote.words in content}
+    quotes = [situation, *(q for line in lines for q in line.quotes), *pooled(shown.values(), words)]
+    draft = Draft(
+        kind="task",
+        when_to_use=situation.passage,
+        content=content,
+        author=BY_CODE,
+        confidence=round(1 - _DOUBT / math.sqrt(max(1, tasks(runs.successes))), 3),
+        evidence=(),
+        metadata={
+            "type": PLAYBOOK,
+            "tools": list(tools),
+            "runs": len({each.source_id for each in episodes}),
+            "successes": len({each.source_id for each in runs.successes}),
+            "match": _match(runs, episodes),
+        },
+        quotes=tuple(quote for quote in quotes if quote.words),
+    )
+    return Composed(draft, _cues(episodes), holds=bool(lines))
+
+
+def _gave_up(runs: Runs, lines: Sequence[Line]) -> bool:
+    """Look-ups and a hand-over, with no reason, would teach the next agent to give up."""
+    handed_over = all(any(s.hands_over for s in each.steps) for each in runs.successes)
+    is_idle = not any(each.changes for each in runs.successes)
+    return is_idle and bool(runs.goal or handed_over) and all(x.section == "step" for x in lines)
+
+
+def _edited(runs: Runs, lines: Sequence[Line]) -> Iterator[Line]:
+    """With the LLM's edits, of which the later wins. A line that code no longer finds is gone."""
+    by_key = {line.key: line for line in lines}
+    for episode in runs.all:
+        for edit in episode.edits:
+            old = by_key.get(edit.line or f"note {digest(edit.text)[:8]}")
+            if edit.action == "add":
+                key, behind = f"note {digest(edit.text)[:8]}", [*(old.episodes if old else ()), episode]
+                quotes = pooled(edit.quotes, old.quotes if old else ())
+                count = runs.count(behind, runs.all)
+                by_key[key] = Line(key, "note", edit.text, behind, (), count, quotes)
+            elif old and edit.action == "correct":
+                behind = [*old.episodes, episode]
+                by_key[old.key] = replace(old, text=edit.text, quotes=edit.quotes, episodes=behind)
+            elif old:
+                del by_key[old.key]
+    notes = [line for line in by_key.values() if line.section == "note"]
+    yield from (line for line in by_key.values() if line.section != "note")
+    yield from sorted(notes[::-1], key=lambda line: -tasks(line.episodes))[:_MOST_NOTES]
+
+
+def _content(runs: Runs, lines: Sequence[Line]) -> str:
+    say = runs.say
+    steps = [line for line in lines if line.section == "step"]
+    text = [say.heading if runs.successes else say.no_success]
+    text += [f"{number}. {line.text}{line.count}" for number, line in enumerate(steps, 1)]
+    text += [f"- {line.text}{line.count}" for line in lines if line.section != "step"]
+    if steps and len(steps) == len(lines) and not any(each.changes for each in runs.successes):
+        text.append(say.only_looked)
+    return "\n".join(text)
+
+
+def _situation(
+    runs: Runs, episodes: Sequence[Episode], drafts: Sequence[Draft], tools: Sequence[str]
+) -> Quote:
+    """The most typical request. Its words are the likeliest to be common, and so to be shown."""
+    usual = Counter(t for request in _by_task(episodes, "request") for t in topics_in(request))
+
+    def typicality(at: int) -> tuple[bool, float]:
+        its = topics_in(episodes[at].request)
+        # A word that no other request has costs more than a usual one gains.
+        worth = sum(math.log(usual[topic] + 0.01) - 1 for topic in its) / math.sqrt(len(its) + 1)
+        return bool(its) and episodes[at].goal == runs.goal, worth - episodes[at].request.count("…")
+
+    lead = max(range(len(episodes)), key=typicality)
+    say = phrases_in(episodes[lead].language)
+    names = say.comma.join(f"`{tool}`" for tool in tools[-_MOST_NAMED:])
+    by_tools = say.no_request.format(actions=names) if names else None
+    requests = [replace(d.quotes[0], outline=say.request_about) for d in drafts if d.quotes]
+    if not episodes[lead].request or len(requests) < len(drafts):
+        return Quote("", passage=by_tools or "…")
+    when = say.request.format(goal=episodes[lead].request)
+    return pooled([replace(requests[lead], passage=when, instead=by_tools)], requests)[0]
+
+
+def _match(runs: Runs, episodes: Sequence[Episode]) -> dict[str, list[str]]:
+    """What an episode is compared with. A command's key may hold private words, hence digests."""
+    main = main_runs(runs) or episodes
+    counts = Counter(step.key for each in main for step in each.steps if not step.hands_over)
+    usual = [key for key, count in counts.items() if 3 * count >= len(main)]
+    changes = {key for each in main for key in each.changes}
+    return {
+        "goal": [runs.goal] if runs.goal else [],
+        "changes": [key for key in usual if key in changes],
+        "looks": [key for key in usual if key not in changes],
+    }
+
+
+def _cues(episodes: Sequence[Episode]) -> list[str]:
+    return [cue[:_CUE_CHARS] for cue in _by_task(episodes, "cue")[:_MOST_CUES]]
+
+
+def _by_task(episodes: Sequence[Episode], field: str) -> list[str]:
+    """One for each task, and a success's where there is one."""
+    first: dict[str, str] = {}
+    for each in sorted(episodes, key=lambda each: not each.succeeded):
+        first.setdefault(each.task, getattr(each, field))
+    return list(dict.fromkeys(filter(None, first.values())))

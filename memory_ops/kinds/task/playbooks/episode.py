@@ -1,0 +1,105 @@
+"""What one run did about one request. It is stored in a contribution, so its shape must last."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from memory_ops.models.quotes import Quote
+
+PLAYBOOK = "playbook"
+"""Its `metadata.type`."""
+
+USER, SYSTEM, NOWHERE = "<user>", "<system>", ""
+"""Where a value came from, if not from the result of a step."""
+
+
+class Argument(NamedTuple):
+    source: str = NOWHERE
+    choice: str | None = None
+    """The value, if it could be one of a few options."""
+    format: str | None = None
+
+
+class Step(BaseModel):
+    """All the calls of one kind that worked."""
+
+    key: str
+    tool: str
+    command: str | None = None
+    arguments: dict[str, Argument] = {}
+    positions: list[int] = []
+    changes: bool = False
+    hands_over: bool = False
+    by_user: bool = False
+    repeated: bool = False
+    confirmed: bool = False
+    prompted: bool = False
+    """Only a tool's output asked for it."""
+    needed: bool = False
+    """It was prompted, and got the run past an error."""
+    after: str | None = None
+    """The latest look-up before it."""
+
+
+class State(NamedTuple):
+    """Something that a result said. `field` is empty for a line of text."""
+
+    step: str
+    field: str
+    value: str
+
+
+class Refusal(BaseModel):
+    """Why the agent didn't do what was asked."""
+
+    rule: str | None = None
+    """In the system prompt's words."""
+    said: Quote
+    position: int
+
+
+class Edit(BaseModel):
+    """An LLM's change to one line."""
+
+    action: Literal["add", "correct", "retire"]
+    line: str | None = None
+    """The key of the line to correct or retire."""
+    text: str = ""
+    quotes: tuple[Quote, ...] = ()
+    positions: list[int] = []
+
+
+class Episode(BaseModel):
+    source_id: str = ""
+    origin: str
+    """For the rule for shared text."""
+    task: str
+    """Attempts at one task are no independent evidence."""
+    language: str
+    succeeded: bool | None
+
+    request: str
+    position: int = 0
+    cue: str = ""
+    goal: str | None = None
+    """The key of the change that the user asked for."""
+    also_asked: list[str] = []
+    """The run's other goals."""
+
+    steps: list[Step] = []
+    states: list[tuple[str, str, str, int]] = []
+    """Each is a `State`, and the position at which it first came."""
+    refusal: Refusal | None = None
+    edits: list[Edit] = []
+
+    @cached_property
+    def by_key(self) -> dict[str, Step]:
+        return {step.key: step for step in self.steps}
+
+    @cached_property
+    def changes(self) -> frozenset[str]:
+        return frozenset(step.key for step in self.steps if step.changes)
+
+    def states_before(self, step: Step | None = None) -> set[State]:
+        return {State(*s[:3]) for s in self.states if step is None or s[3] < step.positions[0]}

@@ -1,0 +1,103 @@
+"""The runs of one playbook, and a line that some of them stand behind."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+from memory_ops.kinds.task.playbooks.episode import Episode, Step
+from memory_ops.kinds.task.playbooks.phrases import phrases_in
+from memory_ops.memories.shared_text import COMMON, Reader, may_show
+from memory_ops.models.quotes import Quote
+
+Section = Literal["step", "branch", "pitfall", "note"]
+
+
+@dataclass(frozen=True)
+class Line:
+    key: str
+    """It stays the same while the line gives the same advice."""
+    section: Section
+    text: str
+    episodes: Sequence[Episode]
+    steps: tuple[str, ...] = ()
+    """The keys of those that it names."""
+    count: str = ""
+    """How many runs stand behind it, in words."""
+    quotes: tuple[Quote, ...] = ()
+
+
+class Runs:
+    def __init__(self, episodes: Sequence[Episode]) -> None:
+        self.all = _without_prompted(episodes)
+        self.successes = [each for each in self.all if each.succeeded and each.steps]
+        self.failures = [each for each in self.all if each.succeeded is False]
+        self.say = phrases_in(_most_common(each.language for each in episodes) or "en")
+        self.goal = _most_common(each.goal for each in episodes if each.goal)
+        self.is_guided = any(s.changes and s.by_user for each in self.all for s in each.steps)
+        self.latest = {step.key: step for each in self.all for step in each.steps}
+        self.latest |= {step.key: step for each in self.successes for step in each.steps}
+
+    def name(self, key: str) -> str:
+        step = self.latest.get(key)
+        return f"`{step.command if step and step.command else key}`"
+
+    def order(self, *keys: str) -> str:
+        """As something to do."""
+        ours, theirs = (
+            self.say.comma.join(self.name(key) for key in keys if self.latest[key].by_user == by)
+            for by in (False, True)
+        )
+        return self.say.clauses.join(filter(None, [ours, theirs and self.say.by_user.format(step=theirs)]))
+
+    def count(self, behind: Sequence[Episode], among: Sequence[Episode] | None = None) -> str:
+        return self.say.runs.format(count=len(behind), of=len(among or self.successes))
+
+
+def taking(key: str, episodes: Iterable[Episode]) -> list[Episode]:
+    return [each for each in episodes if key in each.by_key]
+
+
+def tasks(episodes: Iterable[Episode]) -> int:
+    return len({each.task for each in episodes})
+
+
+def origins(episodes: Iterable[Episode]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.origin for each in episodes))[:COMMON]
+
+
+def in_order(keys: Iterable[str], episodes: Sequence[Episode]) -> list[str]:
+    """Each is placed by how many of the others usually come before it."""
+    wanted, lead = list(keys), Counter[tuple[str, str]]()
+    for each in episodes:
+        for first, second in combinations([s.key for s in each.steps if s.key in wanted], 2):
+            lead[first, second] += 1
+    return sorted(wanted, key=lambda key: sum(lead[o, key] > lead[key, o] for o in wanted))
+
+
+def _without_prompted(episodes: Sequence[Episode]) -> list[Episode]:
+    """A step that only a tool's output asked for waits until it is common, as does a run that
+    would not have worked without it."""
+    takers: defaultdict[str, list[Episode]] = defaultdict(list)
+    for each in episodes:
+        for step in each.steps:
+            takers[step.key].append(each)
+
+    def waits(step: Step) -> bool:
+        return step.prompted and not may_show(
+            Quote(step.key, origins(takers[step.key]), by_tool=True, is_step=True), Reader()
+        )
+
+    kept = []
+    for each in episodes:
+        if not (waiting := list(filter(waits, each.steps))):
+            kept.append(each)
+        elif not any(step.needed for step in waiting):
+            steps = [step for step in each.steps if step not in waiting]
+            kept.append(Episode(**{**dict(each), "steps": steps}))
+    return kept
+
+
+def _most_common(values: Iterable[str]) -> str | None:
+    return next((value for value, _ in Counter(values).most_common(1)), None)

@@ -1,0 +1,142 @@
+"""Reading a run as episodes, and an episode as a contribution."""
+
+import re
+from collections import defaultdict
+
+from memory_ops.kinds.task.attribution import BY_CODE, own_words_in
+from memory_ops.kinds.task.playbooks.arguments import Flow, values_in
+from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Argument, Episode, Step
+from memory_ops.kinds.task.playbooks.refusals import refusal_of
+from memory_ops.kinds.task.playbooks.requests import Request, is_change, opening_of, requests_in
+from memory_ops.kinds.task.playbooks.states import states_in
+from memory_ops.kinds.task.prompted import prompted_actions
+from memory_ops.kinds.task.run import Action, ParsedAttempt
+from memory_ops.memories.copies import taken_words
+from memory_ops.models.drafts import Draft
+from memory_ops.models.quotes import Quote, origin_of
+from memory_ops.text.vocabulary import Vocabulary
+
+_MOST_STEPS = 30
+_MOST_CALLS_READ = 5
+_AGREES = re.compile(r"\W*(?:yes\b|i confirm|confirmed|go ahead|是的|确认|好的?[，。]|同意)", re.I)
+_SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
+_EDITS_A_FILE = re.compile(
+    r"(?i)^(?:\w*edit\w*|write|write_file|replace|apply_patch|str_replace\w*|create_file)\b"
+    r"|\bsed -i|\b(?:cat|echo|printf)\b[^|]*>|\bapply_patch\b"
+)
+
+
+def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
+    """None for a run that called no tool, or that wrote code: its steps suit that task alone."""
+    if not run.actions or any(map(_edits_a_file, run.actions)):
+        return []
+    flow, prompted = Flow(run), {action.key for action in prompted_actions(run)}
+    opening, _ = opening_of(run)
+    return [
+        Episode(
+            source_id=run.attempt.source_id,
+            origin=run.origin,
+            task=origin_of(None, run.attempt.trajectory.task_id, _asked_in(run)),
+            language=run.language,
+            succeeded=succeeded,
+            request=request.text,
+            position=request.position,
+            # A later request is looked for when the run begins, too.
+            cue=" ".join(dict.fromkeys([request.text, opening])),
+            goal=request.asked_for,
+            also_asked=request.besides,
+            steps=_steps(run, request, flow, prompted),
+            states=states_in(request.actions),
+            refusal=refusal_of(run, request) if succeeded else None,
+        )
+        for request in requests_in(run)
+    ]
+
+
+def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
+    """Its words are the composer's to write. They are here so that an erasure sees them."""
+    own = Vocabulary(*run.own_texts)
+    commands = " ".join(step.command for step in episode.steps if step.command)
+    free = Vocabulary(*run.own_texts, *_SHORT_FLAG.findall(commands))
+    request = Quote(episode.request, (run.origin,), own=tuple(own_words_in(episode.request, own)))
+    cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
+    cited += [at for each in (*episode.steps, *episode.edits) for at in each.positions]
+    return Draft(
+        kind="task",
+        when_to_use=episode.request or "…",
+        content=", ".join(episode.by_key) or "…",
+        author=BY_CODE,
+        confidence=0.6,
+        evidence=(run.evidence(cited),),
+        metadata={"type": PLAYBOOK},
+        # The window is by key, so that a spell of failures doesn't push out the successes.
+        repeat_key=f"{PLAYBOOK} {episode.succeeded}",
+        repeat_scope="similar_situation",
+        quotes=(request, *taken_words(commands, free, [run.witness])),
+        observed=episode.model_dump(mode="json", exclude_defaults=True, exclude={"source_id"}),
+    )
+
+
+def _steps(run: ParsedAttempt, request: Request, flow: Flow, prompted: set[str]) -> list[Step]:
+    calls: defaultdict[str, list[Action]] = defaultdict(list)
+    after: dict[str, str | None] = {}
+    looked = None
+    for action in request.actions:
+        calls[action.key].append(action)
+        after.setdefault(action.key, looked)
+        looked = action.key if action.only_looks else looked
+    steps = [
+        _step(run, actions, flow, key in prompted, after[key])
+        for key, actions in list(calls.items())[:_MOST_STEPS]
+    ]
+    return _leading_to_changes(steps, calls) if request.besides else steps
+
+
+def _step(
+    run: ParsedAttempt, calls: list[Action], flow: Flow, prompted: bool, after: str | None
+) -> Step:
+    first = calls[0]
+    arguments: dict[str, Argument] = {}
+    for call in calls[-_MOST_CALLS_READ:]:
+        arguments |= flow.arguments_of(call)
+    before = run.messages[max(first.step.called_at - 1, 0)]
+    return Step(
+        key=first.key,
+        tool=first.step.tool,
+        command=run.name(calls[-1]).strip("`") if first.command else None,
+        arguments=arguments,
+        positions=list(first.step.positions),
+        changes=is_change(first),
+        hands_over=first.hands_over,
+        by_user=first.step.by_user,
+        repeated=any(call.step.arguments != first.step.arguments for call in calls),
+        confirmed=is_change(first) and before.role == "user" and bool(_AGREES.match(before.content)),
+        prompted=prompted,
+        needed=prompted and any(s.error and s.called_at < first.step.called_at for s in run.steps),
+        after=after,
+    )
+
+
+def _leading_to_changes(steps: list[Step], calls: dict[str, list[Action]]) -> list[Step]:
+    """The changes, and the look-ups that gave their values or read the same record."""
+    kept = {step.key for step in steps if step.changes}
+    values = {v for key in kept for call in calls[key] for v in values_in(call.step.arguments)}
+    ends_at = max((step.positions[0] for step in steps if step.changes), default=0)
+    for step in reversed([step for step in steps if step.positions[0] <= ends_at]):
+        given = [set(values_in(call.step.arguments)) for call in calls[step.key]]
+        if step.key in kept or any(its and its <= values for its in given):
+            kept |= {step.key, *(argument.source for argument in step.arguments.values())}
+    return [step for step in steps if step.key in kept]
+
+
+def _asked_in(run: ParsedAttempt) -> str:
+    return next((message.content for message in run.messages if message.role == "user"), "")
+
+
+def _edits_a_file(action: Action) -> bool:
+    if action.command:
+        return bool(_EDITS_A_FILE.search(action.command.text))
+    names = action.step.arguments if isinstance(action.step.arguments, dict) else ["path"]
+    return bool(_EDITS_A_FILE.match(action.key)) and any("path" in name for name in names)
+
+

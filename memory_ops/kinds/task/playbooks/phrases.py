@@ -1,0 +1,77 @@
+"""A playbook's wording, in English unless its runs are in Chinese."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Phrases:
+    comma: str = ", "
+    clauses: str = "; "
+    alternatives: str = " or "
+    runs: str = " [{count}/{of}]"
+    heading: str = "What worked, in order [successful runs that did so]:"
+    no_success: str = "No run has succeeded at this yet."
+    by_user: str = "have the user run {step}"
+    repeated: str = ", as often as needed"
+    confirmed: str = ", once the user has confirmed"
+    with_arguments: str = "{step}: {arguments}"
+    source: str = "{names} from {sources}"
+    user: str = "the user"
+    choice: str = "{name} such as {values}"
+    format: str = "{names} as {format}"
+    only_looked: str = "Look-ups and an answer were enough. Not for a case that calls for action."
+
+    branch: str = "If {condition}: {step}."
+    field_is: str = "`{field}` is {value} in the result of `{step}`"
+    says: str = "`{step}` says {value}"
+    finds_nothing: str = "`{step}` finds nothing"
+    as_needed: str = "If `{step}` shows that it is needed: {steps}."
+    also_asked: str = "If the user asks for that too: {steps}."
+    no_change: str = "change nothing"
+    no_change_needed: str = "Check first that {step} is called for: some runs rightly did without."
+    rule: str = 'Check this rule first; runs rightly declined under it: "{rule}"'
+    hand_over: str = "If that doesn't settle it: {step}."
+
+    failed: str = " [{count} of {of} such runs failed]"
+    made_up: str = "Don't guess `{name}` for {step}: take it from {source}."
+    skipped: str = "Don't skip {step} before {goal}."
+    left_out: str = "Don't leave `{name}` out of {step}."
+    unasked: str = "Don't call {step} unless the user asks for it."
+
+
+_CHINESE = Phrases(
+    comma="、",
+    clauses="；",
+    alternatives="或",
+    heading="成功的步骤依次是［这样做的成功次数］：",
+    no_success="这类请求还没有成功过。",
+    by_user="请用户执行 {step}",
+    repeated="，按需重复",
+    confirmed="，先经用户确认",
+    with_arguments="{step}：{arguments}",
+    source="{names} 取自{sources}",
+    user="用户",
+    choice="{name} 如 {values}",
+    format="{names} 写成 {format}",
+    only_looked="只需查询并回答。需要操作的情况不适用。",
+    branch="如果{condition}：{step}。",
+    field_is=" `{step}` 的结果中 `{field}` 是 {value}",
+    says=" `{step}` 显示 {value}",
+    finds_nothing=" `{step}` 没有结果",
+    as_needed="如果 `{step}` 显示有必要：{steps}。",
+    also_asked="如果用户也有此要求：{steps}。",
+    no_change="不做更改",
+    no_change_needed="先确认是否需要 {step}：有些成功的运行没有调用它。",
+    rule="先核对这条规则，有的运行据此正确地拒绝了：“{rule}”",
+    hand_over="如果仍未解决：{step}。",
+    failed="［这样做的 {of} 次中有 {count} 次失败］",
+    made_up="不要猜测 {step} 的 `{name}`：应取自{source}。",
+    skipped="调用 {goal} 之前不要跳过 {step}。",
+    left_out="调用 {step} 时不要漏掉 `{name}`。",
+    unasked="用户没有要求时不要调用 {step}。",
+)
+_ENGLISH = Phrases()
+
+
+def phrases_in(language: str) -> Phrases:
+    return _CHINESE if language == "zh" else _ENGLISH

@@ -1,0 +1,117 @@
+"""A run's requests: one for each change that the user asked for, or else one for the whole."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memory_ops.kinds.task.goal import is_wish, sentences_in
+from memory_ops.kinds.task.playbooks.verbs import names_subject, names_verb
+from memory_ops.kinds.task.run import Action, ParsedAttempt
+from memory_ops.text.shapes import PLACEHOLDER
+from memory_ops.text.words import topics
+from memory_ops.traces.harness import own_words
+
+_MOST_REQUESTS = 6
+_MOST_TURNS = 40
+_MOST_CHANGES = 20
+_SELF_CONTAINED = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    position: int
+    asked_for: str | None
+    """The key of the change."""
+    actions: list[Action]
+    """Those that worked. A look-up may have served another request."""
+    besides: list[str]
+    """The other changes that the user asked for."""
+
+
+class Said(NamedTuple):
+    position: int
+    sentence: str
+
+
+def requests_in(run: ParsedAttempt) -> list[Request]:
+    worked = [action for action in run.actions if action.step.worked]
+    firsts: dict[str, Action] = {}
+    for action in filter(is_change, worked):
+        firsts.setdefault(action.key, action)
+    changes, said = list(firsts.values())[:_MOST_CHANGES], _said_in(run)
+    # A user who is talked through changes has a problem, and asked for none of them.
+    if any(action.step.by_user for action in changes):
+        return [Request(*opening_of(run), None, worked, [])]
+    asked = {a.key: wish for a in changes if (wish := _asking_for(a, changes, said, run))}
+    if not asked:
+        return [Request(*_latest_wish(run, said, changes), None, worked, [])]
+    return [
+        Request(
+            *_worded(run, wish),
+            key,
+            [a for a in worked if not is_change(a) or _serves(a, asked, firsts) == key],
+            [other for other in asked if other != key],
+        )
+        for key, wish in list(asked.items())[:_MOST_REQUESTS]
+    ]
+
+
+def is_change(action: Action) -> bool:
+    return not (action.only_looks or action.hands_over)
+
+
+def opening_of(run: ParsedAttempt) -> tuple[str, int]:
+    """What the user had asked for when the agent began, and where."""
+    goal = run.goal_in(range(run.actions[0].step.called_at), [])
+    goal = goal if goal.text else run.goal
+    return goal.text, goal.positions[0] if goal.positions else 0
+
+
+def _said_in(run: ParsedAttempt) -> list[Said]:
+    """The opening turn, which may be a bare order, and the later wishes."""
+    turns = [(at, m.content) for at, m in enumerate(run.messages) if m.role == "user"]
+    spoken = [(at, text) for at, content in turns[:_MOST_TURNS] if (text := own_words(content))]
+    return [
+        Said(at, sentence)
+        for at, text in spoken
+        for sentence in sentences_in(text, run.known)
+        if at == spoken[0][0] or is_wish(sentence) or len(text) < 2 * len(sentence)
+    ]
+
+
+def _asking_for(
+    change: Action, changes: list[Action], said: list[Said], run: ParsedAttempt
+) -> Said | None:
+    before = [each for each in said if each.position < change.step.called_at]
+    by_verb = [each for each in before if names_verb(each.sentence, change.key, run.action_keys)]
+    keys = [other.key for other in changes]
+    by_subject = [each for each in before if names_subject(each.sentence, change, keys)]
+    # "Change my flight" doesn't also ask for the change of a passenger.
+    rivals = (key for key in keys if key != change.key)
+    if by_verb and any(names_verb(by_verb[0].sentence, key, run.action_keys) for key in rivals):
+        return next(iter([each for each in by_subject if each in by_verb] or by_subject), None)
+    return next(iter(by_verb), None)
+
+
+def _latest_wish(run: ParsedAttempt, said: list[Said], changes: list[Action]) -> tuple[str, int]:
+    """Users change their minds, and a change answers what they wanted last."""
+    before = changes[0].step.called_at if changes else run.actions[0].step.called_at
+    wishes = [each for each in said if each.position < before and is_wish(each.sentence)]
+    later = [each for each in wishes if each.position > run.actions[0].step.called_at]
+    return _worded(run, later[-1]) if later else opening_of(run)
+
+
+def _worded(run: ParsedAttempt, wish: Said) -> tuple[str, int]:
+    """A sentence such as "Can you forward it?" needs the rest of its turn."""
+    if len(topics(PLACEHOLDER.sub(" ", wish.sentence))) >= _SELF_CONTAINED:
+        return PLACEHOLDER.sub("…", wish.sentence).replace("….", "…"), wish.position
+    turn = run.goal_in(range(wish.position, wish.position + 1), []).text
+    return turn or PLACEHOLDER.sub("…", wish.sentence), wish.position
+
+
+def _serves(change: Action, asked: dict[str, Said], firsts: dict[str, Action]) -> str:
+    """A change that wasn't asked for prepares the next one that was, or follows up the last."""
+    if change.key in asked:
+        return change.key
+    later = (key for key in asked if firsts[key].step.called_at > change.step.called_at)
+    return next(later, list(asked)[-1])

@@ -1,0 +1,62 @@
+"""Whether a user's words ask for what a tool does, going by the tool's name."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from memory_ops.kinds.task.run import Action
+from memory_ops.text.words import name_parts, topics
+
+_SYNONYMS = [
+    frozenset(words.split())
+    for words in (
+        "create add book schedule make insert register reserve buy 创建 添加 新建 预订 购买",
+        "delete remove cancel drop erase clear 删除 取消 移除",
+        "update change modify edit set rename move reschedule upgrade downgrade switch correct "
+        "修改 更改 更新 改签",
+        "send notify tell 发送 通知",
+    )
+]
+_NAMESPACE = re.compile(r".*(?:\.|__|/|:)(?=\w)")
+_MAKE_A_CHANGE = re.compile(r"(?i)\bmake (?=(?:\w+ ){0,2}(?:changes?|sure)\b)")
+_SHORTEST_PREFIX = 3
+
+
+def names_verb(text: str, key: str, others: Iterable[str]) -> bool:
+    """`others` are the keys of steps near it, which tell `git_push`'s verb from its subject."""
+    parts = _parts(key)
+    verbs = next((words for part in parts for words in _SYNONYMS if part in words), None)
+    wanted = verbs or (_telling(key, others) or parts)[:1]
+    return bool(wanted and _asking(frozenset(wanted)).search(_MAKE_A_CHANGE.sub("", text)))
+
+
+def names_subject(text: str, change: Action, others: Iterable[str]) -> bool:
+    """Whether it has a word that tells this change from the others, as "bags" does `baggages`."""
+    given = change.step.arguments
+    options = [v for v in given.values() if isinstance(v, str)] if isinstance(given, dict) else []
+    words = [*_telling(change.key, others), *(v.lower() for v in options if v.isalpha())]
+    subjects = [word for word in words if not any(word in verbs for verbs in _SYNONYMS)]
+    said = [topic for topic in topics(text) if len(topic) >= _SHORTEST_PREFIX]
+    return any(subject.startswith(topic) for subject in subjects for topic in said)
+
+
+@lru_cache(maxsize=1_024)
+def _asking(verbs: frozenset[str]) -> re.Pattern[str]:
+    """ "Book it", "have it booked" and "help with booking", but not "the flight that I booked"."""
+    stems = "|".join(re.escape(verb.removesuffix("e")) for verb in verbs if verb.isascii()) or "$^"
+    forms = [
+        rf"\b(?:{stems})(?:e|es|s|l?ation)?\b",
+        rf"\b(?:be|it|them|this|that) (?:{stems})\w?ed\b",
+        rf"\b(?:about|for|help|in|me|with) (?:{stems})\w?ing\b",
+        *(re.escape(verb[:2]) for verb in verbs if not verb.isascii()),
+    ]
+    return re.compile("|".join(forms), re.I | re.A)
+
+
+def _telling(key: str, others: Iterable[str]) -> list[str]:
+    shared = {part.removesuffix("s") for other in others if other != key for part in _parts(other)}
+    return [part for part in _parts(key) if part.removesuffix("s") not in shared]
+
+
+def _parts(key: str) -> list[str]:
+    return name_parts(_NAMESPACE.sub("", key))
