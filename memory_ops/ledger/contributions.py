@@ -14,6 +14,7 @@ from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import now
 
 _DRAFT = TypeAdapter(Draft)
+_LOOKED_BACK = 10
 
 
 class Contribution(NamedTuple):
@@ -154,14 +155,23 @@ def first_live(db: Connection, workspace: str, memory_id: str, limit: int) -> li
 
 
 def latest_live(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Contribution]:
-    """Oldest first."""
-    rows = db.execute(
-        select(contributions.c.job_id, contributions.c.draft)
-        .where(*_live(workspace, memory_id))
-        .order_by(contributions.c.seq.desc())
-        .limit(limit)
+    """Up to `limit` for each repeat key, oldest first."""
+    seq, key = contributions.c.seq, contributions.c.repeat_key
+    recent = select(seq, key).where(*_live(workspace, memory_id)).order_by(seq.desc())
+    among = recent.limit(_LOOKED_BACK * limit).subquery()
+    place = func.row_number().over(partition_by=among.c.repeat_key, order_by=among.c.seq.desc())
+    placed = select(among.c.seq, place.label("place")).subquery()
+    chosen = seq.in_(select(placed.c.seq).where(placed.c.place <= limit))
+    rows = db.execute(select(*contributions.c["job_id", "draft"]).where(chosen).order_by(seq))
+    return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
+
+
+def latest_with_key(db: Connection, workspace: str, repeat_key: str) -> str | None:
+    """The memory that last got this key, in time that doesn't grow with its contributions."""
+    with_key = select(contributions.c.memory_id).filter_by(
+        workspace=workspace, repeat_key=repeat_key
     )
-    return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows][::-1]
+    return next(iter(db.scalars(with_key.order_by(contributions.c.seq.desc()).limit(1))), None)
 
 
 def support(db: Connection, workspace: str, memory_id: str) -> int:

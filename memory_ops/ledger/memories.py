@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, RowMapping, bindparam, func, or_, select
+from sqlalchemy import Connection, Row, RowMapping, bindparam, func, or_, select
 
 from memory_ops.ledger import index_state
 from memory_ops.ledger.database import upsert
@@ -152,6 +152,15 @@ def shared_ids(db: Connection, workspace: str) -> list[str]:
     """Of the lessons and guides that were learned, whatever their status."""
     learned = (memories.c.kind != "personal") & (memories.c.author != "direct")
     return list(db.scalars(select(memories.c.id).where(memories.c.workspace == workspace, learned)))
+
+
+def composed_of_type(db: Connection, workspace: str, type_: str, limit: int) -> Sequence[Row[Any]]:
+    """The `id`, `status`, `cues` and `metadata` of the latest to change, oldest first."""
+    by_code = {"workspace": workspace, "kind": "task", "author": "extractive"}
+    query = select(*memories.c["seq", "id", "status", "cues", "metadata"]).filter_by(**by_code)
+    query = query.where(memories.c.metadata["type"].as_string() == type_)
+    rows = db.execute(query.order_by(memories.c.updated_at.desc()).limit(limit)).all()
+    return sorted(rows, key=lambda row: row.seq)
 
 
 def last_seq(db: Connection, workspace: str) -> int:

@@ -202,6 +202,7 @@ memories = Table(
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "status", "seq"),
     Index(None, "workspace", "wording_key"),
+    Index(None, "workspace", "kind", "author"),
     Index(None, "workspace", "user", "seq"),
     sqlite_autoincrement=True,
 )

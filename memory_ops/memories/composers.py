@@ -3,14 +3,14 @@
 Any other memory takes its words from its earliest contribution.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from memory_ops.models.drafts import Draft
 from memory_ops.models.memories import Memory
 
-WINDOW = 200
-"""Only so many of the latest count: old habits fade, and a run's cost has a limit."""
+WINDOW = 100
+"""Only the latest so many of each repeat key count: habits fade, and a run's cost has a limit."""
 
 
 class Composed(NamedTuple):
@@ -43,8 +43,12 @@ def composed(drafts: Sequence[Draft]) -> Composed | None:
     return composer(observations) if composer else None
 
 
+def is_composed(metadata: Mapping[str, object]) -> bool:
+    return str(metadata.get("type")) in _composers
+
+
 def wording_on_trial(memory: Memory, edited: Collection[str] = ()) -> list[str]:
     """What a trial tests. A composed memory's words change with each run, and its trial goes on."""
-    if str(memory.metadata.get("type")) in _composers and "content" not in edited:
+    if is_composed(memory.metadata) and "content" not in edited:
         return [memory.id]
     return [memory.when_to_use, memory.content]

@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.ledger import contributions, memories, sources
 from memory_ops.ledger.contributions import Contribution
-from memory_ops.ledger.memories import Embedded
+from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
+from memory_ops.memories.composers import is_composed
 from memory_ops.memories.derive import derive_again, derive_new
 from memory_ops.memories.repeats import Prepared, find_repeated, repeat_key
 from memory_ops.memories.search_text import dense_text
@@ -47,23 +48,32 @@ def contribute(
 
     created = []
     for prepared in drafts:
-        if prepared.draft in same.values():
+        draft = prepared.draft
+        if draft in same.values():
             continue
-        contribution = Contribution(part.job_id, prepared.draft)
+        contribution = Contribution(part.job_id, draft)
         repeated = find_repeated(db, part.workspace, prepared, unjudged)
-        memory_id = repeated or new_id()
+        # Drafts that are to be composed together agree on an id beforehand.
+        memory_id = repeated or (draft.same_as if draft.observed else None) or new_id()
         contributions.insert(
-            db, part.workspace, memory_id, contribution, repeat_key(prepared.draft), source_ids
+            db, part.workspace, memory_id, contribution, repeat_key(draft), source_ids
         )
         if repeated:
             touched.append(memory_id)
-        else:
-            derive_new(db, part.workspace, memory_id, contribution, prepared.embedded)
+        elif derive_new(db, part.workspace, memory_id, contribution, prepared.embedded):
             created.append(memory_id)
 
-    updated = [
-        stored.memory.id
-        for stored in memories.load(db, part.workspace, sorted(set(touched)))
-        if derive_again(db, stored, job_id=part.job_id)
-    ]
-    return JobResult(created=created, updated=updated)
+    result = JobResult(created=created)
+    for old in memories.load(db, part.workspace, sorted(set(touched))):
+        if derive_again(db, old, job_id=part.job_id) and old.memory.id not in created:
+            _listing(db, old, result).append(old.memory.id)
+    return result
+
+
+def _listing(db: Connection, old: Stored, result: JobResult) -> list[str]:
+    """A composed memory is news only from when it has enough behind it to be served."""
+    is_waiting = old.memory.status == "retired" and old.memory.support and not old.edits
+    if not (is_waiting and is_composed(old.memory.metadata)):
+        return result.updated
+    is_served = memories.get(db, old.memory.workspace, old.memory.id).memory.status == "active"
+    return result.created if is_served else []

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from memory_ops.ledger import contributions, memories, workspaces
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Change, Embedded, Stored
-from memory_ops.memories.composers import WINDOW, Composed, composed
+from memory_ops.memories.composers import WINDOW, Composed, composed, is_composed
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
@@ -38,7 +38,8 @@ class Validity(NamedTuple):
 
 def derive_new(
     db: Connection, workspace: str, memory_id: str, first: Contribution, embedded: Embedded | None
-) -> None:
+) -> bool:
+    """Says whether it is active."""
     time, lesson = now(), _lesson([first], support=1)
     memory = Memory(
         id=memory_id,
@@ -54,6 +55,7 @@ def derive_new(
     embedded = None if first.draft.observed else embedded
     stored = _shared(db, Stored(memory, list(lesson.cues), {}, embedded), lesson)
     _save(db, stored, Change("created", first.job_id))
+    return lesson.holds
 
 
 def derive_again(
@@ -73,13 +75,18 @@ def derive_again(
     workspace, memory_id = old.memory.workspace, old.memory.id
     edits = {**old.edits, **(edits or {})}
     live = _live(db, workspace, memory_id)
-    support = contributions.support(db, workspace, memory_id)
+    if any(contribution.draft.observed for contribution in live):
+        support = len({each.draft.evidence[0].source_id for each in live})
+    else:
+        support = contributions.support(db, workspace, memory_id)
     lesson = _lesson(live, support) if live else None
 
     # With nothing left behind it a memory keeps its last text, and stays only if a person wrote it.
     taught = _fields(lesson, live) if lesson else {"sources": []}
     status = "active" if (lesson and lesson.holds) or "content" in edits else "retired"
     memory = old.memory.model_copy(update={**taught, "support": support, "status": status, **edits})
+    if lesson and is_composed(lesson.draft.metadata):  # these keys are how it is found again
+        memory.metadata = memory.metadata | lesson.draft.metadata
     memory.valid_from, memory.valid_to = validity or Validity.of(old.memory)
     if memory.status == "active" and memory.valid_to:
         memory.status = "superseded"
@@ -115,10 +122,8 @@ def search_text(stored: Stored) -> str:
 def _live(db: Connection, workspace: str, memory_id: str) -> list[Contribution]:
     """Those that decide its words."""
     latest = contributions.latest_live(db, workspace, memory_id, WINDOW)
-    if any(contribution.draft.observed for contribution in latest):
+    if len(latest) < WINDOW or any(contribution.draft.observed for contribution in latest):
         return latest
-    if len(latest) < WINDOW:
-        return latest[:_MOST_SOURCES]
     return contributions.first_live(db, workspace, memory_id, _MOST_SOURCES)
 
 

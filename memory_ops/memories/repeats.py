@@ -39,6 +39,10 @@ def find_repeated(
 ) -> str | None:
     """`unjudged` are memories that came too late for the LLM to compare this draft with."""
     draft = prepared.draft
+    if draft.observed and draft.same_as:
+        return next(iter(memories.versions(db, workspace, [draft.same_as])), None)
+    if draft.observed:
+        return contributions.latest_with_key(db, workspace, repeat_key(draft))
 
     def closest(ids: Sequence[str], repeats: Callable[[Stored], bool]) -> str | None:
         matches = [
@@ -54,8 +58,6 @@ def find_repeated(
 
     same_words = wording.wording_key(draft.kind, draft.user, draft.content)
     same_key = contributions.memories_with_key(db, workspace, repeat_key(draft), _MOST_CANDIDATES)
-    if draft.observed:
-        return next(iter(memories.versions(db, workspace, [draft.same_as or ""]) or same_key), None)
     return (
         closest([draft.same_as] if draft.same_as else [], lambda stored: True)
         or closest(same_key, lambda stored: _in_scope(prepared, stored))

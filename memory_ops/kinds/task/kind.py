@@ -8,6 +8,7 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.kinds.task import rescore, submit
 from memory_ops.kinds.task.calls import learn_attempts_and_calls
+from memory_ops.kinds.task.playbooks import compose  # noqa: F401 - it registers itself
 from memory_ops.kinds.task.revert import revert_runs
 from memory_ops.kinds.task.rewording import reword_lesson
 from memory_ops.kinds.task.sharing import for_reader, reader_of

@@ -8,9 +8,13 @@ from sqlalchemy import Connection
 from memory_ops.index.base import Scope
 from memory_ops.jobs.sources import WAIT_FOR_OTHER_PART_SECONDS, check_unchanged, skip, take_sources
 from memory_ops.jobs.work import Commit, Deferred, Work
-from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.extract import extract
+from memory_ops.kinds.task.attempt import Attempt, Learned
+from memory_ops.kinds.task.attribution import BY_CODE, attributed
+from memory_ops.kinds.task.exchanges import exchange_of
+from memory_ops.kinds.task.extract import extract, nothing_to_learn
 from memory_ops.kinds.task.llm.distil import distil
+from memory_ops.kinds.task.playbooks.placing import placed
+from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import index_state, memories, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.contribute import contribute, prepare
@@ -43,30 +47,41 @@ def learn_attempts(work: Work) -> Commit:
 
     judging = writer is not None and flow.judge_outcomes.enabled
     with engine.ledger.read() as db:
-        earlier = _to_compare_with(db, part.workspace, taken.states, judging=judging)
+        earlier = _to_compare_with(db, part.workspace, taken.states, judging) if writer else []
         contents = taken.contents | sources.contents(db, part.workspace, [s.id for s in earlier])
-    attempts = [_attempt(run, contents[run.id], earlier=True) for run in earlier]
-    attempts += [_attempt(run, contents[run.id], earlier=False) for run in taken]
+    attempts = [_attempt(run, contents[run.id], earlier=False) for run in taken]
+    runs, settings = list(map(ParsedAttempt, attempts)), engine.settings.task
 
     stored = _StoredLessons(work)
     if writer is None:
-        learned = extract(attempts, engine.settings.task)
+        kept = ((run, exchange_of(run, settings.success_threshold, BY_CODE)) for run in runs)
+        learned = Learned([attributed(draft, [run]) for run, draft in kept if draft])
     else:
-        learned = distil(attempts, engine.settings.task, flow, writer, reviewer, stored.similar)
-    prepared = prepare(engine, learned.drafts)
+        attempts = [*(_attempt(run, contents[run.id], earlier=True) for run in earlier), *attempts]
+        learned = distil(attempts, settings, flow, writer, reviewer, stored.similar)
+    found = []
+    for run in runs if flow.extract.enabled or writer is None else []:
+        score = learned.judged_scores.get(run.attempt.source_id, run.attempt.score)
+        found += extract(run, score, settings)
+    prepared = prepare(engine, [*found, *learned.drafts])
 
     def commit(db: Connection) -> JobResult:
         check_unchanged(db, part, [*earlier, *taken])
-        result = contribute(db, part, taken.states, prepared, stored.unseen(db))
+        drafts = placed(db, part.workspace, prepared)
+        result = contribute(db, part, taken.states, drafts, stored.unseen(db))
         sources.mark_learned(db, part.workspace, [run.id for run in taken], learned.judged_scores)
+        accounted = {evidence.source_id for each in drafts for evidence in each.draft.evidence}
+        accounted.update(each.source_id for each in learned.skipped if each.source_id)
+        idle = [run for run in runs if run.attempt.source_id not in accounted]
         result.skipped = taken.skipped + learned.skipped
+        result.skipped += [nothing_to_learn(run, settings) for run in idle]
         return result
 
     return commit
 
 
 def _to_compare_with(
-    db: Connection, workspace: str, runs: Sequence[SourceState], *, judging: bool
+    db: Connection, workspace: str, runs: Sequence[SourceState], judging: bool
 ) -> list[SourceState]:
     """The later of two attempts does the comparing, so it is done once however they race."""
     first = runs[0]

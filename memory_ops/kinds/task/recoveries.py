@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 
 from memory_ops.kinds.task.changes import Change
-from memory_ops.kinds.task.episodes import goal_behind
 from memory_ops.kinds.task.finding import Finding
 from memory_ops.kinds.task.fixes import LOOKAHEAD, Fix, fix_for
 from memory_ops.kinds.task.phrases import phrases_in
@@ -52,7 +51,7 @@ def _first_fix(run: ParsedAttempt, indices: list[int], failed: bool) -> tuple[Ac
 
 def _recovery(run: ParsedAttempt, action: Action, fix: Fix, error: str, failed: bool) -> Finding:
     say, name = phrases_in(run.language), run.name(action)
-    goal = goal_behind(run, action)
+    goal = run.goal
     moves = []
     if first := [step for step in fix.prepared_by if step not in fix.sources.values()]:
         moves.append(say.first.format(actions=say.comma.join(_named(run, a) for a in first)))
@@ -90,7 +89,7 @@ def _recovery(run: ParsedAttempt, action: Action, fix: Fix, error: str, failed: 
 
 def _dead_end(run: ParsedAttempt, actions: list[Action], error: str) -> Finding:
     say, name = phrases_in(run.language), run.name(actions[0])
-    goal = goal_behind(run, actions[0])
+    goal = run.goal
     content = say.dead_end_repeated if len(actions) > 1 else say.dead_end
     return Finding(
         type="failure",

@@ -191,4 +191,5 @@ def _action(step: Step) -> Action:
     key = f"{step.tool} {mode[:40]}" if isinstance(mode, str) else step.tool
     words = name_parts(key)
     looks = not _LOOKING.isdisjoint(words) and _ACTING.isdisjoint(words)
+    looks |= words[:1] in (["can"], ["is"], ["has"], ["get"], ["list"])
     return Action(step, None, key, looks or bool(re.match("查|获取|搜索|读取|计算", key)))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory_ops.kinds.task.playbooks.episode import Episode, State
+from memory_ops.kinds.task.playbooks.episode import Episode, State, Step
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, in_order, origins, taking, tasks
 from memory_ops.kinds.task.playbooks.states import NOTHING
 from memory_ops.kinds.task.playbooks.steps import described
@@ -19,6 +19,7 @@ _ALPHA = 0.05
 _MOSTLY = 0.85
 _MOST_RULES = 2
 _OFTEN = 1 / 3
+_SOME = 0.15
 
 
 def explained_branches(runs: Runs) -> list[Line]:
@@ -59,12 +60,19 @@ def other_branches(runs: Runs, shown: set[str]) -> Iterator[Line]:
     ]
     if often:
         text = runs.say.also_asked.format(steps=runs.say.comma.join(map(runs.name, often)))
-        yield Line("branch asked", "branch", text, askers, tuple(often), runs.count(askers, runs.all))
+        yield Line(
+            "branch asked", "branch", text, askers, tuple(often), runs.count(askers, runs.all)
+        )
     rules = list(_rules(runs))[:_MOST_RULES]
     yield from rules
     idle = [each for each in runs.successes if not each.changes]
-    if runs.goal in shown and not rules and len(idle) >= _OFTEN * len(runs.successes):
-        text = runs.say.no_change_needed.format(step=runs.name(str(runs.goal)))
+    is_explained = any(not line.quotes for line in rules) or tasks(idle) < 2
+    if runs.goal in shown and not is_explained and len(idle) >= _OFTEN * len(runs.successes):
+        checks = Counter(s.key for each in idle for s in each.steps if not s.hands_over)
+        usual = [runs.name(key) for key, n in checks.most_common(3) if n >= _SOME * len(idle)]
+        text = runs.say.no_change_needed.format(
+            checks=runs.say.alternatives.join(usual), step=runs.name(str(runs.goal))
+        )
         yield Line("branch idle", "branch", text, idle, (), runs.count(idle))
     for key, step in runs.latest.items():
         takers = taking(key, runs.successes)
@@ -76,7 +84,7 @@ def other_branches(runs: Runs, shown: set[str]) -> Iterator[Line]:
 def _condition(
     runs: Runs, seen: Sequence[tuple[Episode, set[State]]], others: Sequence[Episode], key: str
 ) -> str | None:
-    """The state that those in `seen` had met and the `others` hadn't, if chance can't explain it."""
+    """The state that those in `seen` had met and the `others` hadn't, unless by chance."""
     having: defaultdict[State, list[Episode]] = defaultdict(list)
     for each, states in seen:
         for state in states:
@@ -102,6 +110,9 @@ def _condition(
             return False
         if named and runs.is_guided:
             return chance <= 1 and _was_put_right(state, having[state], key)
+        # The cures of one problem go with each other's symptoms, so only its own check counts.
+        if runs.is_guided and key and _check_before(key, having[state]) != state.step:
+            return False
         return chance * (1 if named else len(chances)) <= _ALPHA
 
     proven = sorted(filter(is_proven, chances), key=lambda s: (-chances[s][1], chances[s][0], s))
@@ -142,14 +153,31 @@ def _as_needed(runs: Runs, shown: set[str]) -> Iterator[Line]:
     cures: defaultdict[str, list[str]] = defaultdict(list)
     keys = {key for each in runs.successes for key in each.changes} - shown
     for key in in_order(sorted(keys), runs.successes):
-        checks = Counter(each.by_key[key].after for each in taking(key, runs.all))
-        if (check := checks.most_common(1)[0][0]) in runs.latest:
-            cures[check].append(key)
+        takers = taking(key, runs.all)
+        own = [s.key for each in takers for s in each.steps if _is_check_for(s, each.by_key[key])]
+        check = Counter(own).most_common(1)[0][0] if own else _check_before(key, takers)
+        cures[check if check in runs.latest else ""].append(key)
     for check, its in cures.items():
         steps = runs.order(*its)
-        text = runs.say.as_needed.format(step=runs.name(check).strip("`"), steps=steps)
+        phrase = runs.say.as_needed if check else runs.say.as_found
+        phrase = runs.say.after if check and runs.latest[check].changes else phrase
+        text = phrase.format(step=runs.name(check), steps=steps)
         takers = [each for each in runs.successes if each.changes.intersection(its)]
-        yield Line(f"branch after {check}", "branch", text, takers, (check, *its), runs.count(takers))
+        yield Line(
+            f"branch after {check}", "branch", text, takers, (check, *its), runs.count(takers)
+        )
+
+
+def _check_before(key: str, takers: Sequence[Episode]) -> str:
+    """The step that usually comes just before it."""
+    check, count = Counter(each.by_key[key].after for each in takers).most_common(1)[0]
+    return check if check and 2 * count > len(takers) else ""
+
+
+def _is_check_for(check: Step, cure: Step) -> bool:
+    """As `check_vpn_status` is for `disconnect_vpn`."""
+    is_earlier = not check.changes and check.positions < cure.positions
+    return is_earlier and 2 * len(_words(check.key) & _words(cure.key)) >= len(_words(cure.key))
 
 
 def _rules(runs: Runs) -> Iterator[Line]:

@@ -2,26 +2,26 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_ops.kinds.task.attribution import BY_CODE
 from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
+from memory_ops.kinds.task.playbooks.edits import edited
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
-from memory_ops.kinds.task.playbooks.matching import topics_in
+from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.pitfalls import pitfall_lines
 from memory_ops.kinds.task.playbooks.steps import main_runs, step_lines
+from memory_ops.kinds.task.playbooks.verbs import asks_for_a_change
 from memory_ops.memories.composers import Composed, composes
 from memory_ops.memories.shared_text import pooled
 from memory_ops.models.drafts import Draft
-from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote
 
 _MOST_CUES = 24
 _CUE_CHARS = 400
-_MOST_NOTES = 6
 _MOST_NAMED = 3
 _DOUBT = 0.4
 _ORDER = ("step", "branch", "pitfall", "note")
@@ -42,7 +42,7 @@ def lines_of(runs: Runs) -> list[Line]:
     lines = [*steps, *branches, *pitfall_lines(runs, shown)]
     if _gave_up(runs, lines):
         lines = []
-    return sorted(_edited(runs, lines), key=lambda line: _ORDER.index(line.section))
+    return sorted(edited(runs, lines), key=lambda line: _ORDER.index(line.section))
 
 
 @composes(PLAYBOOK)
@@ -57,7 +57,11 @@ def compose(drafts: Sequence[Draft]) -> Composed:
     # The first quote of an episode is its request, and the rest are words of its commands.
     words = [quote for draft in drafts for quote in (draft.quotes or ())[1:]]
     shown = {quote.words: quote for quote in words if quote.words in content}
-    quotes = [situation, *(q for line in lines for q in line.quotes), *pooled(shown.values(), words)]
+    quotes = [
+        situation,
+        *(q for line in lines for q in line.quotes),
+        *pooled(shown.values(), words),
+    ]
     draft = Draft(
         kind="task",
         when_to_use=situation.passage,
@@ -70,7 +74,7 @@ def compose(drafts: Sequence[Draft]) -> Composed:
             "tools": list(tools),
             "runs": len({each.source_id for each in episodes}),
             "successes": len({each.source_id for each in runs.successes}),
-            "match": _match(runs, episodes),
+            "match": RequestKind.of(main_runs(runs) or episodes, runs.goal).model_dump(),
         },
         quotes=tuple(quote for quote in quotes if quote.words),
     )
@@ -78,31 +82,13 @@ def compose(drafts: Sequence[Draft]) -> Composed:
 
 
 def _gave_up(runs: Runs, lines: Sequence[Line]) -> bool:
-    """Look-ups and a hand-over, with no reason, would teach the next agent to give up."""
-    handed_over = all(any(s.hands_over for s in each.steps) for each in runs.successes)
-    is_idle = not any(each.changes for each in runs.successes)
-    return is_idle and bool(runs.goal or handed_over) and all(x.section == "step" for x in lines)
-
-
-def _edited(runs: Runs, lines: Sequence[Line]) -> Iterator[Line]:
-    """With the LLM's edits, of which the later wins. A line that code no longer finds is gone."""
-    by_key = {line.key: line for line in lines}
-    for episode in runs.all:
-        for edit in episode.edits:
-            old = by_key.get(edit.line or f"note {digest(edit.text)[:8]}")
-            if edit.action == "add":
-                key, behind = f"note {digest(edit.text)[:8]}", [*(old.episodes if old else ()), episode]
-                quotes = pooled(edit.quotes, old.quotes if old else ())
-                count = runs.count(behind, runs.all)
-                by_key[key] = Line(key, "note", edit.text, behind, (), count, quotes)
-            elif old and edit.action == "correct":
-                behind = [*old.episodes, episode]
-                by_key[old.key] = replace(old, text=edit.text, quotes=edit.quotes, episodes=behind)
-            elif old:
-                del by_key[old.key]
-    notes = [line for line in by_key.values() if line.section == "note"]
-    yield from (line for line in by_key.values() if line.section != "note")
-    yield from sorted(notes[::-1], key=lambda line: -tasks(line.episodes))[:_MOST_NOTES]
+    """Where a change was wanted, look-ups with no reason would teach the next agent to give up."""
+    if any(each.changes for each in runs.successes) or any(x.section != "step" for x in lines):
+        return False
+    return bool(runs.goal) or any(
+        asks_for_a_change(each.request) or any(step.hands_over for step in each.steps)
+        for each in runs.successes
+    )
 
 
 def _content(runs: Runs, lines: Sequence[Line]) -> str:
@@ -137,19 +123,6 @@ def _situation(
         return Quote("", passage=by_tools or "…")
     when = say.request.format(goal=episodes[lead].request)
     return pooled([replace(requests[lead], passage=when, instead=by_tools)], requests)[0]
-
-
-def _match(runs: Runs, episodes: Sequence[Episode]) -> dict[str, list[str]]:
-    """What an episode is compared with. A command's key may hold private words, hence digests."""
-    main = main_runs(runs) or episodes
-    counts = Counter(step.key for each in main for step in each.steps if not step.hands_over)
-    usual = [key for key, count in counts.items() if 3 * count >= len(main)]
-    changes = {key for each in main for key in each.changes}
-    return {
-        "goal": [runs.goal] if runs.goal else [],
-        "changes": [key for key in usual if key in changes],
-        "looks": [key for key in usual if key not in changes],
-    }
 
 
 def _cues(episodes: Sequence[Episode]) -> list[str]:

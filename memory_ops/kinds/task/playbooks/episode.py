@@ -39,7 +39,7 @@ class Step(BaseModel):
     needed: bool = False
     """It was prompted, and got the run past an error."""
     after: str | None = None
-    """The latest look-up before it."""
+    """The step before it, passing over the user's own changes."""
 
 
 class State(NamedTuple):

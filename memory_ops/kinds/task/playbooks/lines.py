@@ -49,7 +49,9 @@ class Runs:
             self.say.comma.join(self.name(key) for key in keys if self.latest[key].by_user == by)
             for by in (False, True)
         )
-        return self.say.clauses.join(filter(None, [ours, theirs and self.say.by_user.format(step=theirs)]))
+        return self.say.clauses.join(
+            filter(None, [ours, theirs and self.say.by_user.format(step=theirs)])
+        )
 
     def count(self, behind: Sequence[Episode], among: Sequence[Episode] | None = None) -> str:
         return self.say.runs.format(count=len(behind), of=len(among or self.successes))

@@ -60,7 +60,8 @@ def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
     free = Vocabulary(*run.own_texts, *_SHORT_FLAG.findall(commands))
     request = Quote(episode.request, (run.origin,), own=tuple(own_words_in(episode.request, own)))
     cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
-    cited += [at for each in (*episode.steps, *episode.edits) for at in each.positions]
+    cited += [at for step in episode.steps for at in step.positions]
+    cited += [at for edit in episode.edits for at in edit.positions]
     return Draft(
         kind="task",
         when_to_use=episode.request or "…",
@@ -84,7 +85,7 @@ def _steps(run: ParsedAttempt, request: Request, flow: Flow, prompted: set[str])
     for action in request.actions:
         calls[action.key].append(action)
         after.setdefault(action.key, looked)
-        looked = action.key if action.only_looks else looked
+        looked = action.key if action.only_looks or not action.step.by_user else looked
     steps = [
         _step(run, actions, flow, key in prompted, after[key])
         for key, actions in list(calls.items())[:_MOST_STEPS]
@@ -110,7 +111,9 @@ def _step(
         hands_over=first.hands_over,
         by_user=first.step.by_user,
         repeated=any(call.step.arguments != first.step.arguments for call in calls),
-        confirmed=is_change(first) and before.role == "user" and bool(_AGREES.match(before.content)),
+        confirmed=is_change(first)
+        and before.role == "user"
+        and bool(_AGREES.match(before.content)),
         prompted=prompted,
         needed=prompted and any(s.error and s.called_at < first.step.called_at for s in run.steps),
         after=after,
@@ -138,5 +141,3 @@ def _edits_a_file(action: Action) -> bool:
         return bool(_EDITS_A_FILE.search(action.command.text))
     names = action.step.arguments if isinstance(action.step.arguments, dict) else ["path"]
     return bool(_EDITS_A_FILE.match(action.key)) and any("path" in name for name in names)
-
-

@@ -25,10 +25,14 @@ class Phrases:
     field_is: str = "`{field}` is {value} in the result of `{step}`"
     says: str = "`{step}` says {value}"
     finds_nothing: str = "`{step}` finds nothing"
-    as_needed: str = "If `{step}` shows that it is needed: {steps}."
+    as_needed: str = "If {step} shows that it is needed: {steps}."
+    as_found: str = "Only if the checks show that it is needed: {steps}."
+    after: str = "After {step}: {steps}."
     also_asked: str = "If the user asks for that too: {steps}."
     no_change: str = "change nothing"
-    no_change_needed: str = "Check first that {step} is called for: some runs rightly did without."
+    no_change_needed: str = (
+        "Check with {checks} that {step} is called for: runs rightly did without."
+    )
     rule: str = 'Check this rule first; runs rightly declined under it: "{rule}"'
     hand_over: str = "If that doesn't settle it: {step}."
 
@@ -58,10 +62,12 @@ _CHINESE = Phrases(
     field_is=" `{step}` 的结果中 `{field}` 是 {value}",
     says=" `{step}` 显示 {value}",
     finds_nothing=" `{step}` 没有结果",
-    as_needed="如果 `{step}` 显示有必要：{steps}。",
+    as_needed="如果 {step} 显示有必要：{steps}。",
+    as_found="仅当检查显示有必要时：{steps}。",
+    after="在 {step} 之后：{steps}。",
     also_asked="如果用户也有此要求：{steps}。",
     no_change="不做更改",
-    no_change_needed="先确认是否需要 {step}：有些成功的运行没有调用它。",
+    no_change_needed="先用 {checks} 确认是否需要 {step}：有些成功的运行没有调用它。",
     rule="先核对这条规则，有的运行据此正确地拒绝了：“{rule}”",
     hand_over="如果仍未解决：{step}。",
     failed="［这样做的 {of} 次中有 {count} 次失败］",

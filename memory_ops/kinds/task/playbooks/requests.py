@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memory_ops.kinds.task.goal import is_wish, sentences_in
-from memory_ops.kinds.task.playbooks.verbs import names_subject, names_verb
+from memory_ops.kinds.task.playbooks.verbs import names_subject, says_verb, verb_of
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.words import topics
@@ -83,12 +83,12 @@ def _asking_for(
     change: Action, changes: list[Action], said: list[Said], run: ParsedAttempt
 ) -> Said | None:
     before = [each for each in said if each.position < change.step.called_at]
-    by_verb = [each for each in before if names_verb(each.sentence, change.key, run.action_keys)]
-    keys = [other.key for other in changes]
-    by_subject = [each for each in before if names_subject(each.sentence, change, keys)]
+    verbs = {other.key: verb_of(other.key, run.action_keys) for other in changes}
+    by_verb = [each for each in before if says_verb(each.sentence, verbs[change.key])]
+    by_subject = [each for each in before if names_subject(each.sentence, change, verbs)]
     # "Change my flight" doesn't also ask for the change of a passenger.
-    rivals = (key for key in keys if key != change.key)
-    if by_verb and any(names_verb(by_verb[0].sentence, key, run.action_keys) for key in rivals):
+    rivals = (verb for key, verb in verbs.items() if key != change.key)
+    if by_verb and any(says_verb(by_verb[0].sentence, verb) for verb in rivals):
         return next(iter([each for each in by_subject if each in by_verb] or by_subject), None)
     return next(iter(by_verb), None)
 

@@ -14,6 +14,7 @@ _A_USUAL_SOURCE = 0.25
 _MOST_STEPS = 12
 _MOST_CHOICES = 6
 _RECENT = 5
+_SWITCH = ("true", "false")
 _ENOUGH_TASKS = 3
 
 Uses = list[tuple[Episode, Argument]]
@@ -30,7 +31,9 @@ def step_lines(runs: Runs, besides: set[str]) -> list[Line]:
     """`besides` are the steps that a branch explains."""
     main = main_runs(runs)
     counts = Counter(s.key for each in main for s in each.steps if not s.hands_over)
-    shared = [k for k, n in counts.items() if k not in besides and _is_usual(runs, k, n / len(main))]
+    shared = [
+        k for k, n in counts.items() if k not in besides and _is_usual(runs, k, n / len(main))
+    ]
     # Changes are the last to be left out.
     shared = sorted(shared, key=lambda key: not runs.latest[key].changes)[:_MOST_STEPS]
     return [_line(runs, key, main) for key in in_order(shared, main)]
@@ -46,7 +49,7 @@ def described(runs: Runs, key: str, takers: Sequence[Episode]) -> tuple[str, tup
         text += say.confirmed
 
     alike: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    chosen, quotes = [], []
+    quotes = []
     # A few successes may have had their values from an unusual place.
     tried = takers if tasks(takers) >= _ENOUGH_TASKS else taking(key, runs.all)
     uses_by_name = uses_of_arguments(key, tried)
@@ -58,17 +61,19 @@ def described(runs: Runs, key: str, takers: Sequence[Episode]) -> tuple[str, tup
             alike[say.format.replace("{format}", form), ""].append(f"`{name}`")
         elif choices := _choices_in(uses):
             listed = say.alternatives.join(quote.words for quote in choices)
-            chosen.append(say.choice.format(name=f"`{name}`", values=listed))
-            quotes += [_or_else(chosen[-1], f"`{name}`", choices)]
+            passage = say.clauses + say.choice.format(name=f"`{name}`", values=listed)
+            rarest = min(choices, key=lambda quote: len(quote.origins))
+            words = "" if rarest.words in _SWITCH else rarest.words
+            quotes.append(Quote(words, rarest.origins, passage=passage, instead=""))
         elif sources := list(_sources(runs, key, uses, uses_by_name[name])):
             alike[say.source, say.alternatives.join(sources)].append(f"`{name}`")
     clauses = [
         phrase.format(names=say.comma.join(names), sources=sources)
         for (phrase, sources), names in alike.items()
     ]
-    if arguments := say.clauses.join([*clauses, *chosen]):
-        text = say.with_arguments.format(step=text, arguments=arguments)
-    return text, tuple(quotes)
+    if clauses:
+        text = say.with_arguments.format(step=text, arguments=say.clauses.join(clauses))
+    return text + "".join(quote.passage for quote in quotes), tuple(quotes)
 
 
 def uses_of_arguments(key: str, takers: Sequence[Episode]) -> dict[str, Uses]:
@@ -86,20 +91,17 @@ def _choices_in(uses: Uses) -> list[Quote]:
         if argument.choice:
             by_value[argument.choice].append(each)
     is_copied = sum(a.source not in (NOWHERE, SYSTEM) for _, a in uses) > _SHARED * len(uses)
-    if is_copied or len(by_value) > _MOST_CHOICES or 2 * sum(map(len, by_value.values())) < len(uses):
+    if (
+        is_copied
+        or len(by_value) > _MOST_CHOICES
+        or 2 * sum(map(len, by_value.values())) < len(uses)
+    ):
         return []
     ranked = sorted(by_value, key=lambda value: -len(by_value[value]))
     quotes = [Quote(v, origins(by_value[v])) for v in ranked]
-    common = [q for q in quotes if q.words in ("true", "false") or may_show(q, Reader())]
+    common = [q for q in quotes if q.words in _SWITCH or may_show(q, Reader())]
     # One task's value may be that task's alone, unless it is all that there is to go by.
     return common or (quotes if len(quotes) == 1 else [])
-
-
-def _or_else(passage: str, instead: str, choices: list[Quote]) -> Quote:
-    rarest = min(choices, key=lambda quote: len(quote.origins))
-    if rarest.words in ("true", "false"):
-        return Quote("", passage=passage, instead=passage)
-    return Quote(rarest.words, rarest.origins, passage=passage, instead=instead)
 
 
 def _sources(runs: Runs, key: str, good: Uses, tried: Uses) -> Iterator[str]:

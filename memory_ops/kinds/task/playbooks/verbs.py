@@ -11,10 +11,10 @@ _SYNONYMS = [
     frozenset(words.split())
     for words in (
         "create add book schedule make insert register reserve buy 创建 添加 新建 预订 购买",
-        "delete remove cancel drop erase clear 删除 取消 移除",
+        "delete remove cancel cancellation drop erase clear 删除 取消 移除",
         "update change modify edit set rename move reschedule upgrade downgrade switch correct "
         "修改 更改 更新 改签",
-        "send notify tell 发送 通知",
+        "send notify 发送 通知",
     )
 ]
 _NAMESPACE = re.compile(r".*(?:\.|__|/|:)(?=\w)")
@@ -22,12 +22,20 @@ _MAKE_A_CHANGE = re.compile(r"(?i)\bmake (?=(?:\w+ ){0,2}(?:changes?|sure)\b)")
 _SHORTEST_PREFIX = 3
 
 
-def names_verb(text: str, key: str, others: Iterable[str]) -> bool:
+def verb_of(key: str, others: Iterable[str]) -> str:
     """`others` are the keys of steps near it, which tell `git_push`'s verb from its subject."""
     parts = _parts(key)
-    verbs = next((words for part in parts for words in _SYNONYMS if part in words), None)
-    wanted = verbs or (_telling(key, others) or parts)[:1]
-    return bool(wanted and _asking(frozenset(wanted)).search(_MAKE_A_CHANGE.sub("", text)))
+    known = [part for part in parts if any(part in verbs for verbs in _SYNONYMS)]
+    return next(iter(known or _telling(key, others) or parts), "")
+
+
+def says_verb(text: str, verb: str) -> bool:
+    verbs = next((verbs for verbs in _SYNONYMS if verb in verbs), frozenset([verb]))
+    return bool(verb and _asking(verbs).search(_MAKE_A_CHANGE.sub("", text)))
+
+
+def asks_for_a_change(text: str) -> bool:
+    return any(_asking(verbs).search(text) for verbs in _SYNONYMS)
 
 
 def names_subject(text: str, change: Action, others: Iterable[str]) -> bool:
@@ -45,7 +53,7 @@ def _asking(verbs: frozenset[str]) -> re.Pattern[str]:
     """ "Book it", "have it booked" and "help with booking", but not "the flight that I booked"."""
     stems = "|".join(re.escape(verb.removesuffix("e")) for verb in verbs if verb.isascii()) or "$^"
     forms = [
-        rf"\b(?:{stems})(?:e|es|s|l?ation)?\b",
+        rf"\b(?:{stems})(?:e|es|s)?\b",
         rf"\b(?:be|it|them|this|that) (?:{stems})\w?ed\b",
         rf"\b(?:about|for|help|in|me|with) (?:{stems})\w?ing\b",
         *(re.escape(verb[:2]) for verb in verbs if not verb.isascii()),
