@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from memory_ops.models.audit import AuditEntry
     from memory_ops.models.base import Page
+    from memory_ops.models.checks import Check
     from memory_ops.models.errors import (
         CallerError,
         Conflict,
@@ -33,14 +34,17 @@ if TYPE_CHECKING:
     from remq._client.clients import AsyncClient, Client
     from remq._client.in_process import Remq
     from remq._client.jobs import JobFailed
+    from remq._guards.guard import Guard
 
 __all__ = [
     "AsyncClient",
     "AuditEntry",
     "CallerError",
+    "Check",
     "Client",
     "Conflict",
     "CreatedKey",
+    "Guard",
     "Guide",
     "Impact",
     "Ingested",
@@ -79,6 +83,7 @@ _MODULES = (
     "memory_ops.models.errors",
     "memory_ops.models.base",
     "memory_ops.models.audit",
+    "memory_ops.models.checks",
     "memory_ops.models.guides",
     "memory_ops.models.jobs",
     "memory_ops.models.keys",
@@ -90,6 +95,7 @@ _MODULES = (
     "memory_ops.models.tools",
     "remq._client.jobs",
     "remq._agent.run",
+    "remq._guards.guard",
     "remq._client.clients",
     "remq._client.in_process",
 )

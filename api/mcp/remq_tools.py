@@ -7,6 +7,7 @@ from mcp import types
 from pydantic import BaseModel, Field
 
 from memory_ops.models.base import Answer
+from memory_ops.models.checks import CheckRequest, RuleWarning
 from memory_ops.models.errors import CallerError, PermanentError
 from memory_ops.models.jobs import Job
 from memory_ops.models.memories import MemoryBatch, MemoryKind
@@ -39,6 +40,13 @@ class Recall(Answer):
     retrieval_id: str
     text: str = Field(description="What was recalled; empty when nothing is relevant.")
     memories: list[Recalled]
+    withheld: bool
+
+
+class Advice(Answer):
+    """A check without its refusal, since a model that asks has had no call stopped."""
+
+    warnings: list[RuleWarning]
     withheld: bool
 
 
@@ -171,6 +179,19 @@ _TOOLS = (
         path="tools/recommend",
         takes=input_schema(RecommendationRequest),
         gives=Recommendation,
+        hints=_READS,
+    ),
+    _posting(
+        "check_call",
+        "Check a call",
+        "Before you call another tool that changes something, ask whether calls like it went "
+        "wrong in earlier runs. Give the tool's name and arguments in `call`. Add `messages` with "
+        "the user's request and the calls and results that the arguments came from: without "
+        "them, only the arguments are checked. No `warnings` means go ahead. Otherwise change "
+        "the call, unless you know that the warning doesn't apply.",
+        path="check",
+        takes=input_schema(CheckRequest, without=FOR_PROGRAMS),
+        gives=Advice,
         hints=_READS,
     ),
     _posting(

@@ -1,16 +1,19 @@
 from typing import Annotated
 from urllib.parse import unquote_to_bytes
 
-from fastapi import Query
+from fastapi import Path, Query
 from starlette.routing import Match
 from starlette.types import Scope
 
 from memory_ops.kinds.tool import recommend as recommending
 from memory_ops.kinds.tool import statistics
+from memory_ops.kinds.tool.checks.stored import rules_of
+from memory_ops.kinds.tool.checks.written import submit_rule
 from memory_ops.kinds.tool.guides.read import guide_of
 from memory_ops.kinds.tool.guides.submit import submit_guide
 from memory_ops.kinds.tool.submit import submit_tool_calls
 from memory_ops.models.base import Page, Time
+from memory_ops.models.checks import Check, CheckRequest, NewRule
 from memory_ops.models.jobs import Job
 from memory_ops.models.tools import (
     Recommendation,
@@ -21,6 +24,7 @@ from memory_ops.models.tools import (
     ToolSeries,
     ToolSummary,
 )
+from memory_ops.recall.check import check
 from memory_ops.text.redaction import redact_name
 
 from ..bodies import GuardedRoute
@@ -69,6 +73,25 @@ def recommend(
     return recommending.recommend(engine, workspace, request)
 
 
+@router.post("/check", openapi_extra=needs("read"))
+def check_call(engine: TheEngine, workspace: WorkspaceName, request: CheckRequest) -> Check:
+    """Ask whether a call that is about to be made is likely to go wrong."""
+    return check(engine, workspace, request)
+
+
+@router.post("/tools/{tool:text}/rules", status_code=202)
+async def add_rule(
+    engine: TheEngine,
+    workspace: WorkspaceName,
+    tool: Annotated[str, Path(min_length=1, max_length=256)],
+    rule: NewRule,
+    answers: Answers,
+    key: IdempotencyKey = None,
+) -> Job:
+    """Write a rule for a tool. Checks apply it once the job has succeeded."""
+    return await answers.submitted(lambda: submit_rule(engine, workspace, tool, rule, key))
+
+
 @router.post("/tools/{tool:text}/guide", status_code=202)
 async def update_guide(
     engine: TheEngine,
@@ -77,7 +100,7 @@ async def update_guide(
     answers: Answers,
     key: IdempotencyKey = None,
 ) -> Job:
-    """Bring a tool's guide up to date now, instead of when that falls due."""
+    """Bring a tool's guide and rules up to date now, instead of when that falls due."""
     return await answers.submitted(lambda: submit_guide(engine, workspace, tool, key))
 
 
@@ -100,8 +123,9 @@ router.add_api_route("/tools/{tool:text}/series", tool_series, route_class_overr
 
 @router.get("/tools/{tool:text}")
 def get_tool(engine: TheEngine, workspace: WorkspaceName, tool: str) -> Tool:
-    """A tool's statistics and its guide."""
+    """A tool's statistics, its guide and its rules."""
     name = redact_name(tool)
     with engine.ledger.read() as db:
         figures = statistics.statistics(db, workspace, name)
-        return Tool(**dict(figures), guide=guide_of(db, workspace, name))
+        guide, rules = guide_of(db, workspace, name), rules_of(db, workspace, [name])
+    return Tool(**dict(figures), guide=guide, rules=rules)

@@ -15,6 +15,7 @@ from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.statements import bound_in
 from memory_ops.ledger.tables import memories, memory_versions, profile_pending
 from memory_ops.models.base import Page
+from memory_ops.models.checks import rule_for
 from memory_ops.models.errors import NotFound
 from memory_ops.models.ids import now
 from memory_ops.models.memories import (
@@ -32,7 +33,7 @@ PRIVATE = TypeAdapter(Private)
 _VERSIONED = set(MemoryVersion.model_fields) & set(Memory.model_fields) - {"version"}
 _WITH_OUTCOMES = select(
     memories,
-    *memory_outcomes.c["served", "scored", "score_sum", "trials"],
+    *memory_outcomes.c["served", "scored", "score_sum", "trials", "stopped"],
     memory_outcomes.c.trial.is_not(None).label("on_trial"),
 ).outerjoin_from(
     memories,
@@ -44,6 +45,12 @@ BY_IDS = _WITH_OUTCOMES.where(
     memories.c.workspace == bindparam("workspace"),
     memories.c.id.in_(bindparam("ids", expanding=True)),
 )
+_RULES = _WITH_OUTCOMES.where(
+    memories.c.workspace == bindparam("workspace"),
+    memories.c.rule_for.in_(bindparam("tools", expanding=True)),
+)
+# As a negation, or SQLite may walk the index of statuses through the whole workspace.
+_ACTIVE_RULES = _RULES.where(memories.c.status != "retired")
 _VERSIONS = BY_IDS.with_only_columns(memories.c.id, memories.c.version)
 
 
@@ -89,6 +96,7 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
         "edits": stored.edits,
         "private": stored.private and PRIVATE.dump_python(stored.private, mode="json"),
         "wording_key": wording_key,
+        "rule_for": rule_for(memory.kind, memory.metadata),
         **_vector_columns(stored.embedded),
     }
     if memory.version == 1:
@@ -136,6 +144,14 @@ def get(db: Connection, workspace: str, memory_id: str) -> Stored:
     if not found:
         raise NotFound("there is no such memory in this workspace")
     return found[0]
+
+
+def rules_for(
+    db: Connection, workspace: str, tools: Sequence[str], *, active: bool
+) -> list[Stored]:
+    """The active ones, or else all."""
+    query = _ACTIVE_RULES if active else _RULES
+    return [_stored(r._mapping) for r in bound_in(db, query, "tools", tools, workspace=workspace)]
 
 
 def versions(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, int]:
@@ -246,6 +262,7 @@ def memory_from(row: Mapping[Any, Any]) -> Memory:
             # A use that was recorded by hand may or may not follow a retrieval.
             served=max(row["served"], scored),
             scored=scored,
+            stopped=row["stopped"],
             score_sum=score_sum,
             mean=round(score_sum / scored, 4) if scored else None,
             trial=row["trials"] if row["on_trial"] and row["status"] == "active" else None,

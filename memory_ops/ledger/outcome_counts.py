@@ -31,6 +31,7 @@ class Counts:
     trials: int = 0
     spared_until: int = 0
     trial: Trial | None = None
+    stopped: int = 0
 
 
 _COUNTS = select(memory_outcomes).where(
@@ -46,7 +47,13 @@ def load(db: Connection, workspace: str, memory_ids: Sequence[str]) -> dict[str,
         for row in db.execute(_COUNTS, {"workspace": workspace, "ids": batch}):
             trial = Trial(**row.trial) if row.trial else None
             found[row.memory_id] = Counts(
-                row.served, row.scored, row.score_sum, row.trials, row.spared_until, trial
+                row.served,
+                row.scored,
+                row.score_sum,
+                row.trials,
+                row.spared_until,
+                trial,
+                row.stopped,
             )
     return found
 
@@ -56,6 +63,13 @@ def save(db: Connection, workspace: str, counts: Mapping[str, Counts]) -> None:
         {"workspace": workspace, "memory_id": id_, **asdict(its)} for id_, its in counts.items()
     ]
     put(db, memory_outcomes, ("workspace", "memory_id"), rows)
+
+
+def add_stops(db: Connection, workspace: str, stops: Mapping[str, int]) -> None:
+    counts = load(db, workspace, list(stops))
+    for memory_id, its in counts.items():
+        its.stopped += stops[memory_id]
+    save(db, workspace, counts)
 
 
 def lessons_below(db: Connection, workspace: str, least_scored: int, mean: float) -> list[str]:

@@ -63,6 +63,7 @@ memory_outcomes = Table(
     required("trials", Integer),  # how many it has had, with the open one
     required("spared_until", BigInteger),  # no new trial until `scored` reaches this
     Column("trial", Json),  # the open one
+    Column("stopped", BigInteger, nullable=False, server_default="0"),  # calls, by a rule
 )
 
 holdouts = Table(

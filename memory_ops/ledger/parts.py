@@ -44,6 +44,13 @@ _NEXT_OF_EACH = (
     .order_by(turns.c.served_at)
 )
 _WHERE_IT_STANDS = select(parts.c.workspace, parts.c.status).where(parts.c.id == bindparam("part"))
+_TO_COMMIT = (
+    select(parts.c.seq)
+    .where(parts.c.job_id == bindparam("job"), parts.c.id != bindparam("part"))
+    .where(parts.c.result.is_(None), parts.c.status.not_in(("failed", "cancelled")))
+    .order_by(parts.c.seq.desc())
+    .limit(1)
+)
 _CLAIM = (
     parts.update()
     .where(parts.c.id == bindparam("part"), _READY, _NOT_PAUSED)
@@ -115,6 +122,11 @@ def waiting(db: Connection, workspace: str) -> int:
             parts.c.status == "queued", parts.c.queue.in_(QUEUES), parts.c.workspace == workspace
         )
     ).scalar_one()
+
+
+def others_to_commit(db: Connection, part: Part) -> bool:
+    """Whether another part of its job has yet to store its work."""
+    return db.scalar(_TO_COMMIT, {"job": part.job_id, "part": part.id}) is not None
 
 
 def depth(db: Connection, queue: QueueName) -> Depth:

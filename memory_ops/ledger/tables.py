@@ -199,6 +199,8 @@ memories = Table(
     Column("valid_from", Instant),
     Column("valid_to", Instant),
     Column("private", Json),  # the whole wording, where the memory may show only part of it
+    Column("rule_for", Text),  # the tool, if it is a rule
+    Index(None, "workspace", "rule_for"),
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "status", "seq"),
     Index(None, "workspace", "wording_key"),

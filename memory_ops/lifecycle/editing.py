@@ -8,7 +8,7 @@ from memory_ops.engine import Engine
 from memory_ops.ledger import audit, memories
 from memory_ops.memories.derive import derive_again
 from memory_ops.memories.indexing import write_points
-from memory_ops.memories.kind import derive_memories
+from memory_ops.memories.kind import derive_memories, kind_named
 from memory_ops.models.errors import CallerError, Conflict, RemqError
 from memory_ops.models.memories import Memory, MemoryEdit
 from memory_ops.models.vectors import MemoryKey
@@ -41,6 +41,9 @@ def edit_memory(engine: Engine, workspace: str, memory_id: str, edit: MemoryEdit
             )
         # A form that sends every field back must not pin the ones that it left alone.
         edits = {k: v for k, v in edits.items() if v != getattr(stored.memory, k)}
+        if "metadata" in edits:
+            kind = kind_named(engine, stored.memory.kind)
+            kind.check_metadata(edits["metadata"], "metadata", stored.memory)
         reason = edit.reason and redact(edit.reason)
         if derive_again(db, stored, edits=edits, reason=reason):
             audit.record(db, workspace, _ACTIONS[edits.get("status")], memory_id, reason)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
@@ -11,7 +11,7 @@ from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Stored
-from memory_ops.ledger.parts import NewPart
+from memory_ops.ledger.parts import NewPart, Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.derive import derive_again
 from memory_ops.memories.indexing import index_result
@@ -27,6 +27,7 @@ from memory_ops.models.retrieval import RetrievalRequest
 class Erasing(Protocol):
     """An erasure, while its transaction is open."""
 
+    engine: Engine
     db: Connection
     workspace: str
     job_id: str
@@ -112,6 +113,12 @@ class Kind:
         when, text = memory.when_to_use.strip(), memory.content.strip()
         return text if when == text else f"When: {when}\n{text}"
 
+    def check_metadata(self, metadata: Mapping[str, Any], field: str, old: Memory | None) -> None:
+        """Refuse what a person wrote, for a new memory or over `old`, if the kind can't use it."""
+
+    def catch_up(self, engine: Engine, part: Part) -> None:
+        """A part of any kind has been committed: derive what must be there when its job ends."""
+
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return []
 
@@ -177,4 +184,14 @@ def derive_memories(
 
 def learning(prepare: Callable[[Work], Commit]) -> Handler:
     """The handler of a part whose memories can be retrieved once it has succeeded."""
-    return Handler(prepare, index_result)
+    return Handler(prepare, _finish)
+
+
+def catch_up(engine: Engine, part: Part) -> None:
+    for kind in kinds_of(engine):
+        kind.catch_up(engine, part)
+
+
+def _finish(engine: Engine, part: Part, result: JobResult) -> None:
+    index_result(engine, part, result)
+    catch_up(engine, part)

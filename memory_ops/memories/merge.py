@@ -9,6 +9,7 @@ from memory_ops.engine import Engine
 from memory_ops.ledger import import_rows, index_state, memories, tables
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
+from memory_ops.models.checks import rule_for
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobResult, Skip
 
@@ -60,7 +61,8 @@ class Merge:
         return import_rows.insert_contributions(self.db, self.workspace, its_rows)
 
     def insert_memories(self, rows: Sequence[Values]) -> None:
-        self.insert(tables.memories, rows)
+        marked = ({**row, "rule_for": rule_for(row["kind"], row["metadata"])} for row in rows)
+        self.insert(tables.memories, marked)
         index_state.mark(self.db, self.workspace, {row["id"]: row["version"] for row in rows})
         _list(self._created, (row["id"] for row in rows))
 

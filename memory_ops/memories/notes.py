@@ -28,7 +28,8 @@ def submit_memories(
 ) -> Job:
     check_items(engine, batch.memories, "memories")
     for at, memory in enumerate(batch.memories):
-        kind_named(engine, memory.kind, f"memories[{at}].kind")
+        kind = kind_named(engine, memory.kind, f"memories[{at}].kind")
+        kind.check_metadata(memory.metadata, f"memories[{at}].metadata", None)
     notes = [_note(memory) for memory in batch.memories]
     return accept_sources(engine, workspace, "memories", notes, _split, idempotency_key)
 

@@ -11,8 +11,10 @@ from sqlalchemy import Connection
 from memory_ops.ledger import contributions, memories
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.memories import wording
+from memory_ops.models.checks import rule_for
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import digest
+from memory_ops.models.memories import Memory
 
 _MOST_CANDIDATES = 200
 _SIMILAR_SITUATION_COSINE = 0.8
@@ -51,6 +53,7 @@ def find_repeated(
             if (stored.memory.kind, stored.memory.user) == (draft.kind, draft.user)
             and stored.memory.status != "superseded"  # what is said again holds again
             and (draft.quotes is not None or stored.whole.content == stored.memory.content)
+            and _rule(stored.memory) == _rule(draft)
             and repeats(stored)
         ]
         best = max(matches, key=lambda s: (cosine(prepared, s) or 0, s.memory.id), default=None)
@@ -67,6 +70,12 @@ def find_repeated(
         )
         or closest(list(unjudged), lambda stored: _is_paraphrase(prepared, stored))
     )
+
+
+def _rule(memory: Memory | Draft) -> object:
+    """Rules that read alike still differ by their tools and conditions."""
+    tool = rule_for(memory.kind, memory.metadata)
+    return tool and (tool, memory.metadata.get("when"))
 
 
 def _situation(draft: Draft, stored: Stored) -> str:

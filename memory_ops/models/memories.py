@@ -3,13 +3,16 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, WithJsonSchema, field_validator, model_validator
 
 from memory_ops.models.base import Answer, Name, Request, Text
 from memory_ops.text.recalled import without_recalled_in
 
+# The registry decides which kinds there are. A request's schema lists them, for models to read.
 MemoryKind = Annotated[
-    str, Field(max_length=32, description="`task`, `personal` or `tool`.", examples=["task"])
+    str,
+    Field(max_length=32),
+    WithJsonSchema({"type": "string", "enum": ["task", "personal", "tool"]}, mode="validation"),
 ]
 MemoryStatus = Literal["active", "superseded", "retired"]
 Cause = Literal[
@@ -46,6 +49,7 @@ class MemoryOutcomes(Answer):
     scored: int = Field(default=0, description="How many of those have a score.")
     score_sum: float = 0
     mean: float | None = None
+    stopped: int = Field(default=0, description="For a rule: how many calls it has stopped.")
     trial: int | None = Field(
         default=None,
         description="Set while it is withheld from half its runs, to see whether it does harm."

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from memory_ops.models.base import Age, Answer, Name, Request, Text, Time
+from memory_ops.models.checks import ToolRule
 from memory_ops.models.guides import Guide
 
 Interval = tuple[float, float]
@@ -89,6 +90,7 @@ class ToolStatistics(ToolSummary):
 
 class Tool(ToolStatistics):
     guide: Guide | None = Field(description="Null until its first guide has been written.")
+    rules: list[ToolRule] = Field(default_factory=list, description="The active ones.")
 
 
 class SeriesPoint(Performance):

@@ -1,6 +1,6 @@
 """The record of a retrieval, and adding it to its run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import of_open_runs
-from memory_ops.ledger import memories, outcome_experiments, outcome_runs
+from memory_ops.ledger import memories, outcome_counts, outcome_experiments, outcome_runs
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import RunRow, Serving
 from memory_ops.models.ids import now
@@ -33,10 +33,12 @@ class Record:
     """The run's arm, or None if the retrieval asked for nothing that is under test."""
     servings: dict[str, Serving]
     time: datetime = field(default_factory=now)
+    is_check: bool = False
+    """Its servings are rules, each of which stopped a call."""
 
 
 def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> None:
-    """Writing one twice does no harm."""
+    """Writing one twice does no harm to its run."""
     with engine.ledger.write(workspace) as db:
         by_run = defaultdict(list)
         owners = Owners(db, workspace, (record.run.name for record in records))
@@ -55,6 +57,8 @@ def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> 
 
         counts = amend(db, workspace, list(by_run), add)
         review(db, workspace, counts, engine.settings.outcomes)
+        stops = (id_ for its in kept if its.is_check for id_ in existing & its.servings.keys())
+        outcome_counts.add_stops(db, workspace, Counter(stops))
 
 
 def _not_erased(db: Connection, workspace: str, records: Sequence[Record]) -> list[Record]:

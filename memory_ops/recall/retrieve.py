@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlalchemy import Connection
-
 from memory_ops.engine import Engine
 from memory_ops.jobs.rebuild import with_index
-from memory_ops.ledger import outcome_experiments, outcome_runs
+from memory_ops.ledger import outcome_experiments
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Serving
 from memory_ops.memories.composers import wording_on_trial
@@ -15,10 +13,11 @@ from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.reading import with_live_embedder
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
 from memory_ops.models.workspaces import check_name
-from memory_ops.outcomes.backlog import record_soon, unwritten
+from memory_ops.outcomes.backlog import record_soon
 from memory_ops.outcomes.identity import RunRef, drawn, new_retrieval_id, run_name
 from memory_ops.outcomes.ranking import by_record
 from memory_ops.outcomes.records import Record
+from memory_ops.outcomes.seeds import seed_of
 from memory_ops.recall.choose import Choice, choose
 from memory_ops.recall.render import render
 from memory_ops.text.redaction import redact_name
@@ -32,7 +31,7 @@ def retrieve(
     run = RunRef.of(run_name(request.run_id), user)
     with engine.ledger.read() as db:
         standing = outcome_experiments.standing(db, check_name(workspace))
-        seed = _seed(engine, db, workspace, run) if request.run_id else run.key
+        seed = seed_of(engine, db, workspace, run) if request.run_id else run.key
     if request.preview:
         standing = None
 
@@ -62,21 +61,6 @@ def retrieve(
         return found
 
     return with_index(engine, lambda: with_live_embedder(engine, read))
-
-
-def _seed(engine: Engine, db: Connection, workspace: str, run: RunRef) -> str:
-    """What the run draws with: the same at each retrieval, whether or not that gives the user."""
-    waiting = unwritten(engine, workspace, run.name)  # first, or one might be missed in both
-    seeds = {record.run.key: record.seed for record in waiting}
-    for row in outcome_runs.named(db, workspace, [run.name]):
-        if row.seed:
-            seeds[RunRef.of(row.name, row.user).key if row.user else row.key] = row.seed
-    if run.key in seeds:
-        return seeds[run.key]
-    if run.has_user:
-        is_free = list(seeds.values()).count(seeds.get(run.name, "")) == 1
-        return seeds[run.name] if is_free else run.key
-    return next(iter(seeds.values())) if len(seeds) == 1 else run.key
 
 
 def _arm(

@@ -1,4 +1,4 @@
-"""The two methods that an agent needs, the same on every client."""
+"""The methods that an agent needs, the same on every client."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from memory_ops.models.workspaces import check_name
 from remq._agent.recording import Function, recorded
 from remq._agent.run import Run
 from remq._agent.sender import BackgroundSender
+from remq._guards.guard import Guard
 from remq._per_process import per_process
 
 
@@ -52,6 +53,18 @@ class ForAgents(ABC):
             raise CallerError('record_calls needs a workspace: @client.record_calls("support")')
         check_name(workspace)
         return lambda function: recorded(function, lambda: self._sender, workspace, name)
+
+    def guard(
+        self, workspace: str, *, name: str | None = None, timeout: float | None = None
+    ) -> Guard:
+        """A decorator that stops a call that a rule warns of, once, and returns the reason.
+
+        Its methods `agents_sdk`, `pydantic_ai` and `langchain` guard a whole agent. If Remq
+        hasn't answered in `timeout` seconds, by default 2, the call goes ahead.
+        """
+        if not isinstance(workspace, str):
+            raise CallerError('guard needs a workspace: @client.guard("support")')
+        return Guard(lambda: self._sender, check_name(workspace), name, timeout)
 
     @per_process
     def _sender(self) -> BackgroundSender:

@@ -13,6 +13,7 @@ from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import new_id, now
 from memory_ops.models.plain_json import plain_text
 from memory_ops.models.tools import NewToolCall
+from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.failures import error_in
 from remq._agent import open_runs
 from remq._agent.callers import follow_threads
@@ -40,12 +41,14 @@ def recorded(
     def begin(args: Any, kwargs: Any) -> Callable[..., None]:
         arguments = None
         with _never_raising(tool):
-            arguments = _arguments(signature, args, kwargs)  # now, as the tool may change them
+            arguments = arguments_of(signature, args, kwargs)  # now, as the tool may change them
         began, clock = now(), time.perf_counter()
 
         def finish(result: Any, *, raised: bool = False) -> None:
             seconds = time.perf_counter() - clock
             if raised and any(kind.__name__ in _NOT_FAILURES for kind in type(result).__mro__):
+                return
+            if isinstance(result, str) and is_stopped(result):
                 return
             with _never_raising(tool):
                 told = f"{type(result).__name__}: {result}" if raised else result
@@ -103,7 +106,7 @@ def _check(function: object) -> None:
         )
 
 
-def _arguments(signature: inspect.Signature, args: Any, kwargs: Any) -> Any:
+def arguments_of(signature: inspect.Signature, args: Any, kwargs: Any) -> Any:
     try:
         bound = signature.bind(*args, **kwargs).arguments
     except TypeError:  # the call is about to fail for the same reason

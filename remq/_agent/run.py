@@ -1,33 +1,38 @@
 """One run of an agent: recall at its start, and hand it over at its end."""
 
-import asyncio
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Self
 
-from pydantic import ValidationError
-
-from memory_ops.models.errors import CallerError, RemqError
+from memory_ops.kinds.tool.excerpts import as_text
+from memory_ops.models.checks import Check
+from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
-from memory_ops.models.refusals import faults_in
 from memory_ops.models.retrieval import Retrieval
 from memory_ops.models.tool_definitions import ToolDefinition
 from memory_ops.traces.transcripts import redacted_extras, redacted_messages
 from remq._agent import callers, open_runs
+from remq._agent.checking import Checker
 from remq._agent.items import Item, run_item, score_item
 from remq._agent.messages import read_messages, read_tools
 from remq._agent.sender import BackgroundSender
+from remq._agent.snapshot import VALUE_CHARS, snapshot
 from remq._agent.spool import log
+from remq._agent.waiting import awaited, carrying_on
 from remq._client import memories
 
 _QUERY_CHARS = 8_000
 _QUICK_TO_REDACT_CHARS = 32_000
 _NO_RECALL = "The run goes on without memories"
 _NO_RECEIPT = "The run is not handed over yet"
+_MOST_RESULTS_NOTED = 100
+
+_runs: dict[open_runs.OpenRun, "Run"] = {}
 
 
 class Run:
@@ -35,6 +40,7 @@ class Run:
 
     id: str
     """The `run_id` of its retrieval, its trajectory and its outcome."""
+    user: str | None
     text: str
     """The block to put in the prompt; empty if nothing is relevant or Remq didn't answer."""
     messages: Iterable[Any]
@@ -66,9 +72,40 @@ class Run:
         self.text, self.messages, self.score, self.job = "", [], None, None
         self.feedback, self.tools = None, []
         self._sender, self._workspace, self._task = sender, workspace, task[:_QUERY_CHARS]
-        self._user = None if user is None else str(user)
+        self.user = None if user is None else str(user)
         self._task_id, self._recall, self._has_own_id = task_id, recall, bool(run_id)
         self._wait_seconds = sender().wait_seconds if timeout is None else timeout
+        self._timeout = timeout
+        self._noted: deque[list[dict[str, Any]]] = deque(maxlen=_MOST_RESULTS_NOTED)
+
+    def check(
+        self, tool: str, input: Any = None, *, messages: Iterable[Any] | None = None
+    ) -> Check:
+        """Ask about a call before making it. If `text` isn't empty, give the model that instead.
+
+        `messages` defaults to the run's. If Remq is down or slow there are no warnings.
+        """
+        return self._checker().check(tool, input, messages)
+
+    async def acheck(
+        self, tool: str, input: Any = None, *, messages: Iterable[Any] | None = None
+    ) -> Check:
+        """`check`, for asyncio."""
+        return await self._checker().acheck(tool, input, messages)
+
+    def so_far(self) -> Iterable[Any]:
+        """`messages`, or until those are set, the calls of the functions that have a guard."""
+        if isinstance(self.messages, Collection) and self.messages:  # an iterator is read once
+            return self.messages
+        return [message for pair in list(self._noted) for message in pair]
+
+    def note_result(self, tool: str, input: Any, result: Any) -> None:
+        with self._carrying_on("Later checks go without a result"):
+            call = {"id": new_id(), "name": tool, "arguments": input}
+            answer = {"tool_call_id": call["id"], "content": as_text(snapshot(result, VALUE_CHARS))}
+            self._noted.append(
+                [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", **answer}]
+            )
 
     def __enter__(self) -> Self:
         with self._carrying_on(_NO_RECALL):
@@ -90,23 +127,28 @@ class Run:
             if receipt := self._end(kind):
                 self.job = await self._awaited(receipt)
 
+    def _checker(self) -> Checker:
+        return Checker(self._sender, self._workspace, self._timeout, self)
+
     def _retrieve(self) -> Future[Retrieval]:
         self._began = time.time()
         return self._sender().ask(
             memories.retrieve(
-                self._workspace, self._task, user=self._user, run_id=self.id, **self._recall
+                self._workspace, self._task, user=self.user, run_id=self.id, **self._recall
             )
         )
 
     def _begin(self) -> Self:
-        self._open = open_runs.begin(self._workspace, self._task, self._user, self._began)
+        self._open = open_runs.begin(self._workspace, self._task, self.user, self._began)
         self._outer = callers.current.get()
         callers.current.set(self._open)
+        _runs[self._open] = self
         return self
 
     def _end(self, raised: type[BaseException] | None) -> Future[Job | None] | None:
         """Hand over what there is, and return what is worth waiting for."""
         callers.current.set(self._outer)  # a token can't be reset from another task
+        _runs.pop(self._open, None)
         if not open_runs.is_open(self._open):  # a fork's copy of it, which is the parent's to send
             return None
         messages: list[Message] = []
@@ -117,7 +159,7 @@ class Run:
             tools = read_tools(self.tools)
         feedback = None if self.feedback is None else str(self.feedback)
         calls = open_runs.end(self._open, messages)
-        fields = {"score": self._valid_score(), "run_id": self.id, "user": self._user}
+        fields = {"score": self._valid_score(), "run_id": self.id, "user": self.user}
         workspace, began, ended = self._workspace, self._began, time.time()
 
         def prepare() -> Item | None:
@@ -155,18 +197,15 @@ class Run:
         return None
 
     async def _awaited(self, future: Future[Any]) -> Any:
-        return await asyncio.wait_for(asyncio.wrap_future(future), self._wait_seconds)
+        return await awaited(future, self._wait_seconds)
 
-    @contextmanager
-    def _carrying_on(self, consequence: str) -> Iterator[None]:
-        try:
-            yield
-        except TimeoutError:
-            log.warning("%s: Remq did not answer within %g s", consequence, self._wait_seconds)
-        except RemqError as error:
-            log.warning("%s: %s", consequence, error)
-        except ValidationError as error:
-            fault = faults_in({**e, "loc": ("messages", *e["loc"])} for e in error.errors())[0]
-            log.warning("%s: Remq cannot read %s", consequence, fault)
-        except Exception as error:  # noqa: BLE001 (no fault here may cost the agent its result)
-            log.warning("%s: %s in Remq's client", consequence, type(error).__name__)
+    def _carrying_on(self, consequence: str) -> AbstractContextManager[None]:
+        return carrying_on(consequence, self._wait_seconds)
+
+
+def current_run() -> Run | None:
+    """None also in a thread that may be working for another user's run by now."""
+    caller = callers.caller()
+    if caller.run is None or (caller.thread and not caller.run.is_undisputed):
+        return None
+    return _runs.get(caller.run)

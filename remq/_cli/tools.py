@@ -31,7 +31,7 @@ def tools(
     data_dir: DataDir = None,
     config: Config = None,
 ) -> None:
-    """List a workspace's tools, or show one's statistics and guide."""
+    """List a workspace's tools, or show one's statistics, rules and guide."""
     if update_guide and tool is None:
         raise CallerError("--update-guide needs the name of a tool")
     with connect(config, data_dir, url) as client:
@@ -101,6 +101,10 @@ def _say_tool(tool: "Tool") -> None:
             say(f"{error.calls:>7,}  {error.error}")
         if tool.other_errors:
             say(f"{tool.other_errors:>7,}  (others)")
+    if tool.rules:
+        say("\nRules")
+        for rule in tool.rules:
+            say(f"- {rule.text}\n  id {rule.id}, has stopped {count(rule.stopped, 'call')}")
     say(
         f"\nGuide\n{tool.guide.text}"
         if tool.guide

@@ -66,6 +66,8 @@ class Operations:
     tool_series = operation(tools.tool_series)
     update_guide = operation(tools.update_guide)
     recommend = operation(tools.recommend)
+    check_call = operation(tools.check_call)
+    add_rule = operation(tools.add_rule)
 
     report_outcome = operation(outcomes.report_outcome)
     get_impact = operation(outcomes.get_impact)

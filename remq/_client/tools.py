@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from memory_ops.models.base import Page
+from memory_ops.models.checks import Check
 from memory_ops.models.jobs import Job
+from memory_ops.models.messages import Message
 from memory_ops.models.tools import (
     NewToolCall,
     Recommendation,
@@ -40,7 +42,7 @@ def list_tools(
 
 
 def get_tool(workspace: str, tool: str) -> Steps[Tool]:
-    """A tool's statistics and its guide."""
+    """A tool's statistics, its guide and its rules."""
     return exchange(Tool, "GET", in_workspace(workspace, "tools", tool))
 
 
@@ -62,7 +64,7 @@ def tool_series(
 def update_guide(
     workspace: str, tool: str, *, wait: bool = False, idempotency_key: str | None = None
 ) -> Steps[Job]:
-    """Bring a tool's guide up to date now, instead of when that falls due."""
+    """Bring a tool's guide and rules up to date now, instead of when that falls due."""
     return submit(in_workspace(workspace, "tools", tool, "guide"), None, wait, idempotency_key)
 
 
@@ -73,3 +75,32 @@ def recommend(
     body = {"task": task, "tools": tools, "explore": explore}
     path = in_workspace(workspace, "tools", "recommend")
     return exchange(Recommendation, "POST", path, body=body)
+
+
+def check_call(
+    workspace: str,
+    tool: str,
+    input: Any = None,
+    *,
+    messages: Sequence[Message | Mapping[str, Any]] | None = None,
+    run_id: str | None = None,
+    user: str | None = None,
+) -> Steps[Check]:
+    """The rules that warn of a call that is about to be made. `messages` is the run so far."""
+    call = {"tool": tool, "input": input}
+    body = {"call": call, "messages": messages, "run_id": run_id, "user": user}
+    return exchange(Check, "POST", in_workspace(workspace, "check"), body=body)
+
+
+def add_rule(
+    workspace: str,
+    tool: str,
+    when: Sequence[Mapping[str, Any]],
+    text: str,
+    *,
+    wait: bool = False,
+    idempotency_key: str | None = None,
+) -> Steps[Job]:
+    """Write a rule: a call for which all of `when` holds is stopped, and the model told `text`."""
+    path = in_workspace(workspace, "tools", tool, "rules")
+    return submit(path, {"when": when, "text": text}, wait, idempotency_key)

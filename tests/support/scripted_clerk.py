@@ -8,18 +8,38 @@ import json
 from tests.support.scripted_llm import Status
 
 _QUERIES = [f"SELECT count(*) FROM {table} WHERE status = 'open'" for table in ("orders", "sales")]
+_CALLS = [{"name": "run_sql", "arguments": json.dumps({"sql": sql})} for sql in _QUERIES]
 
 
-def answer(body):
-    items = body.get("messages") or body["input"]
-    results = [
+def point_frameworks_at(server, monkeypatch):
+    """Every framework talks to this, and to nothing else."""
+    for name, value in {
+        "OPENAI_BASE_URL": server.base_url,
+        "OPENAI_API_BASE": server.base_url,
+        "OPENAI_API_KEY": "scripted",
+        "MODEL": "scripted",
+        "OPENAI_AGENTS_DISABLE_TRACING": "1",
+        "LANGSMITH_TRACING": "false",
+        "LANGSMITH_TRACING_V2": "false",
+        "LANGCHAIN_TRACING_V2": "false",
+        "OTEL_SDK_DISABLED": "true",
+    }.items():
+        monkeypatch.setenv(name, value)
+
+
+def results_in(body):
+    return [
         item.get("output") or item["content"]
-        for item in items
+        for item in body.get("messages") or body["input"]
         if item.get("role") == "tool" or item.get("type") == "function_call_output"
     ]
+
+
+def answer(body, calls=_CALLS):
+    results = results_in(body)
     step, call, text = len(results), None, None
-    if step < len(_QUERIES):
-        call = {"name": "run_sql", "arguments": json.dumps({"sql": _QUERIES[step]})}
+    if step < len(calls):
+        call = calls[step]
     else:
         text = results[-1].strip("[]")
     reply = _chat if "messages" in body else _response

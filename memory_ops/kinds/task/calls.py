@@ -1,6 +1,7 @@
 """Recording the tool calls inside trajectories, in the commit that stores their lessons."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +15,7 @@ from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.learn import learn_attempts
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output, kept_task
-from memory_ops.kinds.tool.ledger import former_calls, tool_calls, tool_tasks
+from memory_ops.kinds.tool.ledger import former_calls, rule_schedule, rules, tool_calls, tool_tasks
 from memory_ops.kinds.tool.ledger.tool_calls import Call
 from memory_ops.kinds.tool.record import record, tasks_of, withdraw
 from memory_ops.kinds.tool.vectors import vectors_of
@@ -43,6 +44,7 @@ def learn_attempts_and_calls(work: Work) -> Commit:
     def commit(db: Connection) -> JobResult:
         result = commit_lessons(db)
         _note_former_calls(db, work.part)
+        _note_new_scores(db, work.part)
         _store(db, work.part, found)
         tool_tasks.save_vectors(db, work.part.workspace, vectors)
         return result
@@ -225,3 +227,9 @@ def _note_former_calls(db: Connection, part: Part) -> None:
     runs = sources.states(db, part.workspace, part.input["sources"])
     forms = sources.with_identities(db, part.workspace, [run.identity for run in runs])
     former_calls.note(db, part.workspace, "source_id", [f.id for f in forms if f.replaced_by])
+
+
+def _note_new_scores(db: Connection, part: Part) -> None:
+    """Calls that are stored already are here because their run's score may have changed."""
+    tools = rules.tools_of_runs(db, part.workspace, part.input["sources"])
+    rule_schedule.note_changes(db, part.workspace, Counter(tools))

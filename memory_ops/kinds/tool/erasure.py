@@ -1,9 +1,10 @@
-"""Erasing tool calls, and what guides hold of them."""
+"""Erasing tool calls, and what guides and rules hold of them."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 
 from memory_ops.jobs.control import stop
+from memory_ops.kinds.tool.checks.withdraw import erase_from_rules
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_task
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.kinds.tool.guides.withdraw import withdraw_from_guides
@@ -11,6 +12,7 @@ from memory_ops.kinds.tool.ledger import (
     former_calls,
     guide_schedule,
     guides,
+    rules,
     tool_calls,
     tool_stats,
 )
@@ -25,6 +27,10 @@ from memory_ops.text.recalled import without_recalled_in
 _CALLS_KEPT = Skip(
     reason="calls_kept", detail="The tool's calls are still stored. New ones bring a new guide."
 )
+_RULE_RETURNS = Skip(
+    reason="calls_kept",
+    detail="The tool's calls are still stored, and may teach the rule again. Retire it to stop it.",
+)
 
 
 def erase_calls(erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
@@ -37,7 +43,7 @@ def erase_calls(erasure: Erasing, source_ids: Sequence[str], user: str | None) -
         *former_calls.take(db, workspace, "user", [user] if user else []),
         *former_calls.take(db, workspace, "source_id", source_ids),
     }
-    _rewrite_guides(erasure, {*lost, *once_had})
+    _rewrite(erasure, {*lost, *once_had})
 
 
 def erase_guides(erasure: Erasing, memory_ids: Collection[str]) -> None:
@@ -45,6 +51,12 @@ def erase_guides(erasure: Erasing, memory_ids: Collection[str]) -> None:
         if memory_id_of(erasure.workspace, tool) in memory_ids:
             drop_guide(erasure, tool)
             erasure.skipped.append(_CALLS_KEPT)
+
+
+def erase_rules(erasure: Erasing, memory_ids: Collection[str]) -> None:
+    backings = rules.backings(erasure.db, erasure.workspace, sorted(memory_ids))
+    erasure.skipped += [_RULE_RETURNS for backing in backings.values() if backing.rule]
+    rules.delete(erasure.db, erasure.workspace, sorted(memory_ids))
 
 
 def erase_tools(erasure: Erasing, ids: Sequence[str]) -> list[str]:
@@ -55,7 +67,7 @@ def erase_tools(erasure: Erasing, ids: Sequence[str]) -> list[str]:
     tools = sorted(named.values())
     erasure.removed.tool_calls += sum(withdraw(db, workspace, tools=tools).values())
     former_calls.take(db, workspace, "tool", tools)
-    _rewrite_guides(erasure, tools)
+    _rewrite(erasure, tools)
     if named:
         erasure.drop_imports(named)
     return sorted(named)
@@ -75,16 +87,17 @@ def erase_quoted_blocks(erasure: Erasing) -> None:
         )
         record(db, workspace, call.job_id, [kept])
     quoted_blocks.clear(db, paired_calls, workspace, tool_calls.TEXTS)
-    _rewrite_guides(erasure, tools)
+    _rewrite(erasure, tools)
 
 
-def _rewrite_guides(erasure: Erasing, tools: Collection[str]) -> None:
-    """Write each guide again, by code alone, from the calls that are left.
+def _rewrite(erasure: Erasing, tools: Collection[str]) -> None:
+    """Write each tool's guide and rules again, by code alone, from the calls that are left.
 
     All of the LLM's advice goes, since it may quote a call that it saw and didn't cite. The
     guide's next update has the remaining calls judged afresh.
     """
     db, workspace = erasure.db, erasure.workspace
+    erase_from_rules(erasure, tools)
     for tool in sorted(tools):
         rows = memories.load(db, workspace, [memory_id_of(workspace, tool)])
         if tool_stats.overall(db, workspace, tool) is None:

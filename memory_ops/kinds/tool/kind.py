@@ -3,14 +3,23 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.jobs.handler import Handler
+from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.jobs.work import Work
 from memory_ops.kinds.tool import transfer, vectors
-from memory_ops.kinds.tool.erasure import erase_calls, erase_guides, erase_quoted_blocks
+from memory_ops.kinds.tool.checks import schedule as rule_jobs
+from memory_ops.kinds.tool.checks.withdraw import revert_rules
+from memory_ops.kinds.tool.checks.written import check_metadata
+from memory_ops.kinds.tool.erasure import (
+    erase_calls,
+    erase_guides,
+    erase_quoted_blocks,
+    erase_rules,
+)
 from memory_ops.kinds.tool.guides import submit as guide_jobs
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.guides.read import guides_for
@@ -24,11 +33,17 @@ from memory_ops.kinds.tool.guides.withdraw import (
 from memory_ops.kinds.tool.ledger import former_calls, tool_calls
 from memory_ops.kinds.tool.record import withdraw
 from memory_ops.ledger.memories import Stored
+from memory_ops.ledger.parts import NewPart, Part
+from memory_ops.memories.derive import derive_again
 from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.search import Candidate
+from memory_ops.memories.shared_text import Reader
+from memory_ops.models.checks import rule_for
+from memory_ops.models.memories import Memory
+from memory_ops.models.quotes import origin_of
 from memory_ops.models.retrieval import RetrievalRequest
 
 
@@ -37,8 +52,9 @@ class ToolKind(Kind):
     handlers: Mapping[str, Handler] = {
         vectors.PART_KIND: learning(vectors.embed_tasks),
         guide_jobs.KIND: learning(update_guide),
+        rule_jobs.PART_KIND: learning(committed_with_its_job),
     }
-    periodic_tasks = (update_due_guides,)
+    periodic_tasks = (update_due_guides, rule_jobs.update_overdue_rules)
     irreversible: Mapping[str, str] = {
         vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls"
     }
@@ -51,7 +67,8 @@ class ToolKind(Kind):
         """The guides of `tools`, then what people wrote about any tool that bears on the query."""
         if (tools := question.request.tools) is None:
             return super().recall(question)
-        guides = guides_for(question.engine, question.workspaces, tools)
+        reader = Reader(origin_of(question.user) if question.user else None)
+        guides = guides_for(question.engine, question.workspaces, tools, reader)
         wider = replace(question, top_k=max(question.top_k, len(guides)), floor=0)
         nearest = list(wider.nearest(self.name))
         if len(guides) > question.top_k:
@@ -61,13 +78,30 @@ class ToolKind(Kind):
             Ranked(Candidate.named(guide), None, 0, QueryWords(""), asked_for=True)
             for guide in guides
         )
-        notes = (item for item in nearest if item.candidate.memory.author == "direct")
+        guided = {str(guide.metadata.get("tool")) for guide in guides}
+        notes = (
+            item
+            for item in nearest
+            if (memory := item.candidate.memory).author == "direct"
+            and rule_for(memory.kind, memory.metadata) not in guided
+        )
         return chain(named, question.distinct(n for n in notes if n.clears(question.floor)))
+
+    def check_metadata(self, metadata: Mapping[str, Any], field: str, old: Memory | None) -> None:
+        check_metadata(metadata, field, old)
+
+    def catch_up(self, engine: Engine, part: Part) -> None:
+        rule_jobs.catch_up(engine, part)
+
+    def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
+        return rule_jobs.rule_parts(db, workspace, rule_jobs.mark_all_due(db, workspace))
 
     def reword(self, db: Connection, stored: Stored) -> None:
         workspace, tool = stored.memory.workspace, str(stored.memory.metadata.get("tool"))
         if stored.memory.id == memory_id_of(workspace, tool):
             reword_guide(db, workspace, tool)
+        elif rule_for(self.name, stored.memory.metadata):
+            derive_again(db, stored, cause="reworded")
 
     def embed_again(self, work: Work, dimensions: int) -> None:
         vectors.embed_every_task(work, dimensions)
@@ -77,6 +111,7 @@ class ToolKind(Kind):
 
     def erase_memories(self, erasure: Erasing, ids: Collection[str]) -> None:
         erase_guides(erasure, ids)
+        erase_rules(erasure, ids)
 
     def erase_quoted_blocks(self, erasure: Erasing) -> None:
         erase_quoted_blocks(erasure)
@@ -103,3 +138,4 @@ class ToolKind(Kind):
             db, workspace, tools, revert.by, erase=False, reverted_job=job.id
         )
         revert.touched.update(memory_id_of(workspace, tool) for tool in tools)
+        revert_rules(engine, revert, tools)

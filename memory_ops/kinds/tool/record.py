@@ -7,8 +7,15 @@ from itertools import groupby
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.tool.ledger import tool_calls, tool_pairs, tool_stats, tool_tasks
+from memory_ops.kinds.tool.ledger import (
+    rule_schedule,
+    tool_calls,
+    tool_pairs,
+    tool_stats,
+    tool_tasks,
+)
 from memory_ops.kinds.tool.ledger.guide_schedule import calls_changed
+from memory_ops.kinds.tool.ledger.rule_schedule import URGENT
 from memory_ops.kinds.tool.ledger.tool_calls import Call, Report
 from memory_ops.kinds.tool.likeness import packed_terms
 from memory_ops.kinds.tool.pairing import combined, other_report
@@ -65,6 +72,7 @@ def withdraw(
             lost.update(call.tool for call in calls)
     if lost:
         calls_changed(db, workspace, lost)
+        rule_schedule.note_changes(db, workspace, dict.fromkeys(lost, URGENT))
     lost.subtract(call.tool for call in _add(db, workspace, staying))
     tool_tasks.drop_unused(db, workspace, sorted(tasks))
     return dict(lost)
@@ -92,7 +100,10 @@ def _add(db: Connection, workspace: str, reports: Sequence[Report]) -> list[Repo
         terms = {key: packed_terms(task) for key, task in tasks_of(counted).items()}
         tool_tasks.add(db, workspace, terms)
         tool_tasks.drop_unused(db, workspace, list(tasks_of(before)))
-        calls_changed(db, workspace, Counter(call.tool for call in counted))
+        changes = Counter(call.tool for call in counted)
+        calls_changed(db, workspace, changes)
+        failing = {call.tool: URGENT for call in counted if not call.success}
+        rule_schedule.note_changes(db, workspace, {**changes, **failing})
         new += single
     return new
 

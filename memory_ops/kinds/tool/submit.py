@@ -1,4 +1,4 @@
-"""Accepting tool calls. They count as the job is stored; its parts only embed their tasks."""
+"""Accepting tool calls. They count as the job is stored; its parts do what is slow."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, accept, check_items
+from memory_ops.kinds.tool.checks.schedule import rule_parts
 from memory_ops.kinds.tool.excerpts import (
     as_text,
     class_of_failure,
@@ -28,6 +29,9 @@ from memory_ops.models.messages import ToolCall
 from memory_ops.models.tools import NewToolCall, ToolCallBatch
 from memory_ops.text.recalled import without_recalled, without_recalled_in
 from memory_ops.text.redaction import redact, redact_json, redact_name
+from memory_ops.text.stopped import is_stopped
+
+_STOPPED = Skip(reason="stopped", detail="Remq stopped this call, so it never reached its tool.")
 
 
 def submit_tool_calls(
@@ -44,11 +48,14 @@ def submit_tool_calls(
         )
 
     def store(db: Connection, job_id: str, positions: list[int]) -> Plan:
-        new, skipped = _without_repeats(db, workspace, [calls[at] for at in positions], positions)
+        made = [at for at in positions if not is_stopped(sent[at]["output"])]
+        new, skipped = _without_repeats(db, workspace, [calls[at] for at in made], made)
+        skipped += [_STOPPED] * (len(positions) - len(made))
         record(db, workspace, job_id, new)
         # Repeats too: the job that brought them may have failed before it embedded their tasks.
         keys = tool_tasks.not_embedded(db, workspace, list(tasks_of(calls)), engine.embedder.model)
-        return Plan(embedding_parts(keys), skipped)
+        parts = embedding_parts(keys) or rule_parts(db, workspace, {call.tool for call in new})
+        return Plan(parts, skipped)
 
     request = [{**call, "time": call["time"] and call["time"].timestamp()} for call in sent]
     return accept(engine, workspace, "tool_calls", plan, idempotency_key, request)

@@ -1,15 +1,23 @@
-"""Tool calls and what their guides rest on, in an export. A guide that the workspace has stays."""
+"""Tool calls and what their guides and rules rest on, in an export. Nothing is overwritten."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 from sqlalchemy import Connection
 
 from memory_ops.kinds.tool.guides.edition import Edition, memory_id_of
-from memory_ops.kinds.tool.ledger import guide_tables, guides, tool_calls, tool_pairs, tool_tables
+from memory_ops.kinds.tool.ledger import (
+    guide_tables,
+    guides,
+    rules,
+    tool_calls,
+    tool_pairs,
+    tool_tables,
+)
 from memory_ops.kinds.tool.ledger.guide_tables import guide_edits, guide_verdicts
+from memory_ops.kinds.tool.ledger.rule_tables import tool_rules
 from memory_ops.kinds.tool.ledger.tool_calls import Call
 from memory_ops.kinds.tool.record import record
 from memory_ops.kinds.tool.resends import resent, with_resend_key
@@ -17,9 +25,11 @@ from memory_ops.ledger import export_rows
 from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.undo_tables import former_calls
 from memory_ops.memories.fields import (
+    Count,
     Data,
     Hex,
     Label,
+    MemoryId,
     Redacted,
     SourceId,
     Withdrawal,
@@ -28,6 +38,7 @@ from memory_ops.memories.fields import (
 from memory_ops.memories.merge import Merge
 from memory_ops.memories.record_type import Record, RecordType
 from memory_ops.models.base import Time
+from memory_ops.models.conditions import Rule
 
 
 class CallRecord(Record):
@@ -93,6 +104,28 @@ class FormerCallRecord(Record):
     user: Label | None = None
 
 
+class FactsRecord(Record):
+    call_id: Hex
+    facts: Redacted[dict[str, JsonValue]]
+
+
+class RuleRecord(Record):
+    memory_id: MemoryId
+    rule: Redacted[Rule] | None = None
+    failed: Count
+    of: Count
+    calls: list[Hex]
+    other_calls: list[Hex]
+
+    @field_validator("memory_id")
+    @classmethod
+    def _is_no_source(cls, memory_id: str, info: ValidationInfo) -> str:
+        """A learned rule's contribution names its memory, where others name a source."""
+        if move := info.context:
+            move.new_ids[memory_id] = memory_id
+        return memory_id
+
+
 def _read_guides(db: Connection, workspace: str) -> Iterator[Row]:
     for row in export_rows.rows(db, guide_tables.guides, workspace, ["tool", "state"]):
         edition = Edition.model_validate(row["state"])
@@ -131,6 +164,10 @@ def _add_calls(merge: Merge, records: Sequence[CallRecord]) -> None:
     calls = list(by_id.values())
     repeats = resent(db, workspace, calls)
     record(db, workspace, merge.job_id, [c for at, c in enumerate(calls) if at not in repeats])
+
+
+def _add_facts(merge: Merge, records: Sequence[FactsRecord]) -> None:
+    rules.save_facts(merge.db, merge.workspace, {its.call_id: its.facts for its in records})
 
 
 def _add_guides(merge: Merge, records: Sequence[GuideRecord]) -> None:
@@ -173,8 +210,12 @@ def _seqs(merge: Merge, call_ids: Iterable[str | None]) -> dict[str | None, int]
 _read_calls = partial(tool_pairs.reports, names=CallRecord.model_fields)
 RECORDS = (
     RecordType("tool_call", CallRecord, tool_tables.tool_calls, _read_calls, _add_calls),
+    RecordType(
+        "call_facts", FactsRecord, tool_tables.tool_calls, rules.facts_of_expired_runs, _add_facts
+    ),
     RecordType("guide", GuideRecord, guide_tables.guides, _read_guides, _add_guides),
     RecordType("guide_verdict", VerdictRecord, guide_verdicts, guides.all_verdicts, _add_verdicts),
     RecordType("guide_edit", AdviceRecord, guide_edits, _read_advice, _add_advice),
     RecordType("former_call", FormerCallRecord, former_calls, merger=_add_former_calls),
+    RecordType("rule", RuleRecord, tool_rules),
 )

@@ -21,7 +21,7 @@ from memory_ops.lifecycle.transfer.records import Lesson
 from memory_ops.lifecycle.transfer.replace import make_way, scrub_replaced
 from memory_ops.memories.generations import writable_generation
 from memory_ops.memories.indexing import write_points
-from memory_ops.memories.kind import derive_memories
+from memory_ops.memories.kind import catch_up, derive_memories
 from memory_ops.memories.merge import Merge
 from memory_ops.memories.record_type import RecordType
 from memory_ops.models.errors import PermanentError
@@ -61,6 +61,7 @@ def apply_import(work: Work) -> Commit:
 
 def finish_import(engine: Engine, part: Part, result: JobResult) -> None:
     _index(engine, part)
+    catch_up(engine, part)
     if result.removed not in (None, Removed()):
         scrub_replaced(engine, part)
 

@@ -212,6 +212,7 @@ class OutcomesRecord(Record):
     trials: Count = 0
     spared_until: Count = 0
     trial: Trial | None = None
+    stopped: Count = 0
 
 
 class Lesson(Record):

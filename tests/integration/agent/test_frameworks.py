@@ -22,20 +22,8 @@ EXAMPLES = Path(__file__).parents[3] / "examples"
 
 @pytest.fixture
 def model(monkeypatch):
-    """Every framework talks to this, and to nothing else."""
     with ScriptedLLM(scripted_clerk.answer) as server:
-        for name, value in {
-            "OPENAI_BASE_URL": server.base_url,
-            "OPENAI_API_BASE": server.base_url,
-            "OPENAI_API_KEY": "scripted",
-            "MODEL": "scripted",
-            "OPENAI_AGENTS_DISABLE_TRACING": "1",
-            "LANGSMITH_TRACING": "false",
-            "LANGSMITH_TRACING_V2": "false",
-            "LANGCHAIN_TRACING_V2": "false",
-            "OTEL_SDK_DISABLED": "true",
-        }.items():
-            monkeypatch.setenv(name, value)
+        scripted_clerk.point_frameworks_at(server, monkeypatch)
         yield server
 
 

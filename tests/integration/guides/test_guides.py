@@ -34,7 +34,11 @@ def test_without_an_llm_a_guide_gives_counts_findings_and_the_calls_behind_them(
     written = guide_after(rig, worked(30, seconds=0.5) + by_three(failed(10)))
 
     assert written.author == "extractive"
-    assert written.text.splitlines() == [
+    [rule] = rig.client.get_tool("w", TOOL).rules
+    assert written.text.splitlines()[1::2] == [f"- Rule: {rule.text}"]
+    assert [finding.condition for finding in written.findings] == ["`limit` is over 100"]
+    rig.client.edit_memory("w", rule.id, status="retired")
+    assert rig.client.get_tool("w", TOOL).guide.text.splitlines() == [
         "`search` worked in 30 of 40 calls. It takes 0.5 s (p95 0.5 s).",
         '- [b1] When `limit` is over 100, 10 of 10 calls failed with "too many rows were asked for"'
         "; otherwise 0 of 30.",
@@ -44,6 +48,11 @@ def test_without_an_llm_a_guide_gives_counts_findings_and_the_calls_behind_them(
         worked_out = {call.id: call.success for call in tool_calls.recent(db, "w", "search", 40)}
     shown = [{worked_out[id_] for id_ in bullet.calls} for bullet in written.bullets]
     assert shown == [{False}, {True}]
+
+
+def test_the_characters_of_a_command_are_no_finding(make_rig):
+    calls = worked(30, input={"command": "cd src && make"}) + failed(30, input={"command": "make"})
+    assert guide_after(make_rig(), calls).findings == []
 
 
 def test_a_guide_is_a_memory_that_is_listed_searched_and_found_by_its_tool(make_rig):

@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 import remq
+from memory_ops.registry import KINDS
 from tests.integration.mcp.clients import NOTE, QUERY, answer, over_http, refusal
 from tests.support import runs
 
@@ -58,6 +59,9 @@ async def test_every_tool_does_its_work_when_called_as_its_schema_says(gateway):
         recalled = await use("retrieve", query="Where do I live?", user="ana")
         ranked = await use("recommend", task="find a file")
         await use("report_outcome", retrieval_id=recalled["retrieval_id"], score=1)
+        with remq.Client(rig.url) as python:
+            python.add_rule("default", "grep", [], "Use ripgrep.", wait=True)
+        checked = await use("check_call", call={"tool": "grep", "input": {"pattern": "x"}})
 
     assert not unused
     assert {job["status"] for job in ended} == {"succeeded"}
@@ -66,7 +70,10 @@ async def test_every_tool_does_its_work_when_called_as_its_schema_says(gateway):
     assert all(hasattr(remq.Client, name) for name in listed)
     assert "$ref" not in json.dumps([tool.input_schema for tool in listed.values()])
     reads = {name for name, tool in listed.items() if tool.annotations.read_only_hint}
-    assert reads == {"retrieve", "recommend", "get_job"}
+    assert reads == {"retrieve", "recommend", "check_call", "get_job"}
+    assert [warning["text"] for warning in checked["warnings"]] == ["Use ripgrep."]
+    kinds = listed["retrieve"].input_schema["properties"]["kinds"]["items"]["enum"]
+    assert kinds == [kind.name for kind in KINDS]
 
 
 async def test_a_mistake_is_named_and_stores_nothing(gateway):

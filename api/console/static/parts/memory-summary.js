@@ -46,8 +46,9 @@ export function memoryBadges(memory) {
   ];
 }
 
-export function nounFor({ kind, author }) {
+export function nounFor({ kind, author, metadata }) {
   if (kind === "personal") return author === "extractive" ? "statement" : "fact";
+  if (kind === "tool" && metadata?.type === "rule") return "rule";
   if (kind === "tool") return author === "direct" ? "tool note" : "guide";
   return "lesson";
 }

@@ -1,4 +1,4 @@
-// One tool: how its calls have gone over time, how they fail, and its guide.
+// One tool: how its calls have gone over time, how they fail, its rules and its guide.
 
 import { api, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -18,6 +18,7 @@ const TRENDS = {
   steady: "no clear change",
 };
 const BULLET = /^- \[b\d+\] /;
+const RULE = "- Rule: "; // these have a card of their own
 const STEPS = {
   day: { name: "Day (UTC)", format: (x) => date(x, { year: undefined, timeZone: "UTC" }) },
   hour: { name: "Hour", format: moment },
@@ -42,6 +43,7 @@ export async function tool({ workspace, params: { id, step = "day" } }) {
     }),
     figures(found),
     h("div.columns.level", card("Success", success(series)), card("Latency", latency(series))),
+    card("Rules", rules(found.rules)),
     h(
       "div.columns.level",
       card("Guide", guide(found.guide), button("Update now", updateGuide, "small")),
@@ -101,12 +103,35 @@ function latency({ step, points }) {
   });
 }
 
+function rules(active) {
+  if (!active.length) {
+    return empty("No rules", "One is learned when calls of several tasks go wrong in the same way.");
+  }
+  const entry = ({ id, text, author, failed, of, stopped }) =>
+    h(
+      "li",
+      h(
+        "div.stack.tight",
+        prose(text),
+        h(
+          "div.meta",
+          badge(author === "direct" ? "Written" : "Learned", "info"),
+          h("span", `Stopped ${count(stopped, "call")}`),
+          of > 0 && h("span", `${number(failed)} of ${count(of, "such call")} went wrong`),
+          h("a", { href: link("memories", { id }) }, "Edit or retire it"),
+        ),
+      ),
+    );
+  return h("ul.list", active.map(entry));
+}
+
 function guide(written) {
   if (!written) return empty("No guide yet", "One is written in the background as calls add up.");
   const line = (text) => h(BULLET.test(text) ? "p.bullet" : "p", prose(text.replace(BULLET, "")));
+  const lines = written.text.split("\n").filter((text) => !text.startsWith(RULE));
   return h(
     "div.stack",
-    h("div.stack.tight", written.text.split("\n").map(line)),
+    h("div.stack.tight", lines.map(line)),
     h(
       "div.meta",
       h("span", `Version ${written.version}`),

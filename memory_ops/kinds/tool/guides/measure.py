@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.tool.guides.arguments import flatten
+from memory_ops.kinds.tool.guides.arguments import Arguments, flatten
 from memory_ops.kinds.tool.guides.errors import failure_lines
 from memory_ops.kinds.tool.guides.findings import Trial, find
 from memory_ops.kinds.tool.guides.lines import Line, counted
@@ -16,6 +16,7 @@ from memory_ops.kinds.tool.ledger.tool_calls import StoredCall
 from memory_ops.kinds.tool.statistics import statistics
 from memory_ops.models.guides import Finding
 from memory_ops.models.tools import ToolStatistics
+from memory_ops.traces.commands import command_in
 
 _LATEST_CALLS = 1_000
 
@@ -60,8 +61,17 @@ def _trials(calls: Sequence[StoredCall], sharing: Sharing) -> Iterator[Trial]:
     seen = set()
     for call in calls:
         key = call.source_id or call.id, call.error_class
-        yield Trial(flatten(call.input), call.error_class, sharing.origins[call.id], key in seen)
+        yield Trial(_settings(call), call.error_class, sharing.origins[call.id], key in seen)
         seen.add(key)
+
+
+def _settings(call: StoredCall) -> Arguments:
+    """Its arguments but for a command or code, whose length and characters explain nothing."""
+    tool, given = call.tool, call.input
+    if command_in(tool, given) is None:
+        return flatten(given)
+    named = given if isinstance(given, dict) else {}
+    return flatten({name: its for name, its in named.items() if not command_in(tool, {name: its})})
 
 
 def _heading(record: Record) -> str:

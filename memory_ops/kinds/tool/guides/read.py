@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
+from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.ledger import memories
+from memory_ops.memories.shared_text import Reader
+from memory_ops.models.checks import ToolRule
 from memory_ops.models.guides import Guide
 from memory_ops.models.memories import Memory
 from memory_ops.text.redaction import redact_name
+
+_MOST_RULES = 5
 
 
 def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
@@ -25,7 +30,7 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
         memory_id=memory.id,
         version=memory.version,
         author=memory.author,
-        text=memory.content,
+        text=_with_rules(db, memory, rules_of(db, workspace, [tool])).content,
         bullets=bullets,
         findings=edition.findings if len(bullets) == len(edition.bullets) else [],
         verdicts=edition.verdicts,
@@ -35,12 +40,42 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
     )
 
 
-def guides_for(engine: Engine, workspaces: Sequence[str], tools: Sequence[str]) -> list[Memory]:
-    """The guides that exist, in the order of `tools` and then of `workspaces`."""
+def guides_for(
+    engine: Engine, workspaces: Sequence[str], tools: Sequence[str], reader: Reader | None = None
+) -> list[Memory]:
+    """The guides that exist, with their rules, in the order of `tools` and then of `workspaces`."""
     names = list(dict.fromkeys(map(redact_name, tools)))
+    found = []
     with engine.ledger.read() as db:
-        found = [_active(db, workspace, names) for workspace in dict.fromkeys(workspaces)]
+        for workspace in dict.fromkeys(workspaces):
+            guides = _active(db, workspace, names)
+            rules = rules_of(db, workspace, list(guides), reader)
+            found.append(
+                {
+                    tool: _with_rules(db, guide, [rule for rule in rules if rule.tool == tool])
+                    for tool, guide in guides.items()
+                }
+            )
     return [its[name] for name in names for its in found if name in its]
+
+
+def _with_rules(db: Connection, guide: Memory, rules: Sequence[ToolRule]) -> Memory:
+    """They are put in as it is read, so that one that is edited or retired is so at once.
+
+    A rule takes the place of a finding that rests on the same failures.
+    """
+    if not (rules := rules[:_MOST_RULES]):
+        return guide
+    covered = {call for rule in rules for call in rule.calls}
+    replaced = {
+        f"- [{its.id}] {its.text}"
+        for its in edition_of(db, guide.workspace, rules[0].tool).bullets.values()
+        if its.kind == "finding" and 2 * len(covered.intersection(its.calls)) > len(its.calls)
+    }
+    lines = [line for line in guide.content.split("\n") if line not in replaced]
+    at = next((at for at, line in enumerate(lines) if line.startswith("- [b")), len(lines))
+    lines[at:at] = [f"- Rule: {' '.join(rule.text.split())}" for rule in rules]
+    return guide.model_copy(update={"content": "\n".join(lines)})
 
 
 def _active(db: Connection, workspace: str, tools: Sequence[str]) -> dict[str, Memory]:

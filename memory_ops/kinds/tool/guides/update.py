@@ -1,4 +1,4 @@
-"""The part that brings one tool's guide up to date."""
+"""The part that brings one tool's guide and rules up to date."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection
 
 from memory_ops.jobs.work import Commit, Deferred, Work
+from memory_ops.kinds.tool.checks.schedule import update_rules
 from memory_ops.kinds.tool.guides.advice import Advised, advise
 from memory_ops.kinds.tool.guides.edition import edition_of
 from memory_ops.kinds.tool.guides.judge import judge, sample
@@ -41,6 +42,7 @@ def update_guide(work: Work) -> Commit:
     with engine.ledger.write(workspace) as db:
         if not guide_schedule.take_turn(db, part, tool):
             raise Deferred(delay=engine.settings.jobs.backoff_seconds)
+    update_rules(engine, workspace, tool)
     with engine.ledger.read() as db:
         before = edition_of(db, workspace, tool)
         standing = guides.advice(db, workspace, tool)

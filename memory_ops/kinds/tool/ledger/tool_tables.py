@@ -47,6 +47,7 @@ tool_calls = Table(
     seq(),
     *_report_columns(),
     Column("task_key", Text),
+    Column("facts", Json),  # what its run knew when it was made; null until rules need that
     # The rest is for finding a call's other report. `way` is null once that has come.
     Column("way", Text),  # "direct" or "run"
     Column("input_key", Text),

@@ -1,0 +1,94 @@
+"""The warnings that one planned call gets."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from memory_ops.kinds.tool.checks.stored import stored_rules
+from memory_ops.kinds.tool.ledger import rule_schedule, tool_stats
+from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXT, repeats_failure, unknown_tool
+from memory_ops.kinds.tool.rules.facts import facts_before
+from memory_ops.kinds.tool.rules.matching import matches
+from memory_ops.memories.shared_text import Reader, blanked
+from memory_ops.models.checks import PlannedCall, RuleWarning
+from memory_ops.models.conditions import Condition
+from memory_ops.models.messages import Message
+from memory_ops.models.quotes import origin_of
+from memory_ops.text.redaction import redact_name
+from memory_ops.text.stopped import STOPPED, is_stopped
+from memory_ops.text.vocabulary import Vocabulary
+from memory_ops.traces.steps import steps_of
+
+REPEAT, UNKNOWN_TOOL = "repeat", "unknown_tool"
+"""The ids of the two warnings that need no stored rule."""
+
+_MOST_WARNINGS = 3
+_MOST_TOOLS_COMPARED = 500
+_WAY_OUT = (
+    "Change the call or take another way. If you are sure that it is right, make the same call "
+    "again, and it will run."
+)
+
+
+def warnings_for(
+    db: Connection,
+    workspace: str,
+    call: PlannedCall,
+    messages: Sequence[Message] | None,
+    user: str | None,
+) -> list[RuleWarning]:
+    if _was_stopped(call, messages or ()):
+        return []
+    tool = redact_name(call.tool)
+    facts = facts_before(call.tool, call.input, messages or None)
+    active = stored_rules(db, workspace, [tool], active=True)
+    if not any(message.role == "user" for message in messages or ()):
+        active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
+    found = [its for its in active if matches(its.rule, facts)]
+    reader = _reader(call, messages or (), user)
+    warnings = [
+        RuleWarning(rule_id=rule.id, text=rule.text, failed=rule.failed, of=rule.of)
+        for rule in filter(None, (its.for_reader(reader) for its in found))
+    ]
+    if repeats_failure(facts):
+        failed, of, often_work = rule_schedule.repeats(db, workspace, tool)
+        if not often_work:
+            warnings.append(RuleWarning(rule_id=REPEAT, text=REPEAT_TEXT, failed=failed, of=of))
+    return warnings[:_MOST_WARNINGS] or _if_unknown(db, workspace, tool, reader)
+
+
+def refusal(warnings: Sequence[RuleWarning]) -> str:
+    lines = [f"- {warning.text}" for warning in warnings]
+    return "\n".join([STOPPED, *lines, _WAY_OUT]) if lines else ""
+
+
+def _needs_whole_run(condition: Condition) -> bool:
+    """Calls with no request before them are a part of a run, and can't show what it lacks."""
+    is_of_calls = condition.fact in ("called", "returned_by", "returned_as")
+    return condition.fact == "source" or (is_of_calls and condition.test == "none_of")
+
+
+def _was_stopped(call: PlannedCall, messages: Sequence[Message]) -> bool:
+    if not any(message.role == "tool" and is_stopped(message.content) for message in messages):
+        return False
+    # Only a call that was stopped is no step.
+    same = (call.tool, call.input)
+    asked = sum((its.name, its.arguments) == same for m in messages for its in m.tool_calls)
+    return asked > sum((step.tool, step.arguments) == same for step in steps_of(messages))
+
+
+def _reader(call: PlannedCall, messages: Sequence[Message], user: str | None) -> Reader:
+    sent = Vocabulary(json.dumps(call.input, ensure_ascii=False), *(m.content for m in messages))
+    return Reader(origin_of(user) if user else None, sent)
+
+
+def _if_unknown(db: Connection, workspace: str, tool: str, reader: Reader) -> list[RuleWarning]:
+    if (own := tool_stats.overall(db, workspace, tool)) and own.successes:
+        return []
+    totals = tool_stats.totals(db, workspace, None, _MOST_TOOLS_COMPARED)
+    usage = {name: (calls, calls - successes) for name, (calls, successes) in totals.items()}
+    wording = unknown_tool(tool, usage)
+    if wording is None or (text := blanked(wording.text, wording.quotes, reader)) is None:
+        return []
+    return [RuleWarning(rule_id=UNKNOWN_TOOL, text=text, failed=wording.failed, of=wording.of)]

@@ -1,0 +1,1 @@
+"""Guards, which stop a doubtful call once. A framework is imported only by its own module."""
