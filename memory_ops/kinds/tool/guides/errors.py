@@ -86,6 +86,11 @@ def _finding(finding: Finding) -> str:
     )
 
 
+def notes_of_finding(text: str) -> str:
+    """What its bullet says after the condition and the counts."""
+    return re.split(r"; otherwise [\d,]+ of [\d,]+\.", text)[-1]
+
+
 def _said(error_class: str) -> str:
     outline = OUTLINED.fullmatch(error_class)
     return outline[1] if outline else in_quotes(error_class)

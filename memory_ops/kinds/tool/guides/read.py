@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
+from memory_ops.kinds.tool.guides.errors import notes_of_finding
 from memory_ops.ledger import memories
 from memory_ops.memories.shared_text import Reader
 from memory_ops.models.checks import ToolRule
@@ -66,15 +67,17 @@ def _with_rules(db: Connection, guide: Memory, rules: Sequence[ToolRule]) -> Mem
     """
     if not (rules := rules[:_MOST_RULES]):
         return guide
-    covered = {call for rule in rules for call in rule.calls}
-    replaced = {
-        f"- [{its.id}] {its.text}"
-        for its in edition_of(db, guide.workspace, rules[0].tool).bullets.values()
-        if its.kind == "finding" and 2 * len(covered.intersection(its.calls)) > len(its.calls)
-    }
-    lines = [line for line in guide.content.split("\n") if line not in replaced]
+    lines, added = guide.content.split("\n"), []
+    bullets = edition_of(db, guide.workspace, rules[0].tool).bullets.values()
+    for rule in rules:
+        added.append(f"- Rule: {' '.join(rule.text.split())}")
+        for its in bullets:
+            is_same = 2 * len({*its.calls} & {*rule.calls}) > len(its.calls)
+            if its.kind == "finding" and is_same and (line := f"- [{its.id}] {its.text}") in lines:
+                lines.remove(line)
+                added[-1] += notes_of_finding(its.text)
     at = next((at for at, line in enumerate(lines) if line.startswith("- [b")), len(lines))
-    lines[at:at] = [f"- Rule: {' '.join(rule.text.split())}" for rule in rules]
+    lines[at:at] = added
     return guide.model_copy(update={"content": "\n".join(lines)})
 
 
