@@ -84,9 +84,9 @@ app.add_typer(keys.app, name="keys")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from remq._distribution import version
 
-        say(version("remq"))
+        say(version())
         raise typer.Exit
 
 
@@ -126,7 +126,13 @@ def _errors_as_exits() -> Iterator[None]:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
-        yield
+        try:
+            yield
+        except ModuleNotFoundError:
+            from remq._distribution import require_server
+
+            require_server()
+            raise
     except RemqError as error:
         complain(f"error: {error}")
         sys.exit(2 if isinstance(error, CallerError | SettingsError) else 1)

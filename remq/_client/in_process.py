@@ -2,7 +2,7 @@
 
 import atexit
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
@@ -13,14 +13,20 @@ from remq._agent.spool import Destination, Spool
 from remq._client.clients import Client
 from remq._client.drivers import TIMEOUT_SECONDS
 from remq._config import load_settings
+from remq._distribution import require_server
 from remq._per_process import per_process
-from remq._runtime.host import Host
+
+if TYPE_CHECKING:
+    from remq._runtime.host import Host
 
 _WAIT_SECONDS = 30.0  # the first retrieval loads the embedding model
 
 
 class HostedClient(Client):
     def __init__(self, settings: Settings) -> None:
+        require_server()
+        from remq._runtime.host import Host
+
         self._host = Host(settings)
         ledger = settings.database_url.get_secret_value() if settings.database_url else "embedded"
         self._destination = Destination(settings.data_dir, ledger, key="")
@@ -57,7 +63,7 @@ class Remq(HostedClient):
 
 
 class _ToHost(httpx.HTTPTransport):
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: "Host") -> None:
         super().__init__(uds=str(host.socket), verify=False)  # no TLS, so load no certificates
         self._host = host
 

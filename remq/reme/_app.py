@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from remq._distribution import require_server
 from remq._per_process import PerProcess
 from remq.reme import _arguments
 from remq.reme._options import translate
@@ -101,6 +102,7 @@ class ReMeApp:
 
     def run_service(self) -> None:
         """Serve HTTP or MCP, as `backend` says, until a signal. Call it on the main thread."""
+        require_server()
         from remq.reme._serve import serve
 
         self.stop()  # the service must own the folder, or its own settings wouldn't apply
@@ -112,6 +114,7 @@ class ReMeApp:
     def _started(self) -> "Host":
         with self._changing():
             if self._host is None:
+                require_server()
                 # `_calls` too, so that no event loop has to wait for its imports.
                 from remq.reme import _calls, _hosts  # noqa: F401
 
