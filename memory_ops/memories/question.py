@@ -1,14 +1,14 @@
 """A retrieval's request as each kind gets it, with the search that most kinds want."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import filterfalse, zip_longest
 
 from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
 from memory_ops.memories.distinct import is_repeat
 from memory_ops.memories.ranking import Ranked, ranked
-from memory_ops.memories.search import Query, find
+from memory_ops.memories.search import Candidate, Found, Query, find
 from memory_ops.models.retrieval import RetrievalRequest
 
 # Candidates from each half of the search beyond twice `top_k`: room for the halves to agree, and
@@ -28,19 +28,29 @@ class Question:
     """What the run is stuck on. It is searched apart, or the longer text would drown the other."""
     top_k: int
     floor: float
+    _found: dict[tuple[str, Query], Found] = field(default_factory=dict)
 
     @property
     def queries(self) -> list[Query]:
         return [query for query in (self.asked, self.error) if query.text]
 
-    def nearest(self, kind: str) -> Iterator[Ranked]:
+    def found(self, kind: str, query: Query) -> Found:
+        """The index is asked once, however many ways a kind has of choosing among the hits."""
+        if (kind, query) not in self._found:
+            scope, limit = Scope(self.workspaces, [kind]), 2 * self.top_k + _SPARE_CANDIDATES
+            hits = find(self.engine, query, scope, limit) if query.text else Found(None, [])
+            self._found[kind, query] = hits
+        return self._found[kind, query]
+
+    def nearest(
+        self, kind: str, unless: Callable[[Candidate], bool] = lambda _: False
+    ) -> Iterator[Ranked]:
         """The queries take turns, starting with the last: a stuck run needs its fix first."""
-        engine, scope = self.engine, Scope(self.workspaces, [kind])
-        limit = 2 * self.top_k + _SPARE_CANDIDATES
-        orders = [
-            ranked(engine.embedder, query.text, find(engine, query, scope, limit), self.floor)
-            for query in reversed(self.queries)
-        ]
+        orders = []
+        for query in reversed(self.queries):
+            vector, hits = self.found(kind, query)
+            kept = Found(vector, list(filterfalse(unless, hits)))
+            orders.append(ranked(self.engine.embedder, query.text, kept, self.floor))
         return (item for turn in zip_longest(*orders) for item in turn if item is not None)
 
     @staticmethod

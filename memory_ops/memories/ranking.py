@@ -86,8 +86,8 @@ class Ranked:
 
 def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterator[Ranked]:
     """The candidates that clear the floor, best first. Each is read only when its turn comes."""
-    scored = list(_scored(embedder, text, found))
-    waiting = [_Waiting.at(item, item.score) for item in scored]
+    items = list(scored(embedder, text, found))
+    waiting = [_Waiting.at(item, item.score) for item in items]
     heapq.heapify(waiting)
     given: list[frozenset[int]] = []
     while waiting:
@@ -102,7 +102,7 @@ def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterato
         score = max(0, item.score - _SAME_ADVICE * worst)
         if worst > echo:
             heapq.heappush(waiting, _Waiting.at(item, score, len(given), worst, advice))
-        elif not _is_overcome(item, scored, floor):
+        elif not _is_overcome(item, items, floor):
             given.append(advice)
             yield replace(item, score=score)
 
@@ -148,7 +148,7 @@ def _same_advice(ours: frozenset[int], theirs: frozenset[int]) -> float:
     return shared / max(1, len(ours) + len(theirs) - shared)
 
 
-def _scored(embedder: Embedder, text: str, found: Found) -> Iterator[Ranked]:
+def scored(embedder: Embedder, text: str, found: Found) -> Iterator[Ranked]:
     if not found.candidates:
         return
     words = QueryWords(text)

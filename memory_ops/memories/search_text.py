@@ -14,14 +14,28 @@ _DENSE_WHEN_CHARS = 400
 _DENSE_CUE_CHARS = 500
 _CONTEXT_MARK = "\x1f"
 
+EXAMPLE_MARK = "\x1e"
+"""It opens each of several texts whose vectors are to be averaged."""
+
 
 def context_cue(neighbours: Iterable[str]) -> str:
     """A cue of what was said around a memory. Its words help, but it would blur the vector."""
     return _CONTEXT_MARK + "\n".join(neighbours)
 
 
+def example_cues(requests: Iterable[str]) -> list[str]:
+    """The cues of a memory that is for all requests like these, whatever its own words."""
+    return [EXAMPLE_MARK + request for request in requests]
+
+
+def has_examples(cues: Sequence[str]) -> bool:
+    return bool(cues) and cues[0].startswith(EXAMPLE_MARK)
+
+
 def dense_text(when_to_use: str, content: str, cues: Sequence[str]) -> str:
     """Only the first cue counts, so that a memory keeps its vector as it gains support."""
+    if has_examples(cues):
+        return "".join(cues)
     if not cues or not cues[0] or _is_context(cues):
         return _lines(when_to_use, content)
     return _lines(when_to_use[:_DENSE_WHEN_CHARS], cues[0][:_DENSE_CUE_CHARS], content)
@@ -34,7 +48,7 @@ def sparse_text(when_to_use: str, content: str, cues: Sequence[str]) -> str:
 
 
 def triggers_of(stored: Stored) -> Triggers:
-    requests = [cue.removeprefix(_CONTEXT_MARK) for cue in stored.cues if cue]
+    requests = [cue.lstrip(_CONTEXT_MARK + EXAMPLE_MARK) for cue in stored.cues if cue]
     whole = stored.whole
     return Triggers(when_to_use=whole.when_to_use, content=whole.content, requests=requests)
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
@@ -10,15 +13,40 @@ from memory_ops.index.base import Point
 from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.memories.derive import search_text
-from memory_ops.memories.search_text import sparse_text
-from memory_ops.models.vectors import MemoryKey
+from memory_ops.memories.search_text import EXAMPLE_MARK, sparse_text
+from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.terms import document_vector
+
+_REMEMBERED = 4_096
+# Keyed by a hash, so that no erased text lingers here.
+_examples: WeakKeyDictionary[Embedder, dict[int, Vector]] = WeakKeyDictionary()
 
 
 def embed(embedder: Embedder, texts: Sequence[str]) -> list[Embedded]:
-    readable = [text for text in dict.fromkeys(texts) if embedder.understands(text)]
-    vectors = dict(zip(readable, embedder.embed(readable), strict=True)) if readable else {}
-    return [Embedded(embedder.model, vectors.get(text)) for text in texts]
+    whole = [text for text in dict.fromkeys(texts) if not text.startswith(EXAMPLE_MARK)]
+    vectors = _vectors(embedder, whole)
+    vectors |= {text: _mean(embedder, text) for text in texts if text not in vectors}
+    return [Embedded(embedder.model, vectors[text]) for text in texts]
+
+
+def _vectors(embedder: Embedder, texts: Sequence[str]) -> dict[str, Vector | None]:
+    readable = list(filter(embedder.understands, texts))
+    made = dict(zip(readable, embedder.embed(readable), strict=True)) if readable else {}
+    return {text: made.get(text) for text in texts}
+
+
+def _mean(embedder: Embedder, text: str) -> Vector | None:
+    """A new run changes one example at most, so the others' vectors are remembered."""
+    examples = text.split(EXAMPLE_MARK)[1:]
+    known = _examples.setdefault(embedder, {})
+    vectors = {each: known.get(hash(each)) for each in examples}
+    vectors |= _vectors(embedder, [each for each, vector in vectors.items() if vector is None])
+    if len(known) > _REMEMBERED:
+        known.clear()
+    known.update({hash(each): v for each, v in vectors.items() if v is not None})
+    readable = [vector for vector in vectors.values() if vector is not None]
+    total = np.sum(readable, axis=0)
+    return np.asarray(total / np.linalg.norm(total), np.float32) if readable else None
 
 
 def points(engine: Engine, rows: Sequence[Stored], dimensions: int) -> list[Point]:

@@ -9,9 +9,9 @@ from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.kinds.task import rescore, submit
 from memory_ops.kinds.task.calls import learn_attempts_and_calls
 from memory_ops.kinds.task.playbooks import compose  # noqa: F401 - it registers itself
+from memory_ops.kinds.task.recall import lessons_for
 from memory_ops.kinds.task.revert import revert_runs
 from memory_ops.kinds.task.rewording import reword_lesson
-from memory_ops.kinds.task.sharing import for_reader, reader_of
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
 from memory_ops.memories.kind import Kind, Reverting, learning
@@ -29,8 +29,7 @@ class TaskKind(Kind):
     irreversible: Mapping[str, str] = {rescore.KIND: "a score isn't reverted: report the right one"}
 
     def recall(self, question: Question) -> Iterator[Ranked]:
-        reader = reader_of(question.request, question.user)
-        return question.distinct(for_reader(question.engine, question.nearest(self.name), reader))
+        return lessons_for(question)
 
     def relearn(self, engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
         return submit.relearn_parts(engine, db, workspace)

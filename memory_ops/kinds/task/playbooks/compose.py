@@ -16,8 +16,10 @@ from memory_ops.kinds.task.playbooks.pitfalls import pitfall_lines
 from memory_ops.kinds.task.playbooks.steps import main_runs, step_lines
 from memory_ops.kinds.task.playbooks.verbs import asks_for_a_change
 from memory_ops.memories.composers import Composed, composes
+from memory_ops.memories.search_text import example_cues
 from memory_ops.memories.shared_text import pooled
 from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote
 
 _MOST_CUES = 24
@@ -126,7 +128,9 @@ def _situation(
 
 
 def _cues(episodes: Sequence[Episode]) -> list[str]:
-    return [cue[:_CUE_CHARS] for cue in _by_task(episodes, "cue")[:_MOST_CUES]]
+    """A sample that is drawn by hash, so that most runs leave it, and the vector, as they are."""
+    sample = sorted(_by_task(episodes, "cue"), key=digest)[:_MOST_CUES]
+    return example_cues(cue[:_CUE_CHARS] for cue in sample)
 
 
 def _by_task(episodes: Sequence[Episode], field: str) -> list[str]:

@@ -1,6 +1,8 @@
 """A playbook's wording, in English unless its runs are in Chinese."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Phrases:
     skipped: str = "Don't skip {step} before {goal}."
     left_out: str = "Don't leave `{name}` out of {step}."
     unasked: str = "Don't call {step} unless the user asks for it."
+    on_error: str = "{step} has failed with {error}. To avoid that: {fix}."
+
+    @cached_property
+    def error_pattern(self) -> re.Pattern[str]:
+        phrase = re.escape(f"- {self.on_error.partition('{fix}')[0]}")
+        return re.compile(phrase.replace(r"\{step\}", ".+").replace(r"\{error\}", "(?P<error>.+)"))
 
 
 _CHINESE = Phrases(
@@ -75,6 +83,7 @@ _CHINESE = Phrases(
     skipped="调用 {goal} 之前不要跳过 {step}。",
     left_out="调用 {step} 时不要漏掉 `{name}`。",
     unasked="用户没有要求时不要调用 {step}。",
+    on_error="{step} 曾报错{error}。避免的办法：{fix}。",
 )
 _ENGLISH = Phrases()
 

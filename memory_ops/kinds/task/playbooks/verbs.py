@@ -38,6 +38,11 @@ def asks_for_a_change(text: str) -> bool:
     return any(_asking(verbs).search(text) for verbs in _SYNONYMS)
 
 
+def without_verbs(text: str) -> str:
+    """Less the verbs that requests of any kind have."""
+    return " ".join(_asking(frozenset().union(*_SYNONYMS)).sub(" ", text).split()) or text
+
+
 def names_subject(text: str, change: Action, others: Iterable[str]) -> bool:
     """Whether it has a word that tells this change from the others, as "bags" does `baggages`."""
     given = change.step.arguments

@@ -1,0 +1,122 @@
+"""The playbooks that suit a request, if any does.
+
+A playbook's vector is the mean of its requests', so closeness says how typical a request is of it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from memory_ops.kinds.task.playbooks.matching import topics_in
+from memory_ops.kinds.task.playbooks.phrases import phrases_in
+from memory_ops.kinds.task.playbooks.verbs import without_verbs
+from memory_ops.kinds.tool.checks.stored import rules_of
+from memory_ops.memories.overlap import QueryWords
+from memory_ops.memories.question import Question
+from memory_ops.memories.ranking import Ranked, closenesses, evidence, scored, searched_text
+from memory_ops.memories.search import Candidate, Found, Query
+from memory_ops.memories.search_text import has_examples
+from memory_ops.memories.shared_text import Reader
+
+# In the unit of `closeness`.
+_ALMOST_AS_CLOSE = 1.5
+_ENOUGH = 5.0
+_ALL_WORDS_KNOWN = 2.5
+
+_ALMOST_AS_GOOD = 0.7
+_WORDS_THAT_SETTLE_IT = 3
+_MOST_RULES = 3
+
+
+def is_found_by_requests(candidate: Candidate) -> bool:
+    """Not once a person has rewritten its situation."""
+    return has_examples(candidate.cues)
+
+
+def playbooks_for(question: Question) -> Iterator[Ranked]:
+    """The closest, and those that are almost as close, since a request may be vague or double."""
+    found = question.found("task", question.asked)
+    playbooks = Found(found.query, list(filter(is_found_by_requests, found.candidates)))
+    items = list(scored(question.engine.embedder, question.asked.text, playbooks))
+    items = [each if each.closeness is None else _by_closeness(each) for each in items]
+    items.sort(key=lambda each: (-each.score, -each.candidate.fields.support))
+    subject, best = _Subject(question), None
+    for item in items:
+        if question.floor and best and _is_far_behind(item, best):
+            return
+        if not question.floor or subject.evidence(item) >= question.floor:
+            best = best or item
+            yield item
+
+
+def with_rules(question: Question, items: Iterator[Ranked], reader: Reader) -> Iterator[Ranked]:
+    """Each playbook with the rules of its tools. Those change with calls, so they aren't stored."""
+    given = set(question.request.tools or ())  # their guides have them
+    for item in items:
+        memory = item.memory
+        named = memory.metadata.get("tools") if "match" in memory.metadata else None
+        tools = [str(t) for t in named if t not in given] if isinstance(named, list) else []
+        if tools:
+            given.update(tools)
+            with question.engine.ledger.read() as db:
+                rules = rules_of(db, memory.workspace, tools, reader)[:_MOST_RULES]
+            content = _with_lines(memory.content, [rule.text for rule in rules])
+            item = replace(item, shown=memory.model_copy(update={"content": content}))
+        yield item
+
+
+class _Subject:
+    """What a request is about. A gym membership is no flight, though both can be cancelled."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._text = question, without_verbs(question.asked.text)
+        self._topics = topics_in(self._text)
+
+    @cached_property
+    def _query(self) -> Query:
+        asked = self._question.asked
+        return asked if self._text == asked.text else Query(asked.embedder, self._text)
+
+    def evidence(self, item: Ranked) -> float:
+        """1 is just enough."""
+        if item.overlap.keywords:
+            return max(1, item.evidence)
+        if item.closeness is None:
+            return evidence(None, QueryWords(self._text).overlap(searched_text(item.candidate)))
+        known = self._topics & topics_in(searched_text(item.candidate).replace("_", " "))
+        by_words = _ALL_WORDS_KNOWN * len(known) / max(1, len(self._topics))
+        found = (item.closeness + by_words) / _ENOUGH
+        # Only a doubtful request is embedded again.
+        if found < self._question.floor or len(known) >= min(
+            _WORDS_THAT_SETTLE_IT, len(self._topics)
+        ):
+            return found
+        alone = Found(self._query.vector, [item.candidate])
+        return ((closenesses(self._query.embedder, alone)[0] or 0) + by_words) / _ENOUGH
+
+
+def _by_closeness(item: Ranked) -> Ranked:
+    """Words would favour the playbook with the most runs. Doubled, as a score has two halves."""
+    return replace(item, score=max(0, 2 * (item.closeness or 0)))
+
+
+def _is_far_behind(item: Ranked, best: Ranked) -> bool:
+    if item.closeness is None or best.closeness is None:
+        return item.score < _ALMOST_AS_GOOD * best.score
+    return item.closeness < best.closeness - _ALMOST_AS_CLOSE
+
+
+def _with_lines(content: str, rules: Sequence[str]) -> str:
+    """A rule gives an error's cause, so it takes the place of the pitfall about that error."""
+    kept = [
+        line
+        for line in content.splitlines()
+        if not any(error in rule for error in _errors_in(line) for rule in rules)
+    ]
+    return "\n".join([*kept, *(f"- {rule}" for rule in rules)])
+
+
+def _errors_in(line: str) -> Iterator[str]:
+    for language in ("en", "zh"):
+        if found := phrases_in(language).error_pattern.match(line):
+            yield found["error"]
