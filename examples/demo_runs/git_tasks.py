@@ -81,6 +81,29 @@ _CATCH_UP_AND_PUSH = [
     call("git_push", remote="origin", branch="main"),
 ]
 
+
+def _adding(path: str, content: str, request: str, *, pulls_first: bool) -> Task:
+    """A new file to publish. One who doesn't pull first has a push rejected."""
+    stem = Path(path).stem.lower().lstrip(".")
+    calls = [
+        call("write_file", path=path, content=content),
+        call("git_commit", message=f"Add {path}"),
+    ]
+    if pulls_first:
+        calls.append(call("git_pull", remote="origin", branch="main", rebase=True))
+    calls.append(call("git_push", remote="origin", branch="main"))
+    return Task(
+        id=f"add-{stem}",
+        system=SYSTEM,
+        request=request,
+        set_up=_teammate_pushed_first,
+        is_done=lambda ours: _published_beside_the_teammates_work(ours, path, content),
+        attempts=[
+            Attempt(calls if pulls_first else [*calls, *_CATCH_UP_AND_PUSH], f"{path} is pushed.")
+        ],
+    )
+
+
 TASKS = [
     Task(
         id="push-config-change",
@@ -166,4 +189,9 @@ TASKS = [
             ),
         ],
     ),
+    _adding(".gitignore", "*.log\n", "Have git ignore log files, and push it.", pulls_first=False),
+    _adding("CODEOWNERS", "* @shop\n", "Commit and push a CODEOWNERS file.", pulls_first=True),
+    _adding("VERSION", "1.4.1\n", "Put 1.4.1 in a VERSION file and push it.", pulls_first=False),
+    _adding("TODO.md", "- Tax rules\n", "Start a TODO list and push it to main.", pulls_first=True),
+    _adding("AUTHORS", "The shop team\n", "Add an AUTHORS file, and push.", pulls_first=False),
 ]

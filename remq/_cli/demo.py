@@ -28,7 +28,7 @@ def demo(
     port: Annotated[int | None, typer.Option(help="For --serve. [default: 8002]")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn from example runs and retrieve what they taught. Needs no key, and keeps nothing."""
+    """Learn from example runs, recall what they taught and stop a call. It keeps nothing."""
     from memory_ops.settings import Settings
     from remq._client.in_process import HostedClient
     from remq._config import load_settings
@@ -56,8 +56,9 @@ class _Tour:
         job = self._learn_from_runs()
         self._learn_about_user_and_tools()
         retrievals = [self._ask(example) for example in _examples("queries.jsonl")]
+        checks = [self._check(example) for example in _examples("checks.jsonl")]
         self._tell("\nWith your own runs:  remq ingest FILE -w NAME;  remq retrieve QUERY -w NAME")
-        return {"job": job, "retrievals": retrievals}
+        return {"job": job, "retrievals": retrievals, "checks": checks}
 
     def _learn_from_runs(self) -> "Job":
         runs = _examples("runs.jsonl")
@@ -94,6 +95,13 @@ class _Tour:
             for rank, memory in enumerate(found.memories, 1):
                 say_memory(memory, f"{rank}. relevance {memory.relevance:.2f}")
         return {"query": query, **dict(found)}
+
+    def _check(self, example: dict[str, Any]) -> dict[str, object]:
+        call = example["call"]
+        answer = self.client.check_call(_WORKSPACE, **call, messages=example["messages"])
+        self._tell(f"\n{example['moment']}\n")
+        self._tell(answer.text or "   No rule warns of it, so it goes ahead.")
+        return {"call": call, **dict(answer)}
 
     def _finished(self, jobs: list["Job"]) -> list["Job"]:
         jobs = follow(self.client, jobs)

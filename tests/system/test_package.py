@@ -63,6 +63,7 @@ def test_the_demo_runs_from_the_wheel_and_touches_no_store_of_the_users(wheel, t
 
     for shown in ("git_pull", "Nothing is relevant", "Never force push", "`git_push` worked in"):
         assert shown in demo.log
+    assert demo.log.count("This call was not run") == demo.log.count("so it goes ahead") == 1
     assert not list(tmp_path.glob("remq-demo-*"))
     assert not (tmp_path / "data").exists()
 
