@@ -57,7 +57,7 @@ def recorded(
                     tool=plain_text(tool),
                     input=arguments,
                     output=output,
-                    success=not raised and error_in(as_text(output)) is None,
+                    success=not raised and error_in(as_text(output), None, arguments or "") is None,
                     id=new_id(),  # so that sending it again counts nothing
                     seconds=seconds,
                     time=began,

@@ -74,6 +74,23 @@ def test_a_rule_keeps_its_id_its_edit_and_its_retirement(shop):
     assert not rules(shop) and not check(shop.client).warnings
 
 
+def test_a_rule_that_comes_to_be_put_another_way_stays_retired(make_rig):
+    rig = make_rig()
+    fine = ["pending", "packed", "paid", "held", "new", "open"]
+    rig.learn(*(cancelling(n, "delivered") for n in range(8)))
+    rig.learn(*(cancelling(10 + n, status, works=True) for n, status in enumerate(fine * 3)))
+    [first] = rules(rig)
+    rig.client.edit_memory("w", first.id, status="retired")
+
+    others = ["lost", "returned", "shipped", "refunded", "closed"] * 2
+    rig.learn(*(cancelling(50 + n, status) for n, status in enumerate(others)))
+
+    assert not rules(rig)
+    rig.client.edit_memory("w", first.id, status="active")
+    [revised] = rules(rig)
+    assert revised.id == first.id and revised.when[0].keys() != first.when[0].keys()
+
+
 def test_the_guide_shows_the_rules_as_they_now_are(shop):
     shop.finish(shop.client.update_guide("w", TOOL))
     [rule] = rules(shop)

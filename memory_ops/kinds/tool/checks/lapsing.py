@@ -14,7 +14,7 @@ _LEAST_SHARE = 0.6
 
 def has_lapsed(rule: Rule, matched: Sequence[Observation]) -> bool:
     """Whether more calls worked in a row than chance explains, and failure hasn't set in again."""
-    outcomes = [(its, wrong) for its in matched if (wrong := _went_wrong(rule, its)) is not None]
+    outcomes = [(its, wrong) for its in matched if (wrong := went_wrong(rule, its)) is not None]
     failures, streak_ended_at = 0, None
     tasks, runs, length = set[str](), set[str](), 0
     for at, (observation, wrong) in enumerate(outcomes):
@@ -34,9 +34,9 @@ def has_lapsed(rule: Rule, matched: Sequence[Observation]) -> bool:
 
 
 def is_borne_out(rule: Rule, matched: Sequence[Observation]) -> bool:
-    outcomes = [wrong for its in matched if (wrong := _went_wrong(rule, its)) is not None]
+    outcomes = [wrong for its in matched if (wrong := went_wrong(rule, its)) is not None]
     return sum(outcomes) >= max(_FEWEST, _LEAST_SHARE * len(outcomes))
 
 
-def _went_wrong(rule: Rule, observation: Observation) -> bool | None:
+def went_wrong(rule: Rule, observation: Observation) -> bool | None:
     return observation.error is not None if rule.outcome == "error" else observation.run_failed

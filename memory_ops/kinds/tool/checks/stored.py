@@ -52,10 +52,6 @@ class StoredRule:
         )
 
 
-def id_of(rule: Rule) -> str:
-    return digest(["rule", rule.tool, rule.key])
-
-
 def rules_of(
     db: Connection, workspace: str, tools: Sequence[str], reader: Reader | None = None
 ) -> list[ToolRule]:

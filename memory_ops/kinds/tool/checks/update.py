@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.tool.checks.identity import with_ids
 from memory_ops.kinds.tool.checks.lapsing import has_lapsed, is_borne_out
 from memory_ops.kinds.tool.checks.observations import Observer
-from memory_ops.kinds.tool.checks.stored import StoredRule, id_of, stored_rules
+from memory_ops.kinds.tool.checks.stored import StoredRule, stored_rules
 from memory_ops.kinds.tool.ledger import guides, rule_schedule, rules
 from memory_ops.kinds.tool.ledger.rule_schedule import Repeats, Standing
 from memory_ops.kinds.tool.ledger.rules import Backing, CallRow
@@ -72,7 +73,8 @@ def work_out(observer: Observer, tool: str) -> Update:
     observed = observer.observe(calls)
     older, window = observed[: len(calls) - len(latest)], observed[len(calls) - len(latest) :]
 
-    learned = {id_of(rule): rule for rule in learn(tool, window)}
+    taught = {i: Rule.model_validate(its.backing.rule) for i, its in known.items() if its.backing.rule}
+    learned = with_ids(learn(tool, window), taught, window)
     verdicts = {}
     for id_ in dict.fromkeys([*learned, *known]):
         before = known.get(id_)

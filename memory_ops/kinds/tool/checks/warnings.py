@@ -38,15 +38,20 @@ def warnings_for(
     messages: Sequence[Message] | None,
     user: str | None,
 ) -> list[RuleWarning]:
-    if _was_stopped(call, messages or ()):
+    tool, messages = redact_name(call.tool), messages or ()
+    asked = sum(
+        (its.name, its.arguments) == (call.tool, call.input)
+        for message in messages
+        for its in message.tool_calls
+    )
+    if asked and _was_stopped(call, asked, messages):
         return []
-    tool = redact_name(call.tool)
-    facts = facts_before(call.tool, call.input, messages or None)
     active = stored_rules(db, workspace, [tool], active=True)
-    if not any(message.role == "user" for message in messages or ()):
+    if not any(message.role == "user" for message in messages):
         active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
+    facts = facts_before(call.tool, call.input, messages) if active or asked else {}
     found = [its for its in active if matches(its.rule, facts)]
-    reader = _reader(call, messages or (), user)
+    reader = _reader(call, messages, user)
     warnings = [
         RuleWarning(rule_id=rule.id, text=rule.text, failed=rule.failed, of=rule.of)
         for rule in filter(None, (its.for_reader(reader) for its in found))
@@ -69,12 +74,11 @@ def _needs_whole_run(condition: Condition) -> bool:
     return condition.fact == "source" or (is_of_calls and condition.test == "none_of")
 
 
-def _was_stopped(call: PlannedCall, messages: Sequence[Message]) -> bool:
+def _was_stopped(call: PlannedCall, asked: int, messages: Sequence[Message]) -> bool:
     if not any(message.role == "tool" and is_stopped(message.content) for message in messages):
         return False
     # Only a call that was stopped is no step.
     same = (call.tool, call.input)
-    asked = sum((its.name, its.arguments) == same for m in messages for its in m.tool_calls)
     return asked > sum((step.tool, step.arguments) == same for step in steps_of(messages))
 
 
