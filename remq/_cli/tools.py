@@ -105,11 +105,10 @@ def _say_tool(tool: "Tool") -> None:
         say("\nRules")
         for rule in tool.rules:
             say(f"- {rule.text}\n  id {rule.id}, has stopped {count(rule.stopped, 'call')}")
-    say(
-        f"\nGuide\n{tool.guide.text}"
-        if tool.guide
-        else "\nNo guide yet: --update-guide writes one."
-    )
+    if tool.guide is None:
+        return say("\nNo guide yet: --update-guide writes one.")
+    lines = (line for line in tool.guide.text.split("\n") if not line.startswith("- Rule: "))
+    return say("\n".join(["\nGuide", *lines]))
 
 
 def _say_no_calls(workspace: str) -> None:

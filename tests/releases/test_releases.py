@@ -14,6 +14,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from memory_ops.kinds.task.submit import learn_quiet_runs
+from memory_ops.kinds.tool.checks.schedule import update_overdue_rules
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.wipe import all_tables
 from memory_ops.lifecycle.ledger.restore import restore
@@ -170,6 +171,34 @@ def test_a_score_that_never_reached_its_trajectory_teaches_after_the_upgrade(mak
     assert ("success", "extractive") in [(m.metadata["type"], m.author) for m in lessons]
     assert rig.client.report_outcome(TEAM, 0, run_id="run-1", user="li").replaced == 1
     assert "success" not in [m.metadata["type"] for m in rig.memories(TEAM, kind="task")]
+
+
+def test_calls_that_were_stored_before_there_were_rules_teach_them(make_rig):
+    with tarfile.open(RELEASES[0] / "data-folder.tar.xz") as archive:
+        archive.extractall("data", filter="data")
+    # More of the release's rows, like one that it stored.
+    with closing(sqlite3.connect("data/ledger.db")) as db, db:
+        db.row_factory = sqlite3.Row
+        row = dict(db.execute("SELECT * FROM tool_calls WHERE given_id = 'c1'").fetchone())
+        for at, limit in enumerate([10, 500, 50] * 10):
+            error = "too many rows" if limit > 100 else None
+            row |= {"seq": None, "id": digest(at), "given_id": None, "task": f"Task {at}"}
+            row |= {
+                "input": json.dumps({"limit": limit}),
+                "success": not error,
+                "error_class": error,
+            }
+            db.execute(
+                f"INSERT INTO tool_calls VALUES ({', '.join('?' * len(row))})", [*row.values()]
+            )
+    rig = make_rig()
+    sign_in(rig)
+
+    def is_stopped():
+        update_overdue_rules(rig.engine)
+        return rig.client.check_call(row["workspace"], row["tool"], {"limit": 600}).warnings
+
+    assert eventually(is_stopped, seconds=30)[0].failed == 10
 
 
 def test_a_backup_is_restored_whole(release, open_store):

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from playwright.sync_api import expect
 
+from memory_ops.outcomes.backlog import record_now
 from tests.integration.outcomes.shop import Shop
-from tests.support import runs, scripted_everything
+from tests.support import runs, scripted_everything, shop_runs
 from tests.support.scripted_llm import Status
 
 MARKUP = """<img src=x onerror="alert(1)">'&amp;"""
@@ -104,6 +105,24 @@ def test_the_playground_shows_the_block_and_its_reasons_and_joins_no_experiment(
     visit.press("Retrieve")
     visit.sees("An agent would get nothing")
     assert rig.client.get_impact("w").withheld.unreported == 0
+
+
+def test_a_tools_rules_are_shown_with_their_stops_and_can_be_retired(visit):
+    rig = visit.serve()
+    rig.learn(*shop_runs.history())
+    rig.finish(rig.client.add_rule("w", shop_runs.TOOL, [], MARKUP))
+    shop_runs.check(rig.client, "pending")
+    record_now(rig.engine, "w")
+    visit.open("tools", id=shop_runs.TOOL)
+
+    written, learned = (visit.card("Rules").locator("li").nth(at) for at in (0, 1))
+    expect(written).to_contain_text(f"{MARKUP}WrittenStopped 1 call")
+    expect(learned).to_contain_text("LearnedStopped 0 calls8 of 8 such calls went wrong")
+    visit.follow("Edit or retire it")
+    visit.press("Retire")
+    visit.press("Retire")
+    visit.sees("Retired")
+    assert not shop_runs.check(rig.client, "pending").warnings
 
 
 def test_a_tool_shows_its_days_its_errors_and_its_guide(visit):

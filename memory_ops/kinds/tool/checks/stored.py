@@ -13,7 +13,6 @@ from memory_ops.ledger.memories import Stored
 from memory_ops.memories.shared_text import Reader, may_show, shown
 from memory_ops.models.checks import ToolRule
 from memory_ops.models.conditions import Rule
-from memory_ops.models.ids import digest
 
 _CALLS_SHOWN = 10
 

@@ -73,7 +73,9 @@ def work_out(observer: Observer, tool: str) -> Update:
     observed = observer.observe(calls)
     older, window = observed[: len(calls) - len(latest)], observed[len(calls) - len(latest) :]
 
-    taught = {i: Rule.model_validate(its.backing.rule) for i, its in known.items() if its.backing.rule}
+    taught = {
+        i: Rule.model_validate(its.backing.rule) for i, its in known.items() if its.backing.rule
+    }
     learned = with_ids(learn(tool, window), taught, window)
     verdicts = {}
     for id_ in dict.fromkeys([*learned, *known]):
