@@ -13,6 +13,7 @@ from memory_ops.models.errors import CallerError, RemqError, SettingsError
 from remq._cli import (
     backup,
     check,
+    coding_agents,
     demo,
     doctor,
     impact,
@@ -54,6 +55,7 @@ app = typer.Typer(
 
 _COMMANDS: list[Callable[..., None]] = [
     demo.demo,
+    *coding_agents.COMMANDS,
     servers.serve,
     doctor.doctor,
     ingest.ingest,

@@ -21,19 +21,18 @@ def doctor(
 ) -> None:
     """Check every part, and say how to mend it. Changes nothing."""
     from remq._doctor.examine import examine
-    from remq._runtime.logs import route_to_logging
 
-    route_to_logging()
     findings = examine(config, data_dir, url, timeout)
     faults = sum(finding.status == "fault" for finding in findings.values())
     if as_json:
         checks = [{"name": name, **asdict(finding)} for name, finding in findings.items()]
         say_json({"ok": not faults, "checks": checks})
     else:
+        width = max(9, *map(len, findings))
         for name, finding in findings.items():
             status = "FAULT" if finding.status == "fault" else finding.status
-            say(f"{status:<8} {name:<9} {finding.detail}")
+            say(f"{status:<8} {name:<{width}} {finding.detail}")
             if finding.remedy:
-                say(textwrap.indent(finding.remedy, " " * 19))
+                say(textwrap.indent(finding.remedy, " " * (width + 10)))
         say(f"\n{count(faults, 'fault') if faults else 'No faults'} found.")
     raise typer.Exit(1 if faults else 0)

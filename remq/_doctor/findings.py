@@ -19,6 +19,9 @@ class Finding:
     remedy: str | None = None
 
 
+NO_LLM = Finding("ok", "none is set, so memories are extracted by code")
+
+
 class Checks:
     """A check that raises or hangs is a fault, with the remedy that it was started with."""
 

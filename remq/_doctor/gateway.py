@@ -1,20 +1,21 @@
 """What a gateway's public routes show. Its other parts are seen only through its jobs' errors."""
 
+import re
+
 import httpx
-from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError
 
-from memory_ops.ledger.parts import QUEUES
 from memory_ops.models.base import Page
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.jobs import Job
 from memory_ops.models.service import Problem, Readiness
-from remq._doctor.findings import Finding, Status
-from remq._doctor.models import NO_LLM
-from remq._doctor.queue import QueueState, trouble_in
+from remq._doctor.findings import NO_LLM, Finding, Status
+from remq._doctor.queue_state import QueueState, trouble_in
 from remq._doctor.secrets import address
 
 _LATEST_JOBS = 50
+# Not with Prometheus's parser, which the client alone is installed without.
+_GAUGE = re.compile(r'^remq_queue_(\w+)\{lane="(\w+)"\} (\S+)', re.MULTILINE)
 _LOOK_THERE = "run `remq doctor` with the gateway's own settings to try it"
 _GIVE_A_KEY = "Set REMQ_API_KEY to a key that `remq keys create` gave."
 
@@ -65,11 +66,8 @@ def _from_jobs(jobs: list[Job], prefix: str, known: str) -> Finding:
 def _from_metrics(answer: httpx.Response) -> Finding:
     if answer.status_code == 403:
         return Finding("skipped", "this key may not read /metrics, which shows the queue")
-    gauges = {
-        (sample.labels.get("lane"), sample.name.removeprefix("remq_queue_")): sample.value
-        for family in text_string_to_metric_families(answer.raise_for_status().text)
-        for sample in family.samples
-    }
+    found = _GAUGE.findall(answer.raise_for_status().text)
+    gauges = {(queue, name): float(value) for name, queue, value in found}
     queues: dict[str, QueueState] = {
         queue: QueueState(
             ready=int(gauges[queue, "ready"]),
@@ -78,7 +76,7 @@ def _from_metrics(answer: httpx.Response) -> Finding:
             oldest_seconds=gauges[queue, "oldest_seconds"],
             outage="a model or the index is down" if gauges[queue, "outage"] else None,
         )
-        for queue in QUEUES
+        for queue in dict.fromkeys(queue for queue, _ in gauges)
     }
     ready = sum(each.ready for each in queues.values())
     running = sum(each.running for each in queues.values())

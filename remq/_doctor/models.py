@@ -12,10 +12,8 @@ from memory_ops.memories.generations import dimensions_of
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import Settings
 from memory_ops.settings.llm import LLMSettings
-from remq._doctor.findings import Finding
+from remq._doctor.findings import NO_LLM, Finding
 from remq._doctor.secrets import address
-
-NO_LLM = Finding("ok", "none is set, so memories are extracted by code")
 
 
 class Echo(BaseModel):

@@ -3,7 +3,6 @@
 import ssl
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote
 
 import httpx
@@ -16,6 +15,7 @@ from memory_ops.models.service import Readiness
 from memory_ops.settings import Settings
 from memory_ops.settings.redis_url import read_redis_url
 from remq._doctor.findings import Finding
+from remq._doctor.queue_state import QueueState, trouble_in
 from remq._doctor.secrets import address
 from remq._runtime.folder import Folder
 from remq._runtime.private_redis import redis_program
@@ -24,16 +24,6 @@ from remq._runtime.wiring import IN_PROCESS, Broker, make_app
 
 _REDIS_SECONDS = 5
 _ROLL_CALL_SECONDS = 3
-_STALLED_SECONDS = 60
-
-
-class QueueState(NamedTuple):
-    ready: int
-    delayed: int
-    running: int
-    oldest_seconds: float
-    outage: str | None
-    """What pauses it, if anything does."""
 
 
 def check_broker(settings: Settings) -> Finding:
@@ -64,21 +54,6 @@ def check_workers(settings: Settings, state: LedgerState | None, broker_is_up: b
         detail = f"no process has {settings.data_dir} open, and {waiting:,} part(s) wait"
         return Finding("warning", detail, "Run `remq serve`.")
     return Finding("ok", "not running: they start with `remq serve` or Remq()")
-
-
-def trouble_in(queues: Mapping[str, QueueState]) -> Finding | None:
-    for queue, each in queues.items():
-        if each.outage and each.ready + each.delayed + each.running:
-            remedy = "Mend what is down; the queue then resumes by itself."
-            return Finding("fault", f"the {queue} queue is paused: {each.outage}", remedy)
-        if each.ready and not each.running and each.oldest_seconds > _STALLED_SECONDS:
-            return Finding(
-                "fault",
-                f"{each.ready:,} part(s) in the {queue} queue have waited for up to "
-                f"{each.oldest_seconds:,.0f} s, and none is running",
-                "Start or restart `remq worker` (`remq serve`, if embedded), and read its log.",
-            )
-    return None
 
 
 def owners_socket(settings: Settings) -> Path | None:

@@ -1,0 +1,1 @@
+"""Attaching Remq to coding agents through their hooks."""
