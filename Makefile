@@ -6,12 +6,13 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo quick test bench chaos lint install constraints
+.PHONY: help demo quick test agents bench chaos lint install constraints
 
 help:
 	@echo "make demo         learn from example runs, and show what is retrieved"
 	@echo "make quick        run the unit tests, which need no server"
 	@echo "make test         run all the tests; ARGS='tests/integration/api -x' goes to pytest"
+	@echo "make agents       try the hooks on the real Claude Code, Codex and Gemini CLI, from npm"
 	@echo "make bench        time Remq beside its peers; ARGS='--help' lists the options"
 	@echo "make chaos        run 2,000 jobs under faults; ARGS='--help' lists the options"
 	@echo "make lint         check format, lint rules, types and imports"
@@ -28,6 +29,12 @@ quick: $(INSTALLED_DEV)
 test: $(INSTALLED_DEV)
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile \
 		--no-loadscope-reorder $(ARGS)
+
+# Needs Linux and Node.js 20. A scripted model drives them, in a network with only loopback.
+AGENTS := @anthropic-ai/claude-code@2.1 @openai/codex@0.177 @google/gemini-cli@0.72
+agents: $(INSTALLED_DEV)
+	npm install --prefix .venv/agents --ignore-scripts --no-audit --no-fund --no-save $(AGENTS)
+	REMQ_TEST_AGENTS="$(CURDIR)/.venv/agents" $(BIN)/python -m tests.real_agents $(ARGS)
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.speed $(ARGS)

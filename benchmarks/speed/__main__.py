@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import reads, startup, steps, writes
+from benchmarks.speed import hooks, reads, startup, steps, writes
 from benchmarks.speed.corpus import read_corpus
 from benchmarks.speed.stage import Stage
 
@@ -18,6 +18,7 @@ PARTS = {
     "throughput": writes.throughput,
     "growth": writes.growth,
     "startup": startup.startup,
+    "hooks": hooks.hooks,
 }
 
 
