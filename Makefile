@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo quick test agents bench chaos lint install constraints
+.PHONY: help demo quick test agents bench chaos lint install constraints client-types
 
 help:
 	@echo "make demo         learn from example runs, and show what is retrieved"
@@ -18,6 +18,7 @@ help:
 	@echo "make lint         check format, lint rules, types and imports"
 	@echo "make install      install Remq and its development tools into .venv"
 	@echo "make constraints  pin new dependencies; ARGS=--upgrade moves every pin"
+	@echo "make client-types generate the TypeScript client's types from the OpenAPI document"
 
 demo: $(INSTALLED)
 	$(BIN)/remq demo
@@ -49,6 +50,9 @@ lint: $(INSTALLED_DEV)
 	$(BIN)/lint-imports
 
 install: $(INSTALLED_DEV)
+
+client-types: $(INSTALLED_DEV)
+	$(BIN)/python -m tests.support.node
 
 constraints: | $(BIN)/pip
 	$(PIP_INSTALL) uv
