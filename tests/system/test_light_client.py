@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.coding_agents import home, project  # noqa: F401
 from tests.support.processes import Processes
+from tests.support.replayed_agents import ClaudeCode
+from tests.support.rig import eventually
 
 ROOT = Path(__file__).parents[2]
 CLIENT = ROOT / "clients" / "python"
@@ -27,6 +30,13 @@ with Client(url) as client:
     @client.record_calls("w")
     def track(parcel):
         return "at the depot"
+
+    @client.guard("w", timeout=60)
+    def refund(amount):
+        return "refunded"
+
+    client.add_rule("w", "refund", [], "Ask a manager.", wait=True)
+    print(refund(900))
 
     with client.run("w", "My parcel is late", timeout=60) as run:
         track("P1")
@@ -55,10 +65,10 @@ class Environment:
     def pip(self, *arguments):
         return uv("pip", *arguments, "--python", self.folder)
 
-    def run(self, program, *arguments, **options):
+    def run(self, program, *arguments):
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         command = [self.folder / "bin" / program, *arguments]
-        return subprocess.run(command, env=variables, capture_output=True, text=True, **options)
+        return subprocess.run(command, env=variables, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -100,9 +110,26 @@ def test_an_agent_and_the_command_use_a_gateway(light, gateway):
 
     assert (agent.stderr, command.stderr) == ("", "")
     assert "Ask the depot first." in agent.stdout
+    assert "Ask a manager." in agent.stdout
     assert "calls: 1" in agent.stdout
     assert "Ask the depot first." in command.stdout
     assert light.run("remq", "--version").stdout.strip() == version("remq")
+
+
+def test_a_coding_agent_is_connected_to_a_gateway(light, gateway, project):  # noqa: F811
+    note = {"when_to_use": "Publishing a release", "content": "Tag it with `make tag` first."}
+    gateway.client.add_memories("team", [note], wait=True)
+
+    connected = light.run("remq", "connect", "claude-code", "--url", gateway.url, "-w", "team")
+    assert connected.returncode == 0, connected.stderr
+    session = ClaudeCode(project)
+    session.start()
+
+    assert note["content"] in session.prompt("Publish a release")
+    session.finish("It is tagged.")
+    eventually(lambda: gateway.client.list_sources("team").total == 2)
+    doctor = light.run("remq", "doctor")
+    assert doctor.returncode == 0, doctor.stdout + doctor.stderr
 
 
 @pytest.mark.parametrize(
@@ -112,14 +139,15 @@ def test_an_agent_and_the_command_use_a_gateway(light, gateway):
         ("python", "-c", "from remq.reme import ReMeApp; ReMeApp().start()"),
         ("remq", "serve"),
         ("remq", "memories"),
+        ("remq", "connect", "codex"),
     ],
     ids=lambda command: command[-1],
 )
-def test_what_needs_the_server_says_what_to_install(light, command, tmp_path):
+def test_what_needs_the_server_says_what_to_install(light, command, home, project):  # noqa: F811
     ended = light.run(*command)
     assert ended.returncode
     assert "only remq-client is installed. Install remq too" in ended.stderr.splitlines()[-1]
-    assert not (tmp_path / "data").exists()
+    assert list(home.iterdir()) == [project]
 
 
 def test_installing_one_over_the_other_leaves_both_working(wheel, tmp_path):
