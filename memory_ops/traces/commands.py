@@ -136,6 +136,10 @@ def is_look_up(command: SimpleCommand) -> bool:
     return _simple(command.words).only_looks
 
 
+def operands_of(command: SimpleCommand) -> tuple[str, ...]:
+    return _simple(command.words).operands
+
+
 def _simple(words: tuple[str, ...]) -> Command:
     shown: list[str] = []
     key: list[str] = []

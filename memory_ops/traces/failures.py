@@ -53,6 +53,7 @@ _VERDICT = re.compile(
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|npm (?:ERR!|error)|failed(?::| to )"
     r"|(?:HTTP(?:/[\d.]{1,3})?(?: error)? )[45]\d\d\b|(?-i:E[A-Z]{4,12}:)"
     r"|[45]\d\d:? (?:bad|unauth|forbidden|not |conflict|too many|internal|service|gateway)"
+    r"|[\w ]{0,40}\[Errno \d|invalid `\w{1,40}` parameter|no replacement was performed"
     r"|.{0,6}(?:错误|异常|失败|出错|报错)了?[:：\]】，,])",
     re.I,
 )

@@ -96,3 +96,12 @@ def distinct(number, **fields):
 def recalled(text):
     """`text` as it stands in a prompt that memory was recalled into."""
     return f"<recalled_memory>\n{text}\n</recalled_memory>"
+
+
+def failing(command, output, status=1, tool="bash"):
+    return call(tool, {"command": command}, f"Exit code {status}\n{output}")
+
+
+def session(*parts, **fields):
+    """A coding agent's run, which has no score."""
+    return run(user("Fix the bug in the date parser."), *parts, **{"score": None, **fields})

@@ -10,6 +10,8 @@ from memory_ops.jobs.sources import WAIT_FOR_OTHER_PART_SECONDS, check_unchanged
 from memory_ops.jobs.work import Commit, Deferred, Work
 from memory_ops.kinds.task.attempt import Attempt, Learned
 from memory_ops.kinds.task.attribution import BY_CODE, attributed
+from memory_ops.kinds.task.environment.drafts import without_idle_drafts
+from memory_ops.kinds.task.errors.placing import with_gone_tools_placed
 from memory_ops.kinds.task.exchanges import exchange_of
 from memory_ops.kinds.task.extract import extract, nothing_to_learn
 from memory_ops.kinds.task.llm.distil import distil
@@ -68,6 +70,8 @@ def learn_attempts(work: Work) -> Commit:
     def commit(db: Connection) -> JobResult:
         check_unchanged(db, part, [*earlier, *taken])
         drafts = placed(db, part.workspace, prepared)
+        drafts = with_gone_tools_placed(db, part.workspace, drafts)
+        drafts = without_idle_drafts(db, part.workspace, drafts)
         result = contribute(db, part, taken.states, drafts, stored.unseen(db))
         sources.mark_learned(db, part.workspace, [run.id for run in taken], learned.judged_scores)
         accounted = {evidence.source_id for each in drafts for evidence in each.draft.evidence}

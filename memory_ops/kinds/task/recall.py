@@ -2,16 +2,25 @@
 
 import heapq
 from collections.abc import Iterator
+from itertools import chain
 
+from memory_ops.kinds.task.environment.recall import facts_for, is_fact
+from memory_ops.kinds.task.errors.recall import lessons_for_errors, waits_for_its_error
 from memory_ops.kinds.task.playbooks.recall import is_found_by_requests, playbooks_for, with_rules
 from memory_ops.kinds.task.sharing import for_reader, reader_of
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
+from memory_ops.memories.search import Candidate
 
 
 def lessons_for(question: Question) -> Iterator[Ranked]:
     reader = reader_of(question.request, question.user)
-    others = question.nearest("task", unless=is_found_by_requests)
-    items = heapq.merge(playbooks_for(question), others, key=lambda item: -item.score)
+    others = question.nearest("task", unless=_is_found_its_own_way)
+    by_request = heapq.merge(playbooks_for(question), others, key=lambda item: -item.score)
+    items = chain(lessons_for_errors(question), facts_for(question), by_request)
     shown = question.distinct(for_reader(question.engine, items, reader))
     return with_rules(question, shown, reader)
+
+
+def _is_found_its_own_way(candidate: Candidate) -> bool:
+    return is_found_by_requests(candidate) or waits_for_its_error(candidate) or is_fact(candidate)

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def rig(make_rig):
+    return make_rig()
