@@ -75,6 +75,7 @@ class SourceState:
     grew_into: str | None
     due_at: datetime | None
     replaced_by: str | None
+    time: datetime | None
     created_at: datetime
     learned_at: datetime | None
     part_id: str | None

@@ -101,7 +101,9 @@ def _to_compare_with(
 
 
 def _attempt(run: SourceState, content: dict[str, Any], *, earlier: bool) -> Attempt:
-    trajectory = Trajectory(**content, score=run.score, task_id=run.task_id, user=run.user)
+    trajectory = Trajectory(
+        **content, score=run.score, task_id=run.task_id, user=run.user, time=run.time
+    )
     return Attempt(run.id, trajectory, run.known_score if earlier else run.score, earlier)
 
 

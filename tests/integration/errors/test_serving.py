@@ -129,7 +129,7 @@ def test_a_run_that_shows_nothing_stores_nothing_unless_it_contradicts_a_fact(ri
 
 def test_a_search_with_no_match_is_no_failure_of_its_tool(rig):
     rig.learn(session(failing("grep needle a", ""), failing("make", "make: *** No targets.", 2)))
-    stats = rig.client.get_tool("w", "bash").stats
+    stats = rig.client.get_tool("w", "bash")
     assert (stats.calls, stats.successes) == (2, 1)
 
 
