@@ -20,6 +20,7 @@ from .routes import (
     keys,
     memories,
     metrics,
+    otlp,
     outcomes,
     reme,
     retrieval,
@@ -35,6 +36,7 @@ from .routes import (
 _ROUTES = (
     retrieval,
     sources,
+    otlp,
     memories,
     users,
     tools,

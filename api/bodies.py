@@ -89,8 +89,7 @@ def _has_body(request: Request) -> bool:
     return headers.get("content-length", "0") != "0" or "transfer-encoding" in headers
 
 
-async def read_body(request: Request, limit: int) -> bytes:
-    """A body of JSON, if it is small enough to hold and holds few enough values to parse."""
+async def read_bytes(request: Request, limit: int) -> bytes:
     too_large = TooLarge(f"a request body holds at most {limit:,} bytes (limits.body_bytes)")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
@@ -102,15 +101,21 @@ async def read_body(request: Request, limit: int) -> bytes:
             body.write(chunk)
     except ClientDisconnect:
         raise MalformedBody(CUT_OFF) from None
-    if request.headers.get("content-encoding", "").lower() in _COMPRESSED:
-        raise NotJson("send the body uncompressed", field="Content-Encoding")
-    most: int = request.app.state.engine.settings.limits.json_values
-    if body.tell() > most:
-        await run_in_threadpool(_check_values, body.getvalue(), most)
     return body.getvalue()
 
 
-def _check_values(body: bytes, most: int) -> None:
+async def read_body(request: Request, limit: int) -> bytes:
+    """A body of JSON, if it is small enough to hold and holds few enough values to parse."""
+    body = await read_bytes(request, limit)
+    if request.headers.get("content-encoding", "").lower() in _COMPRESSED:
+        raise NotJson("send the body uncompressed", field="Content-Encoding")
+    most: int = request.app.state.engine.settings.limits.json_values
+    if len(body) > most:
+        await run_in_threadpool(check_values, body, most)
+    return body
+
+
+def check_values(body: bytes, most: int) -> None:
     if count_values(body.decode(json.detect_encoding(body), "ignore")) > most:
         raise CallerError(
             f"a request holds at most {most:,} JSON values (limits.json_values)",

@@ -150,6 +150,11 @@ retention:  # in days; null keeps for ever (docs/undo-and-erasure.md)
   job_days: null  # then a job that succeeded is deleted, and can't be reverted
   retrieval_days: null  # then a run's retrieval record is deleted, and its score stays counted
 
+otlp:  # spans that wait for the rest of their trace (docs/opentelemetry.md)
+  settle_seconds: 5  # a trace whose root span has come is learned when nothing follows for this long
+  quiet_seconds: 60  # and one without its root, after this long
+  keep_seconds: 3600  # a learned trace's spans are kept for this long, so that a late one can join
+
 transfer:
   import_bytes: 1073741824  # the most that an import or an upload of traces may unpack to
   folders: null  # where ReMe's dump and load may go; unset, the start folder on loopback, else none

@@ -22,7 +22,7 @@ from memory_ops.models.jobs import Skip
 LONGEST_RUN = timedelta(days=7)
 _LONGEST_DELAY = timedelta(days=35)  # a client's spool keeps an item for 30
 # An older date means a backfill, which someone has chosen to send.
-_LONGEST_LAG = timedelta(days=1)
+LONGEST_LAG = timedelta(days=1)
 _WORKSPACE = digest(["workspace"])
 _LATE = "{} began before an erasure that covers it. To store it anew, give it `age_seconds: 0`."
 
@@ -52,7 +52,7 @@ def plan_without_late(
     plan: Callable[[list[Item]], Plan],
 ) -> Plan:
     """Have `plan` store the items that aren't late. Late ones alone make no workspace."""
-    late = _late_among(db, workspace, [arrival for _, arrival in arrivals])
+    late = late_among(db, workspace, [arrival for _, arrival in arrivals])
     others = [item for at, (item, _) in enumerate(arrivals) if at not in late]
     planned = plan(others) if others else Plan([], withdraws=True)
     skipped = [
@@ -61,7 +61,7 @@ def plan_without_late(
     return replace(planned, skipped=[*skipped, *planned.skipped])
 
 
-def _late_among(db: Connection, workspace: str, arrivals: Sequence[Arrival]) -> set[int]:
+def late_among(db: Connection, workspace: str, arrivals: Sequence[Arrival]) -> set[int]:
     if not erasure_marks.any_in(db, workspace):
         return set()
     keys = [_Keys(workspace, arrival) for arrival in arrivals]
@@ -153,7 +153,7 @@ def _is_late(arrival: Arrival, keys: _Keys, marked: dict[str, datetime]) -> bool
     if arrival.time is None or keys.user not in marked:
         return False
     rounding = timedelta(seconds=0 if arrival.time.microsecond else 1)
-    return rounding < marked[keys.user] - arrival.time < _LONGEST_LAG
+    return rounding < marked[keys.user] - arrival.time < LONGEST_LAG
 
 
 def _run_keys(name: str, user: str | None) -> list[str]:

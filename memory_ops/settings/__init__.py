@@ -9,6 +9,7 @@ from memory_ops.settings.embedding import EmbeddingSettings
 from memory_ops.settings.flows import FlowSettings
 from memory_ops.settings.index import IndexSettings
 from memory_ops.settings.llm import ApiKey, LLMSettings
+from memory_ops.settings.otlp import OtlpSettings
 from memory_ops.settings.outcomes import OutcomeSettings
 from memory_ops.settings.reme import ReMeSettings
 from memory_ops.settings.retention import RetentionSettings
@@ -83,6 +84,7 @@ class Settings(Section):
     flows: FlowSettings = FlowSettings()
     outcomes: OutcomeSettings = OutcomeSettings()
     retention: RetentionSettings = RetentionSettings()
+    otlp: OtlpSettings = OtlpSettings()
     transfer: TransferSettings = TransferSettings()
     reme: ReMeSettings = ReMeSettings()
     mcp: McpSettings = McpSettings()

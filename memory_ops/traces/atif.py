@@ -18,6 +18,7 @@ from memory_ops.models.dialects.values import (
     word,
 )
 from memory_ops.models.messages import Message
+from memory_ops.models.tool_definitions import definitions_in
 from memory_ops.traces.scores import SCORE_KEYS, score_of
 from memory_ops.traces.trace import Trace
 
@@ -41,7 +42,8 @@ def traces(record: Fields) -> list[Trace]:
     extra = fields_of(dig(record, "final_metrics", "extra")) | fields_of(record.get("extra"))
     with within("extra"):
         score = score_of({key: extra[key] for key in extra if key in SCORE_KEYS})
-    found = [Trace(FORMAT, messages, {"score": score})]
+    tools = definitions_in(dig(record, "agent", "tool_definitions"))
+    found = [Trace(FORMAT, messages, {"score": score, "tools": tools})]
     for position, subagent in enumerate(objects_in(record, "subagent_trajectories")):
         with within("subagent_trajectories", position):
             found += traces(subagent) if subagent.get("steps") else []

@@ -22,6 +22,7 @@ from memory_ops.models.dialects.values import (
     within,
 )
 from memory_ops.models.messages import Message
+from memory_ops.models.tool_definitions import definitions_in
 from memory_ops.traces.trace import Exchange, Trace, chat_in
 
 _SURE_KEYS = ("messages", "conversations")
@@ -64,6 +65,8 @@ def traces(record: Fields) -> list[Trace]:
             reply = Chat([], reply.dialect)
     name = reply.dialect if chat.dialect == CHAT else chat.dialect
     fields = {"time": first(answer, "created_at", "created")}
+    offered = first(request, "tools", "functions") or dig(request, "config", "tools")
+    fields["tools"] = definitions_in(offered or dig(request, "tool_config", "tools")) or None
     if name == OPENCODE:
         fields["run_id"] = dig(record, "info", "id")
     elif name == ADK:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from memory_ops.models.dialects.values import Fields, refusal, within
+from memory_ops.models.messages import Message
 from memory_ops.traces.otel_content import Told, told_by
 from memory_ops.traces.otel_history import History
 from memory_ops.traces.otel_spans import Span, spans_in
@@ -66,9 +67,10 @@ def assemble(given: Iterable[Told]) -> Trace | None:
     history = History()
     for _, tell in sorted(_tellings(spans, history), key=lambda each: each[0] or _NO_TIME):
         tell()
+    # With recording switched off, the tools' spans still come, as bare names.
+    if any(span.kind == "model" for span in spans) and not any(map(_has_content, history.messages)):
+        raise refusal(NO_CONTENT)
     if not history.messages:
-        if any(span.kind == "model" for span in spans):
-            raise refusal(NO_CONTENT)
         return None
     trace_id = spans[0].trace if len(spans[0].trace) >= 24 else None
     fields = {
@@ -77,10 +79,21 @@ def assemble(given: Iterable[Told]) -> Trace | None:
         "generated_run_id": bool(trace_id),
         "time": spans[0].start,
         "user": next((span.user for span in spans if span.user), None),
-        "score": next((span.score for span in reversed(spans) if span.score is not None), None),
+        "score": score_in(spans),
+        "tools": list({tool.name: tool for span in spans for tool in span.tools}.values()),
     }
     name = spans[0].format
     return Trace(name or "OpenTelemetry GenAI", history.messages, fields, is_whole=bool(name))
+
+
+def score_in(spans: list[Told]) -> float | None:
+    scores = [span.score for span in sorted(spans, key=_order) if span.score is not None]
+    return scores[-1] if scores else None
+
+
+def _has_content(message: Message) -> bool:
+    is_said = bool(message.content) and not message.is_error
+    return is_said or any(call.arguments for call in message.tool_calls)
 
 
 def _order(span: Told) -> datetime:

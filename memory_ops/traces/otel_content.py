@@ -19,6 +19,7 @@ from memory_ops.models.dialects.values import (
     word,
 )
 from memory_ops.models.messages import Message, ToolCall
+from memory_ops.models.tool_definitions import ToolDefinition, definitions_in
 from memory_ops.traces import platforms
 from memory_ops.traces.otel_payloads import asked_in, said_in
 from memory_ops.traces.otel_spans import Span
@@ -42,7 +43,7 @@ _KINDS = (
     *(platforms.KIND, "openinference.span.kind", "langfuse.observation.type"),
     *("langsmith.span.kind", "traceloop.span.kind"),
 )
-_USERS = (
+USER_KEYS = (
     *(
         "user.id",
         "enduser.id",
@@ -70,6 +71,7 @@ class Told(BaseModel):
     given: list[Message] = []
     said: list[Message] = []
     """For a tool: its call, and then its result."""
+    tools: list[ToolDefinition] = []
     user: str | None = None
     score: float | None = None
     format: str | None = None
@@ -78,10 +80,10 @@ class Told(BaseModel):
 def told_by(span: Span) -> Told:
     values = _values(span)
     operation = word(span.attributes.get("gen_ai.operation.name"))
-    user = first(values, *_USERS)
+    user = first(values, *USER_KEYS)
     told = Told(trace=span.trace, id=span.id, parent=span.parent, start=span.start, end=span.end)
     told.user = str(user) if isinstance(user, str | int) else None
-    told.score, told.format = _score(span), values.get(platforms.FORMAT)
+    told.score, told.format = _score(span), str(values.get(platforms.FORMAT) or "") or None
     if name := _tool_name(span, operation):
         told.kind, told.said = "tool", _execution(span, name)
         return told
@@ -98,6 +100,7 @@ def told_by(span: Span) -> Told:
     if told.kind in ("agent", "other") and _kind(span) and not (span.parent or given or said):
         told.kind, given = "agent", asked_in(first(values, *_INPUTS), as_text=False)
         said = said_in(first(values, *_OUTPUTS), as_text=False)
+    told.tools = _offered(values) if told.kind != "other" else []
     told.given = read_chat(given).messages
     told.said = [_without_output_tools(message, values) for message in read_chat(said).messages]
     return told
@@ -182,6 +185,22 @@ def _outputs(span: Span, is_model: bool) -> list[Any]:
         or [said for each in by_ai_sdk if "ai.prompt.messages" in values for said in said_in(each)]
         or (said_in(first(values, *_OUTPUTS)) if is_model else [])
     )
+
+
+def _offered(values: Fields) -> list[ToolDefinition]:
+    request = decoded(first(values, "gcp.vertex.agent.llm_request", *_INPUTS))
+    listed = (
+        decoded(first(values, "gen_ai.tool.definitions", "ai.prompt.tools"))
+        or dig(decoded(values.get("model_request_parameters")), "function_tools")
+        or [tool.get("tool.json_schema") for tool in _by_number(values, "llm.tools.")]
+        or [
+            tool | {"parameters": decoded(tool.get("parameters"))}
+            for tool in _by_number(values, "llm.request.functions.")
+        ]
+        or dig(request, "tools")
+        or dig(request, "config", "tools")
+    )
+    return definitions_in([decoded(tool) for tool in items_of(listed)])
 
 
 def _without_output_tools(message: Message, values: Fields) -> Message:

@@ -41,7 +41,7 @@ def spans_in(value: Any) -> list[Span]:
         return [span for each in value for span in spans_in(each)]
     fields = fields_of(value)
     if platforms.matches(fields):
-        return [_span(span, span["attributes"]) for span in platforms.spans(fields)]
+        return list(map(span_of, platforms.spans(fields)))
     if nested := [fields[key] for key in _NESTINGS if isinstance(fields.get(key), list | dict)]:
         return spans_in(nested)
     attributes = _attributes(first(fields, "attributes", "tags"))
@@ -50,16 +50,19 @@ def spans_in(value: Any) -> list[Span]:
         or (fields.keys() & _ID_KEYS and fields.keys() & {"name", "operation_name", "body"})
     ):
         return []
-    return [_span(fields, attributes)]
+    return [span_of(fields)]
 
 
-def _span(fields: Fields, attributes: Fields) -> Span:
+def span_of(given: Fields) -> Span:
+    fields = fields_of(given)
+    attributes = _attributes(first(fields, "attributes", "tags"))
     context = fields_of(first(fields, "context", "span_context")) | fields
     parent = first(fields, "parent_span_id", "parent_id")
     if parent is None:
         reference = next(iter(items_of(fields.get("references"))), fields.get("parent"))
         parent = dig(reference, "span_id")
     start = _time(first(fields, "start_time_unix_nano", "start_time", "time_unix_nano"))
+    start = start if start and start > _EPOCH else _time(fields.get("observed_time_unix_nano"))
     end = _time(first(fields, "end_time_unix_nano", "end_time"))
     if start and not end and type(duration := fields.get("duration")) is int:
         end = _time((start - _EPOCH) // timedelta(microseconds=1) + duration)
@@ -67,7 +70,7 @@ def _span(fields: Fields, attributes: Fields) -> Span:
         _event(fields_of(event))
         for event in items_of(first(fields, "events", "span_events", "logs"))
     ]
-    is_log = "body" in fields or "event_name" in fields
+    is_log = not fields.keys().isdisjoint(("body", "event_name", "observed_time_unix_nano"))
     return Span(
         trace=_id(context.get("trace_id"), 32),
         id=_id(context.get("span_id"), 16),

@@ -33,7 +33,7 @@ from memory_ops.traces.sessions import logs
 from memory_ops.traces.trace import UNKNOWN_FORMAT, Trace, logged_chat
 
 COLLECTIONS = ("trajectories", "simulations", "samples")
-_OWN_KEYS = ("score", "reward", "task_id", "run_id", "user")
+_OWN_KEYS = ("score", "reward", "task_id", "run_id", "user", "feedback")
 _GOLD = re.compile(
     r"gold|ground.?truth|^gt(_|$)|^expected|^reference|^ideal|^correct.?out|solution|answer"
     r"|^(test_)?patch$|^targets?$|^label$"

@@ -1,6 +1,6 @@
 """Task memory, as the rest of Remq sees it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
@@ -12,9 +12,10 @@ from memory_ops.kinds.task.playbooks import compose  # noqa: F401 - it registers
 from memory_ops.kinds.task.recall import lessons_for
 from memory_ops.kinds.task.revert import revert_runs
 from memory_ops.kinds.task.rewording import reword_lesson
+from memory_ops.kinds.task.spans.learn import drop_old_spans, erase_spans, learn_traces
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
-from memory_ops.memories.kind import Kind, Reverting, learning
+from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 
@@ -25,7 +26,7 @@ class TaskKind(Kind):
         "attempts": learning(learn_attempts_and_calls),
         rescore.KIND: learning(committed_with_its_job),
     }
-    periodic_tasks = (submit.learn_quiet_runs,)
+    periodic_tasks = (submit.learn_quiet_runs, learn_traces, drop_old_spans)
     irreversible: Mapping[str, str] = {rescore.KIND: "a score isn't reverted: report the right one"}
 
     def recall(self, question: Question) -> Iterator[Ranked]:
@@ -36,6 +37,9 @@ class TaskKind(Kind):
 
     def reword(self, db: Connection, stored: Stored) -> None:
         reword_lesson(db, stored)
+
+    def erase(self, erasure: Erasing, source_ids: Sequence[str], user: str | None) -> None:
+        erase_spans(erasure, source_ids, user)
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         revert_runs(engine, revert)

@@ -1,0 +1,1 @@
+"""Runs that arrive as OpenTelemetry spans, a few at a time."""
