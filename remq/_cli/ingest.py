@@ -44,8 +44,8 @@ def ingest(
 ) -> None:
     """Learn from files of traces.
 
-    It recognises OpenAI chat and Responses, the Agents SDK, Anthropic Messages, LangChain,
-    Pydantic AI, ATIF, SWE-agent, ShareGPT, OpenTelemetry GenAI, tau-bench and tau2, gzipped or not.
+    It recognises the logs of model APIs, agent frameworks, coding agents, tracing platforms and
+    benchmarks, gzipped or not. docs/traces.md lists them.
 
     A bad record is reported with its line, the rest go in, and the exit status is 1. If it is
     interrupted, run it again: what has been learned is skipped.
