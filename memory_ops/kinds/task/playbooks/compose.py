@@ -17,10 +17,10 @@ from memory_ops.kinds.task.playbooks.steps import main_runs, step_lines
 from memory_ops.kinds.task.playbooks.verbs import asks_for_a_change
 from memory_ops.memories.composers import Composed, composes
 from memory_ops.memories.search_text import example_cues
-from memory_ops.memories.shared_text import pooled
+from memory_ops.memories.shared_text import COMMON, pooled
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import digest
-from memory_ops.models.quotes import Quote
+from memory_ops.models.quotes import BLANK, Quote
 
 _MOST_CUES = 24
 _CUE_CHARS = 400
@@ -37,10 +37,11 @@ def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
 
 
 def lines_of(runs: Runs) -> list[Line]:
-    branches = explained_branches(runs)
+    branches = list(explained_branches(runs))
     steps = step_lines(runs, besides={key for line in branches for key in line.steps})
     shown = {key for line in (*steps, *branches) for key in line.steps}
-    branches += other_branches(runs, shown)
+    is_explained = any(line.steps in ((), (runs.goal,)) for line in branches)
+    branches += other_branches(runs, shown, is_explained)
     lines = [*steps, *branches, *pitfall_lines(runs, shown)]
     if _gave_up(runs, lines):
         lines = []
@@ -110,11 +111,11 @@ def _situation(
     """The most typical request. Its words are the likeliest to be common, and so to be shown."""
     usual = Counter(t for request in _by_task(episodes, "request") for t in topics_in(request))
 
-    def typicality(at: int) -> tuple[bool, float]:
-        its = topics_in(episodes[at].request)
-        # A word that no other request has costs more than a usual one gains.
-        worth = sum(math.log(usual[topic] + 0.01) - 1 for topic in its) / math.sqrt(len(its) + 1)
-        return bool(its) and episodes[at].goal == runs.goal, worth - episodes[at].request.count("…")
+    def typicality(at: int) -> tuple[bool, int, float]:
+        each, its = episodes[at], topics_in(episodes[at].request)
+        unshown = sum(usual[topic] < COMMON for topic in its) + each.request.count(BLANK)
+        worth = sum(usual[topic] for topic in its) / math.sqrt(len(each.request) + 1)
+        return len(its) > 1 and each.goal == runs.goal, -unshown, worth
 
     lead = max(range(len(episodes)), key=typicality)
     say = phrases_in(episodes[lead].language)

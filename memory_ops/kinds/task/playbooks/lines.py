@@ -32,6 +32,7 @@ class Runs:
     def __init__(self, episodes: Sequence[Episode]) -> None:
         self.all = _without_prompted(episodes)
         self.successes = [each for each in self.all if each.succeeded and each.steps]
+        self.idle = [each for each in self.successes if not each.changes]
         self.failures = [each for each in self.all if each.succeeded is False]
         self.say = phrases_in(_most_common(each.language for each in episodes) or "en")
         self.goal = _most_common(each.goal for each in episodes if each.goal)

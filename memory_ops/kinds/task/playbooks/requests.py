@@ -42,7 +42,7 @@ def requests_in(run: ParsedAttempt) -> list[Request]:
     # A user who is talked through changes has a problem, and asked for none of them.
     if any(action.step.by_user for action in changes):
         return [Request(*opening_of(run), None, worked, [])]
-    asked = {a.key: wish for a in changes if (wish := _asking_for(a, changes, said, run))}
+    asked = _asked_for(run, changes, said)
     if not asked:
         return [Request(*_latest_wish(run, said, changes), None, worked, [])]
     return [
@@ -79,18 +79,25 @@ def _said_in(run: ParsedAttempt) -> list[Said]:
     ]
 
 
-def _asking_for(
-    change: Action, changes: list[Action], said: list[Said], run: ParsedAttempt
-) -> Said | None:
-    before = [each for each in said if each.position < change.step.called_at]
-    verbs = {other.key: verb_of(other.key, run.action_keys) for other in changes}
-    by_verb = [each for each in before if says_verb(each.sentence, verbs[change.key])]
-    by_subject = [each for each in before if names_subject(each.sentence, change, verbs)]
-    # "Change my flight" doesn't also ask for the change of a passenger.
-    rivals = (verb for key, verb in verbs.items() if key != change.key)
-    if by_verb and any(says_verb(by_verb[0].sentence, verb) for verb in rivals):
-        return next(iter([each for each in by_subject if each in by_verb] or by_subject), None)
-    return next(iter(by_verb), None)
+def _asked_for(run: ParsedAttempt, changes: list[Action], said: list[Said]) -> dict[str, Said]:
+    """For each change that the user asked for, the sentence in which they did."""
+    verbs = {change.key: verb_of(change.key, run.action_keys) for change in changes}
+    asked, unclear = {}, {}
+    for change in changes:
+        before = [each for each in said if each.position < change.step.called_at]
+        by_verb = [each for each in before if says_verb(each.sentence, verbs[change.key])]
+        rivals = (verb for key, verb in verbs.items() if key != change.key)
+        # "Change my flight" doesn't also ask for the change of a passenger.
+        if by_verb and any(says_verb(by_verb[0].sentence, verb) for verb in rivals):
+            unclear[change.key] = by_verb
+            by_subject = [each for each in before if names_subject(each.sentence, change, verbs)]
+            by_verb = [each for each in by_subject if each in by_verb] or by_subject
+        if by_verb:
+            asked[change.key] = by_verb[0]
+    for key, wishes in unclear.items():
+        if key not in asked and (free := [each for each in wishes if each not in asked.values()]):
+            asked[key] = free[-1]
+    return {key: asked[key] for key in verbs if key in asked}
 
 
 def _latest_wish(run: ParsedAttempt, said: list[Said], changes: list[Action]) -> tuple[str, int]:

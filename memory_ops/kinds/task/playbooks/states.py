@@ -1,4 +1,4 @@
-"""What results said that could decide a branch: statuses, flags and finding nothing."""
+"""What results said that could decide a branch: statuses, flags, amounts and finding nothing."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,8 @@ _MOST_STATES = 60
 _MOST_LEAVES = 500
 _MOST_LINES = 30
 _FIELD = re.compile(r"[^\W\d][\w -]{0,39}")
-_VALUE = re.compile(r"(?:[^\W\d]|[ -]){1,30}|\d[A-Za-z]")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,6})(?:\.\d{1,4})?", re.A)
+_VALUE = re.compile(rf"(?:[^\W\d]|[ -]){{1,30}}|\d[A-Za-z]|{_NUMBER.pattern}")
 _LINE = re.compile(r"(?:[^\W\d]|[ ,'-]){4,60}")
 _PAIR = re.compile(r"(.{1,40}?)(?:: |=|：)(.{1,30})")
 _EMPTY = re.compile(r"(?i)\[\]|\{\}|null|none|no (?:\w+ ){1,3}found\.?|")
@@ -33,6 +34,10 @@ def states_in(actions: Sequence[Action]) -> list[tuple[str, str, str, int]]:
         for field, value in _said(action.step.result):
             first.setdefault(State(action.key, field, value), action.step.positions[-1])
     return [(*state, at) for state, at in islice(first.items(), _MOST_STATES)]
+
+
+def number_in(value: str) -> float | None:
+    return float(value) if _NUMBER.fullmatch(value) else None
 
 
 def _about_the_record(actions: Sequence[Action]) -> list[Action]:
@@ -50,13 +55,15 @@ def _said(result: str) -> Iterator[tuple[str, str]]:
     elif (parsed := json_in(result)) is None or isinstance(parsed, str):
         yield from _in_text(parsed or result)
     else:
-        values = defaultdict(set)
+        values = defaultdict(list)
         for path, leaf in islice(leaves(parsed), _MOST_LEAVES):
-            values[path[-1] if path else ""].add(
-                str(leaf).lower() if isinstance(leaf, bool) else str(leaf)
+            values[path[-1] if path else ""].append(
+                str(leaf).lower() if type(leaf) is bool else leaf
             )
         # A field that has several values belongs to a list's items, and says nothing of the whole.
-        yield from ((f, *v) for f, v in values.items() if len(v) == 1 and _is_state(f, *v))  # type: ignore[misc]
+        for field, (value, *others) in values.items():
+            if all(other == value for other in others) and _is_state(field, str(value)):
+                yield field, str(value)
 
 
 def _in_text(text: str) -> Iterator[tuple[str, str]]:
