@@ -23,7 +23,14 @@ if TYPE_CHECKING:
     from memory_ops.models.guides import Guide
     from memory_ops.models.jobs import Job
     from memory_ops.models.keys import CreatedKey, Key
-    from memory_ops.models.memories import Memory, MemoryVersion, NewMemory, Triggers, Workspace
+    from memory_ops.models.memories import (
+        Memory,
+        MemoryLine,
+        MemoryVersion,
+        NewMemory,
+        Triggers,
+        Workspace,
+    )
     from memory_ops.models.messages import Message
     from memory_ops.models.outcomes import Impact, Outcome
     from memory_ops.models.personal import Profile, User, UserSummary
@@ -52,6 +59,7 @@ __all__ = [
     "JobFailed",
     "Key",
     "Memory",
+    "MemoryLine",
     "MemoryVersion",
     "Message",
     "NewMemory",

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query
 
+from memory_ops.kinds.task.playbooks.evidence import lines_with_evidence
 from memory_ops.ledger import memories
 from memory_ops.lifecycle import editing
 from memory_ops.memories.kind import kind_named
@@ -14,6 +15,7 @@ from memory_ops.models.memories import (
     MemoryBatch,
     MemoryEdit,
     MemoryKind,
+    MemoryLine,
     MemoryStatus,
     MemoryVersion,
     Triggers,
@@ -74,6 +76,14 @@ def memory_triggers(engine: TheEngine, workspace: WorkspaceName, memory_id: str)
     """The users' own words that a memory is found by, which no retrieval returns."""
     with engine.ledger.read() as db:
         return triggers_of(memories.get(db, workspace, memory_id))
+
+
+@router.get("/{memory_id}/lines")
+def memory_lines(engine: TheEngine, workspace: WorkspaceName, memory_id: str) -> Page[MemoryLine]:
+    """A playbook's lines as its runs taught them, each with its evidence. Others have none."""
+    with engine.ledger.read() as db:
+        lines = lines_with_evidence(db, memories.get(db, workspace, memory_id).memory)
+    return Page(items=lines, total=len(lines))
 
 
 @router.patch("/{memory_id}")

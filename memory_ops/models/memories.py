@@ -105,6 +105,21 @@ class Triggers(Answer):
     requests: list[str] = Field(description="What users asked in the first runs that taught it.")
 
 
+class LineSource(Answer):
+    id: str = Field(description="The source's id.")
+    succeeded: bool | None
+    positions: list[int] = Field(description="Of the messages that show it, counted from 0.")
+
+
+class MemoryLine(Answer):
+    """One line of a playbook, with the runs that stand behind it."""
+
+    section: Literal["step", "branch", "pitfall", "note"]
+    text: str = Field(description="With the words that shared text leaves out.")
+    runs: int
+    sources: list[LineSource] = Field(description="The latest of those runs.")
+
+
 class _Written(Request):
     @field_validator("when_to_use", "content", "metadata", "reason", check_fields=False)
     @classmethod

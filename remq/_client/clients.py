@@ -52,6 +52,7 @@ class Operations:
     get_memory = operation(memories.get_memory)
     edit_memory = operation(memories.edit_memory)
     memory_history = operation(memories.memory_history)
+    memory_lines = operation(memories.memory_lines)
     memory_triggers = operation(memories.memory_triggers)
     list_workspaces = operation(memories.list_workspaces)
     get_workspace = operation(memories.get_workspace)

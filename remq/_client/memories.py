@@ -9,6 +9,7 @@ from memory_ops.models.jobs import Job
 from memory_ops.models.memories import (
     Memory,
     MemoryKind,
+    MemoryLine,
     MemoryStatus,
     MemoryVersion,
     NewMemory,
@@ -117,6 +118,13 @@ def edit_memory(
 def memory_triggers(workspace: str, memory_id: str) -> Steps[Triggers]:
     """The users' own words that a memory is found by, which no retrieval returns."""
     return exchange(Triggers, "GET", in_workspace(workspace, "memories", memory_id, "triggers"))
+
+
+def memory_lines(workspace: str, memory_id: str) -> Steps[Page[MemoryLine]]:
+    """A playbook's lines, each with the runs that stand behind it."""
+    return exchange(
+        Page[MemoryLine], "GET", in_workspace(workspace, "memories", memory_id, "lines")
+    )
 
 
 def memory_history(

@@ -11,8 +11,14 @@ from memory_ops.settings.task import TaskSettings
 
 def extract(run: ParsedAttempt, score: float | None, settings: TaskSettings) -> list[Draft]:
     succeeded = None if score is None else score >= settings.success_threshold
-    drafts = [] if succeeded is None else [draft_of(run, e) for e in episodes_of(run, succeeded)]
+    # With no score its steps prove nothing, but its errors are worth a warning beforehand.
+    episodes = episodes_of(run, succeeded) if succeeded is not None or _has_error(run) else []
+    drafts = [draft_of(run, e) for e in episodes if succeeded is not None or e.errors or e.gone]
     return drafts + error_drafts(run, failed=succeeded is False) + environment_drafts(run)
+
+
+def _has_error(run: ParsedAttempt) -> bool:
+    return any(step.error for step in run.steps)
 
 
 def nothing_to_learn(run: ParsedAttempt, settings: TaskSettings) -> Skip:

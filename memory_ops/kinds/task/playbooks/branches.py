@@ -8,6 +8,7 @@ from memory_ops.kinds.task.playbooks.conditions import check_before, condition_f
 from memory_ops.kinds.task.playbooks.episode import Episode, Step
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, in_order, origins, taking, tasks
 from memory_ops.kinds.task.playbooks.steps import described
+from memory_ops.kinds.task.playbooks.verbs import verb_of
 from memory_ops.models.ids import digest
 from memory_ops.text.words import topics
 
@@ -46,8 +47,8 @@ def other_branches(runs: Runs, shown: set[str], is_idleness_explained: bool) -> 
         yield from _also_asked(runs, shown)
     rules = list(_rules(runs))[:_MOST_RULES]
     yield from rules
-    if runs.goal in shown and not (is_idleness_explained or any(not x.quotes for x in rules)):
-        yield from _not_always(runs)
+    if not (is_idleness_explained or runs.is_guided or any(not line.quotes for line in rules)):
+        yield from _not_always(runs, shown)
     for key, step in runs.latest.items():
         if runs.is_guided and step.hands_over and key not in shown:
             takers, text = (
@@ -79,7 +80,9 @@ def _cures(runs: Runs, shown: set[str]) -> Iterator[Line]:
 def _is_check_for(check: Step, cure: Step) -> bool:
     """As `check_vpn_status` is for `disconnect_vpn`."""
     shared = words_of(check.key) & words_of(cure.key)
-    is_earlier = not check.changes and check.positions < cure.positions
+    is_earlier = (
+        not check.changes and check.by_user == cure.by_user and check.positions < cure.positions
+    )
     return is_earlier and 2 * len(shared) >= len(words_of(cure.key))
 
 
@@ -94,14 +97,15 @@ def _also_asked(runs: Runs, shown: set[str]) -> Iterator[Line]:
             yield Line(f"also {key}", "branch", text, its, (), runs.count(its, runs.all))
 
 
-def _not_always(runs: Runs) -> Iterator[Line]:
+def _not_always(runs: Runs, shown: set[str]) -> Iterator[Line]:
     """No result's value shows why some successes changed nothing, but their look-ups show where."""
-    idle = runs.idle
+    idle, changes = runs.idle, [k for k, s in runs.latest.items() if s.changes and k in shown]
     checks = Counter(step.key for each in idle for step in each.steps if not step.hands_over)
     usual = [key for key, n in checks.most_common(_MOST_CHECKS) if n >= _SOMETIMES * len(idle)]
-    if usual and len(idle) >= _SOMETIMES * len(runs.successes):
+    if changes and usual and len(idle) >= _SOMETIMES * len(runs.successes):
         listed = runs.say.alternatives.join(map(runs.name, usual))
-        text = runs.say.no_change_needed.format(checks=listed, step=runs.name(str(runs.goal)))
+        change = runs.goal if runs.goal in changes else changes[-1]
+        text = runs.say.no_change_needed.format(checks=listed, step=runs.name(change))
         yield Line("branch idle", "branch", text, idle, tuple(usual), runs.count(idle))
 
 
@@ -128,6 +132,8 @@ def _rules(runs: Runs) -> Iterator[Line]:
 
 
 def _bears_on_it(runs: Runs, rule: str, episode: Episode) -> bool:
-    subject = words_of(runs.goal) if runs.goal else topics(episode.request)
-    shared = {word for key in runs.latest if key != runs.goal for word in words_of(key)}
-    return bool(topics(rule) & (subject - shared or subject))
+    if not runs.goal:
+        return bool(topics(rule) & topics(episode.request))
+    looks = {w for key, step in runs.latest.items() if not step.changes for w in words_of(key)}
+    verb = words_of(verb_of(runs.goal, runs.latest))
+    return bool(topics(rule) & (words_of(runs.goal) - looks - verb or verb))

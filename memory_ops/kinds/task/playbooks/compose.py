@@ -10,6 +10,7 @@ from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
 from memory_ops.kinds.task.playbooks.edits import edited
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
+from memory_ops.kinds.task.playbooks.errors import error_lines
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
 from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.pitfalls import pitfall_lines
@@ -42,9 +43,9 @@ def lines_of(runs: Runs) -> list[Line]:
     shown = {key for line in (*steps, *branches) for key in line.steps}
     is_explained = any(line.steps in ((), (runs.goal,)) for line in branches)
     branches += other_branches(runs, shown, is_explained)
-    lines = [*steps, *branches, *pitfall_lines(runs, shown)]
-    if _gave_up(runs, lines):
-        lines = []
+    lines = [*steps, *branches, *pitfall_lines(runs, shown), *error_lines(runs)]
+    if _gave_up(runs, branches):
+        lines = lines[len(steps) :]
     return sorted(edited(runs, lines), key=lambda line: _ORDER.index(line.section))
 
 
@@ -84,9 +85,9 @@ def compose(drafts: Sequence[Draft]) -> Composed:
     return Composed(draft, _cues(episodes), holds=bool(lines))
 
 
-def _gave_up(runs: Runs, lines: Sequence[Line]) -> bool:
+def _gave_up(runs: Runs, branches: Sequence[Line]) -> bool:
     """Where a change was wanted, look-ups with no reason would teach the next agent to give up."""
-    if any(each.changes for each in runs.successes) or any(x.section != "step" for x in lines):
+    if any(each.changes for each in runs.successes) or branches:
         return False
     return bool(runs.goal) or any(
         asks_for_a_change(each.request) or any(step.hands_over for step in each.steps)
@@ -97,7 +98,7 @@ def _gave_up(runs: Runs, lines: Sequence[Line]) -> bool:
 def _content(runs: Runs, lines: Sequence[Line]) -> str:
     say = runs.say
     steps = [line for line in lines if line.section == "step"]
-    text = [say.heading if runs.successes else say.no_success]
+    text = [say.heading if steps or any(x.section == "branch" for x in lines) else say.no_success]
     text += [f"{number}. {line.text}{line.count}" for number, line in enumerate(steps, 1)]
     text += [f"- {line.text}{line.count}" for line in lines if line.section != "step"]
     if steps and len(steps) == len(lines) and not any(each.changes for each in runs.successes):

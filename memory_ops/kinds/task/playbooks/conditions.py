@@ -41,12 +41,16 @@ def condition_for(
     theirs = [(each, each.states_before()) for each in others]
     splits = [*_by_value(runs, ours, theirs), *_by_threshold(runs, ours, theirs)]
     guesses = sum(bool(split.contrary) and tasks(split.having) > 1 for split in splits)
+    told = Counter(field for _, states in ours for field in {state[:2] for state in states})
     proven = []
     for split in splits:
         hits = len(split.having)
-        if hits < _MOSTLY * max(len(takers), hits + len(split.strays)):
-            continue
         named = len(words_of(key) & _words_in_state(split.state))
+        # A symptom may show in several checks, and a run needs only one of them.
+        is_symptom = named and runs.is_guided
+        size = told[split.state[:2]] if is_symptom else len(takers)
+        if hits < _MOSTLY * max(size, hits + len(split.strays)):
+            continue
         chance = _chance(split, takers)
         if named:
             # A "pending" order before `cancel_pending_order` is no guess among many.
@@ -58,7 +62,7 @@ def condition_for(
             )
             holds = is_its_check and tasks(split.having) > 1 and chance * max(1, guesses) <= _ALPHA
         if holds and _may_be_shown(runs, split):
-            proven.append((-named, chance, split.text))
+            proven.append((-named, -hits, chance, split.text))
     return min(proven)[-1] if proven else None
 
 

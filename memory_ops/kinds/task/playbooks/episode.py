@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from memory_ops.kinds.task.errors.fixed import FixedError
 from memory_ops.models.quotes import Quote
 
 PLAYBOOK = "playbook"
@@ -91,6 +92,9 @@ class Episode(BaseModel):
     states: list[tuple[str, str, str, int]] = []
     """Each is a `State`, and the position at which it first came."""
     refusal: Refusal | None = None
+    errors: list[FixedError] = []
+    gone: list[str] = []
+    """The tools that it found not to exist."""
     edits: list[Edit] = []
 
     @cached_property

@@ -11,6 +11,8 @@ from memory_ops.kinds.task.playbooks.phrases import phrases_in
 from memory_ops.memories.shared_text import COMMON, Reader, may_show
 from memory_ops.models.quotes import Quote
 
+_FEEDING = 3
+
 Section = Literal["step", "branch", "pitfall", "note"]
 
 
@@ -31,7 +33,13 @@ class Line:
 class Runs:
     def __init__(self, episodes: Sequence[Episode]) -> None:
         self.all = _without_prompted(episodes)
-        self.successes = [each for each in self.all if each.succeeded and each.steps]
+        self.gone = _gone(episodes)
+        # A way that needs a tool which has gone is no way any more.
+        self.successes = [
+            each
+            for each in self.all
+            if each.succeeded and each.steps and self.gone.isdisjoint(s.tool for s in each.steps)
+        ]
         self.idle = [each for each in self.successes if not each.changes]
         self.failures = [each for each in self.all if each.succeeded is False]
         self.say = phrases_in(_most_common(each.language for each in episodes) or "en")
@@ -75,8 +83,18 @@ def in_order(keys: Iterable[str], episodes: Sequence[Episode]) -> list[str]:
     wanted, lead = list(keys), Counter[tuple[str, str]]()
     for each in episodes:
         for first, second in combinations([s.key for s in each.steps if s.key in wanted], 2):
-            lead[first, second] += 1
+            # A step that feeds another comes first, also where others have the value from the user.
+            feeds = any(its.source == first for its in each.by_key[second].arguments.values())
+            lead[first, second] += _FEEDING if feeds else 1
     return sorted(wanted, key=lambda key: sum(lead[o, key] > lead[key, o] for o in wanted))
+
+
+def _gone(episodes: Sequence[Episode]) -> set[str]:
+    """The tools that runs have found not to exist, and none has used since."""
+    gone: set[str] = set()
+    for each in episodes:
+        gone = gone.union(each.gone) - {step.tool for step in each.steps}
+    return gone
 
 
 def _without_prompted(episodes: Sequence[Episode]) -> list[Episode]:

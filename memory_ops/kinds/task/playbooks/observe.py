@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 
 from memory_ops.kinds.task.attribution import BY_CODE, own_words_in
+from memory_ops.kinds.task.errors.classes import gone_in
+from memory_ops.kinds.task.errors.fixed import FixedError, fixed_errors
 from memory_ops.kinds.task.playbooks.arguments import Flow, values_in
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Argument, Episode, Step
 from memory_ops.kinds.task.playbooks.refusals import refusal_of
@@ -15,23 +17,23 @@ from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote, origin_of
 from memory_ops.text.vocabulary import Vocabulary
+from memory_ops.traces.edits import edits_in
 
 _MOST_STEPS = 30
+_MOST_ERRORS = 4
 _MOST_CALLS_READ = 5
 _AGREES = re.compile(r"\W*(?:yes\b|i confirm|confirmed|go ahead|是的|确认|好的?[，。]|同意)", re.I)
 _SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
-_EDITS_A_FILE = re.compile(
-    r"(?i)^(?:\w*edit\w*|write|write_file|replace|apply_patch|str_replace\w*|create_file)\b"
-    r"|\bsed -i|\b(?:cat|echo|printf)\b[^|]*>|\bapply_patch\b"
-)
 
 
 def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
     """None for a run that called no tool, or that wrote code: its steps suit that task alone."""
-    if not run.actions or any(map(_edits_a_file, run.actions)):
+    if not run.actions or any(edits_in(step.tool, step.arguments) for step in run.steps):
         return []
     flow, prompted = Flow(run), {action.key for action in prompted_actions(run)}
-    opening, _ = opening_of(run)
+    (opening, _), requests = opening_of(run), requests_in(run)
+    errors = fixed_errors(run, failed=succeeded is False)
+    gone = sorted({step.tool for step in run.steps if step.error and gone_in(step) == step.tool})
     return [
         Episode(
             source_id=run.attempt.source_id,
@@ -44,12 +46,14 @@ def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
             # A later request is looked for when the run begins, too.
             cue=" ".join(dict.fromkeys([request.text, opening])),
             goal=request.asked_for,
-            also_asked=request.besides,
+            also_asked=[key for key in request.besides if key in run.argument_names],
             steps=_steps(run, request, flow, prompted),
             states=states_in(request.actions),
             refusal=refusal_of(run, request) if succeeded else None,
+            errors=_errors(request, requests, errors),
+            gone=gone,
         )
-        for request in requests_in(run)
+        for request in requests
     ]
 
 
@@ -61,6 +65,7 @@ def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
     request = Quote(episode.request, (run.origin,), own=tuple(own_words_in(episode.request, own)))
     cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
     cited += [at for step in episode.steps for at in step.positions]
+    cited += [at for error in episode.errors for at in error.positions]
     cited += [at for edit in episode.edits for at in edit.positions]
     return Draft(
         kind="task",
@@ -136,8 +141,9 @@ def _asked_in(run: ParsedAttempt) -> str:
     return next((message.content for message in run.messages if message.role == "user"), "")
 
 
-def _edits_a_file(action: Action) -> bool:
-    if action.command:
-        return bool(_EDITS_A_FILE.search(action.command.text))
-    names = action.step.arguments if isinstance(action.step.arguments, dict) else ["path"]
-    return bool(_EDITS_A_FILE.match(action.key)) and any("path" in name for name in names)
+def _errors(
+    request: Request, requests: list[Request], errors: list[FixedError]
+) -> list[FixedError]:
+    """An error on the way to another request's change is that one's."""
+    theirs = {other.asked_for for other in requests if other is not request}
+    return [error for error in errors if error.action not in theirs][:_MOST_ERRORS]

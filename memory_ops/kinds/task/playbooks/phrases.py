@@ -12,7 +12,7 @@ class Phrases:
     alternatives: str = " or "
     runs: str = " [{count}/{of}]"
     heading: str = "What worked, in order [successful runs that did so]:"
-    no_success: str = "No run has succeeded at this yet."
+    no_success: str = "No run is known to have succeeded at this yet."
     by_user: str = "have the user run {step}"
     repeated: str = ", as often as needed"
     confirmed: str = ", once the user has confirmed"
@@ -45,7 +45,8 @@ class Phrases:
     skipped: str = "Don't skip {step} before {goal}."
     left_out: str = "Don't leave `{name}` out of {step}."
     unasked: str = "Don't call {step} unless the user asks for it."
-    on_error: str = "{step} has failed with {error}. To avoid that: {fix}."
+    a_call: str = "A call"
+    on_error: str = "{step} has failed with {error}. What got past it: {fix}."
 
     @cached_property
     def error_pattern(self) -> re.Pattern[str]:
@@ -87,7 +88,8 @@ _CHINESE = Phrases(
     skipped="调用 {goal} 之前不要跳过 {step}。",
     left_out="调用 {step} 时不要漏掉 `{name}`。",
     unasked="用户没有要求时不要调用 {step}。",
-    on_error="{step} 曾报错{error}。避免的办法：{fix}。",
+    a_call="调用",
+    on_error="{step} 曾报错{error}。解决办法：{fix}。",
 )
 _ENGLISH = Phrases()
 

@@ -31,7 +31,7 @@ def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[P
             kind = RequestKind.of([episode], episode.goal)
             if (home := best_fit(kind, kinds)) is None:
                 # A failure that did nothing can't tell what kind of request it was.
-                if not (episode.succeeded or episode.changes or episode.edits):
+                if not (episode.succeeded or episode.changes or episode.errors or episode.edits):
                     continue
                 kinds[home := new_id()] = kind
             prepared = replace(prepared, draft=replace(prepared.draft, same_as=home))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from memory_ops.kinds.task.playbooks.episode import PLAYBOOK
 from memory_ops.kinds.task.playbooks.matching import topics_in
 from memory_ops.kinds.task.playbooks.phrases import phrases_in
 from memory_ops.kinds.task.playbooks.verbs import without_verbs
@@ -52,17 +53,23 @@ def playbooks_for(question: Question) -> Iterator[Ranked]:
 def with_rules(question: Question, items: Iterator[Ranked], reader: Reader) -> Iterator[Ranked]:
     """Each playbook with the rules of its tools. Those change with calls, so they aren't stored."""
     given = set(question.request.tools or ())  # their guides have them
+    told: list[str] = []
     for item in items:
         memory = item.memory
-        named = memory.metadata.get("tools") if "match" in memory.metadata else None
+        if memory.metadata.get("type") != PLAYBOOK:
+            told.append(memory.when_to_use)
+            yield item
+            continue
+        named = memory.metadata.get("tools")
         tools = [str(t) for t in named if t not in given] if isinstance(named, list) else []
-        if tools:
-            given.update(tools)
-            with question.engine.ledger.read() as db:
-                rules = rules_of(db, memory.workspace, tools, reader)[:_MOST_RULES]
-            content = _with_lines(memory.content, [rule.text for rule in rules])
-            item = replace(item, shown=memory.model_copy(update={"content": content}))
-        yield item
+        given.update(tools)
+        with question.engine.ledger.read() as db:
+            rules = [rule.text for rule in rules_of(db, memory.workspace, tools, reader)]
+        rules = rules[:_MOST_RULES]
+        lines = [*_news_in(memory.content, [*told, *rules]), *(f"- {rule}" for rule in rules)]
+        told += lines
+        if len(lines) > 1 or lines == memory.content.splitlines():  # more than its heading
+            yield replace(item, shown=memory.model_copy(update={"content": "\n".join(lines)}))
 
 
 class _Subject:
@@ -106,14 +113,13 @@ def _is_far_behind(item: Ranked, best: Ranked) -> bool:
     return item.closeness < best.closeness - _ALMOST_AS_CLOSE
 
 
-def _with_lines(content: str, rules: Sequence[str]) -> str:
-    """A rule gives an error's cause, so it takes the place of the pitfall about that error."""
-    kept = [
+def _news_in(content: str, told: Sequence[str]) -> list[str]:
+    """Its lines, less the pitfalls about errors that a rule or a lesson has just explained."""
+    return [
         line
         for line in content.splitlines()
-        if not any(error in rule for error in _errors_in(line) for rule in rules)
+        if not any(error in text for error in _errors_in(line) for text in told)
     ]
-    return "\n".join([*kept, *(f"- {rule}" for rule in rules)])
 
 
 def _errors_in(line: str) -> Iterator[str]:

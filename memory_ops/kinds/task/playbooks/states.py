@@ -10,6 +10,7 @@ from memory_ops.kinds.task.playbooks.episode import State
 from memory_ops.kinds.task.playbooks.requests import is_change
 from memory_ops.kinds.task.run import Action
 from memory_ops.kinds.tool.guides.arguments import identifies
+from memory_ops.text.words import word_set
 from memory_ops.traces.failures import json_in
 from memory_ops.traces.identifiers import leaves
 
@@ -19,10 +20,12 @@ NOTHING = "<nothing>"
 _MOST_STATES = 60
 _MOST_LEAVES = 500
 _MOST_LINES = 30
+_SWITCH = word_set("true false yes no on off")
 _FIELD = re.compile(r"[^\W\d][\w -]{0,39}")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,6})(?:\.\d{1,4})?", re.A)
 _VALUE = re.compile(rf"(?:[^\W\d]|[ -]){{1,30}}|\d[A-Za-z]|{_NUMBER.pattern}")
 _LINE = re.compile(r"(?:[^\W\d]|[ ,'-]){4,60}")
+_EDGES = re.compile(r"^\W+|\W+$")
 _PAIR = re.compile(r"(.{1,40}?)(?:: |=|：)(.{1,30})")
 _EMPTY = re.compile(r"(?i)\[\]|\{\}|null|none|no (?:\w+ ){1,3}found\.?|")
 
@@ -68,9 +71,9 @@ def _said(result: str) -> Iterator[tuple[str, str]]:
 
 def _in_text(text: str) -> Iterator[tuple[str, str]]:
     for line in re.split(r"[\n|;]|[.,] | \(", text[:4_000])[:_MOST_LINES]:
-        line = re.sub(r"^\W+|\W+$", "", line)
+        line = _EDGES.sub("", line)
         if pair := _PAIR.fullmatch(line):
-            field, value = (part.strip(" '\"") for part in pair.groups())
+            field, value = (_EDGES.sub("", part) for part in pair.groups())
             if _is_state(field, value):
                 yield field, value
         elif _LINE.fullmatch(line):
@@ -78,4 +81,6 @@ def _in_text(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_state(field: str, value: str) -> bool:
-    return bool(_FIELD.fullmatch(field) and _VALUE.fullmatch(value)) and not identifies(field)
+    if not (_FIELD.fullmatch(field) and _VALUE.fullmatch(value)):
+        return False
+    return value.lower() in _SWITCH or not identifies(field)
