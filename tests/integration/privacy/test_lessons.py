@@ -112,14 +112,14 @@ def test_the_first_wording_stays_private_as_others_teach_the_lesson(rig):
 def test_words_are_common_from_three_users_or_else_three_tasks(rig, fields, is_common):
     for each in fields:
         rig.learn(blocked(error="Error: the diary is frozen", **each))
-    answer = given_to(rig, "bob", "book my appointment", ["book_visit"])
+    answer = given_to(rig, "bob", "book_visit fails", ["book_visit"])
     assert "close_case" in answer and ("diary is frozen" in answer) == is_common
 
 
 def test_an_error_is_common_though_each_run_got_past_it_differently(rig):
     for name in "abc":
         rig.learn(blocked(name, "Error: the diary is frozen", fix=f"thaw_{name}"))
-    assert '"the diary is frozen"' in text_for(rig, "bob", "book my appointment")
+    assert '"the diary is frozen"' in text_for(rig, "bob", "book_visit fails")
 
 
 @pytest.mark.parametrize("undo", ["revert", "erase"])
@@ -127,14 +127,14 @@ def test_words_are_private_again_when_an_origin_goes(rig, undo):
     jobs = [rig.learn(blocked(name, "Error: the diary is frozen")) for name in "abc"]
     client = rig.client
     rig.finish(client.revert_job(jobs[2].id) if undo == "revert" else client.erase_user("w", "c"))
-    assert "diary" not in given_to(rig, "bob", "book my appointment", ["book_visit"])
+    assert "diary" not in given_to(rig, "bob", "book_visit fails", ["book_visit"])
 
 
 def test_an_error_is_quoted_only_to_an_agent_that_has_met_it(rig):
     rig.learn(blocked("alice"))
 
     for name in ("bob", "alice"):
-        answer = given_to(rig, name, "book my appointment", ["book_visit"])
+        answer = given_to(rig, name, "book_visit fails", ["book_visit"])
         assert "close_case" in answer
         assert not any(word in answer for word in ("ngozi", "okafor", "hepatitis", "referral"))
     stuck = blocked("bob")["messages"][:3]
@@ -183,7 +183,7 @@ def test_a_single_users_words_are_shown_and_a_tools_are_not(rig):
     assert rig.client.edit_workspace("w", single_user=True).single_user
     assert "HIV medication" in rig.memories()[0].when_to_use
     assert "HIV medication" in text_for(rig, None, "refill my medication")
-    assert "hepatitis" not in given_to(rig, "bob", "book my appointment", ["book_visit"])
+    assert "hepatitis" not in given_to(rig, "bob", "book_visit fails", ["book_visit"])
 
     rig.client.edit_workspace("w", single_user=False)
     with pytest.raises(Conflict, match="may hold a user's words"):
@@ -332,5 +332,6 @@ def sql(table, result):
 def test_a_fix_whose_point_would_be_blanked_is_held_back(rig, steps):
     rig.learn(run(user("Count the orders and push"), *steps, score=None, user="alice"))
 
-    assert "zorblax" in text_for(rig, "alice", "Count the orders and push")
-    assert text_for(rig, "bob", "Count the orders and push") == ""
+    stuck = run(steps[0])["messages"]
+    assert "zorblax" in text_for(rig, "alice", None, messages=stuck)
+    assert text_for(rig, "bob", None, messages=stuck) == ""

@@ -28,6 +28,10 @@ FIXES = {
         call("book", {"room": "a", "day": "05/20/2024"}, "Error: bad day"),
         call("book", {"room": "b", "day": "2024-05-20"}),
     ],
+    "Write `order_id` as `#…`": [
+        call("get_order", {"order_id": "W1001"}, "Error: order not found"),
+        call("get_order", {"order_id": "#W1001"}),
+    ],
     "Take `card_id` from the result of `list_cards` (1 run). The value that failed came from no": [
         call("pay_order", {"order_id": "A771", "card_id": "1234"}, "Error: card not found"),
         call("list_cards", {}, ["C9981"]),

@@ -96,11 +96,14 @@ def _is_listed(value: str, error: str) -> bool:
 
 
 def _form(old: str, new: str) -> str | None:
-    """Such as NNNN-NN-NN, if the same digits were only written differently."""
+    """Such as `#…` or NNNN-NN-NN, if the same value was only written differently."""
+    start, kept, end = new.partition(old)
+    if kept and len(old) > 2 and re.fullmatch(r"[A-Z]{0,4}\W{1,2}|https?://|Z", start + end):
+        return f"{start}…{end}"
     before, after = (re.sub(r"\d", "N", text) for text in (old, new))
     is_form = re.fullmatch(r"#?[A-Z]?N[N:/.TZ+ -]{4,30}", after) and after.strip("N.")
-    digits = (set(re.findall(r"[1-9]\d*", text)) for text in (old, new))
-    return after if is_form and before != after and next(digits) <= next(digits) else None
+    old_numbers, new_numbers = (set(re.findall(r"[1-9]\d*", text)) for text in (old, new))
+    return after if is_form and before != after and old_numbers <= new_numbers else None
 
 
 def _is_a_choice(change: Change, old: str, new: str, error: str) -> bool:
