@@ -15,7 +15,7 @@ _PATHS = word_set("file file_path filePath filename notebook_path path target_fi
 _WHOLE_TEXTS = word_set("content contents file_text")
 _NEW_TEXTS = _WHOLE_TEXTS | word_set("code_edit newString new_source new_str new_string text")
 _PATCHED = re.compile(r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)$")
-_SUBSTITUTION = re.compile(r"s([/|#@])(?:\\.|(?!\1).)*\1((?:\\.|(?!\1).)*)\1")
+_SUBSTITUTION = re.compile(r"s([/|#@])(?:\\.|(?!\1).)*+\1((?:\\.|(?!\1).)*+)\1")
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,16 @@ def unlocked(**fields):
     return deploying(call("deploy", {}, LOCKED), call("force_unlock"), call("deploy"), **fields)
 
 
-def stuck(rig, *steps, name=None):
-    return rig.client.retrieve("w", messages=run(*steps)["messages"], user=name).text
+def besides_playbooks(memories):
+    return "\n".join(each.content for each in memories if each.metadata["type"] != "playbook")
+
+
+def stuck(rig, *steps):
+    return besides_playbooks(rig.client.retrieve("w", messages=run(*steps)["messages"]).memories)
 
 
 def asked(rig, query, name=None):
-    return rig.client.retrieve("w", query, user=name).text
+    return besides_playbooks(rig.client.retrieve("w", query, user=name).memories)
 
 
 def test_an_errors_lesson_comes_with_that_error_and_at_no_other_time(rig):
@@ -84,7 +88,7 @@ def test_a_fix_whose_tool_has_gone_is_withdrawn_until_those_runs_are_reverted(ri
     job = rig.learn(*(deploying(*first, gone, run_id=str(number)) for number in range(5)))
 
     assert not stuck(rig, call("deploy", {}, LOCKED))
-    assert rig.memories(status="active") == []
+    assert not besides_playbooks(rig.memories())
 
     rig.finish(rig.client.revert_job(job.id))
     assert "force_unlock" in stuck(rig, call("deploy", {}, LOCKED))

@@ -212,3 +212,9 @@ def test_any_line_can_be_read(lessons, facts):
         assert "Withdrawn" not in facts(made)
 
     check()
+
+
+def test_what_three_runs_scripts_needed_is_a_fact_about_the_environment(facts):
+    scripts = [scripted(table) for table in ("try_a", "try_b", "try_c")]
+    assert facts(*scripts[:2]) == ""
+    assert "In a script of your own, use `syncSchema`" in facts(*scripts)

@@ -16,7 +16,7 @@ _READ_CHARS = 4_000
 _CODE = re.compile(
     r"```|`[^`\n]{1,80}`|\w\(\)|\w\.[a-z_]{1,40}\(|(?<![\w-])--[a-z]{2}|Traceback \(most"
     r"|\b[A-Z]\w{1,40}Error\b|\b[a-z]{2,20}(?:[A-Z][a-z]{2,20})+\b|\b(?:[A-Z][a-z]{2,20}){3}"
-    r"|(?<![\w.])[a-z]{2,20}_[a-z]{2,20}\b(?!@)"
+    r"|(?<![\w.])[a-z]{2,20}_[a-z]{2,20}\b(?!@)|\bPR (?:description|#?\d)"
     r"|\w\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|cpp|php|swift|sh|toml|ya?ml|css|sql|vue)\b"
     r"|(?i:\b(?:refactor\w*|codebase|repo|debug\w*|linter|lint|regex|endpoints?|stack ?trace"
     r"|(?:unit|failing|flaky|integration) tests?|(?:run|fix) the (?:tests|build)|pull request)\b)"
@@ -26,7 +26,8 @@ _CODE = re.compile(
 _SOFTWARE = re.compile(
     r"(?i)\b(?:api|app|bug|build|button|cache|cli|code|column|commit|config\w*|crash\w*|database"
     r"|error|feature|fix|flag|function|implement\w*|login|module|page|parser?|quer(?:y|ies)|script"
-    r"|sort\w*|table|tests?|ui|webhook)\b"
+    r"|sort\w*|table|tests?|ui|webhook|argument|attribute|exception|javascript|method|parameter"
+    r"|string|variable)s?\b"
 )
 _CODING = (
     "Fix a bug in the source code: a function returns the wrong result or raises an exception",
@@ -78,7 +79,7 @@ def is_coding_task(query: Query) -> bool:
     cosines = _vectors(query.embedder) @ query.vector
     coding, other = cosines[: len(_CODING)].max(), cosines[len(_CODING) :].max()
     words = {word.lower() for word in _SOFTWARE.findall(query.text[:_READ_CHARS])}
-    return bool((coding - other) / cosines.std() + _FOR_A_WORD * min(2, len(words)) > _MARGIN)
+    return bool((coding - other) / cosines.std() + _FOR_A_WORD * min(3, len(words)) > _MARGIN)
 
 
 def _vectors(embedder: Embedder) -> Vector:

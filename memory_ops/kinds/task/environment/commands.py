@@ -93,6 +93,17 @@ def set_up_in(errors: Sequence[MetError]) -> Iterator[Fact]:
                 )
 
 
+def scripts_in(errors: Sequence[MetError]) -> Iterator[Fact]:
+    """What the agent's own scripts had to call. It is a fact once several runs have found it."""
+    for met in errors:
+        for fix in met.fixes:
+            if (move := fix.moves[0]).how == "edit":
+                subject = f"{move.what} {met.error}"
+                yield Fact(
+                    topic="script", subject=subject, what=move.what, other=met.error, code=fix.code
+                )
+
+
 def missing_in(commands: Sequence[Ran], errors: Sequence[MetError]) -> Iterator[Fact]:
     """Not one that the run then installed, or had only mistyped."""
     worked = dict.fromkeys(ran.typed.command.program for ran in commands if has_worked(ran))

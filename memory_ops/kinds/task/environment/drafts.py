@@ -42,6 +42,7 @@ def environment_drafts(run: ParsedAttempt) -> list[Draft]:
         *commands.runners_in(run, ran, scripts),
         *commands.set_up_in(errors),
         *commands.missing_in(ran, errors),
+        *commands.scripts_in(errors),
     ]
     facts = [
         fact
@@ -113,11 +114,12 @@ def _draft(run: ParsedAttempt, key: str, seen: Observation, positions: Iterable[
 
 
 def _quotes(run: ParsedAttempt, fact: Fact) -> list[Quote]:
-    """A user's sentence is theirs as a whole, however plain its words."""
-    sentence = fact.what if fact.topic == "said" else fact.said
-    texts = [] if fact.topic == "said" else [fact.what, fact.other, fact.target, fact.folder]
+    """A user's sentence or a tool's error is theirs as a whole, however plain its words."""
+    is_script = fact.topic == "script"
+    sentence = fact.what if fact.topic == "said" else fact.other if is_script else fact.said
+    texts = [fact.what, fact.other, fact.target, fact.folder, fact.code]
     return [
-        *quotes_from(run, texts),
-        *([Quote(sentence, (run.origin,), passage=sentence)] if sentence else []),
+        *quotes_from(run, [text for text in texts if text != sentence]),
+        *([Quote(sentence, (run.origin,), is_script, passage=sentence)] if sentence else []),
         *(Quote(key, (run.origin,), by_tool=True, is_step=True) for key in fact.prompted),
     ]

@@ -21,8 +21,9 @@ TYPE = "environment"
 CUE = "codingenvironment"
 """A word that no request has. It finds the facts that every coding task gets."""
 
-_MOST_LINES: dict[Topic, int] = {"tests": 2, "build": 2, "lint": 2, "first": 3, "missing": 4}
-_MOST_CORRECTIONS = 6
+_MOST_LINES: dict[Topic, int] = {"first": 3, "missing": 4, "use": 6, "said": 6}
+_USUAL_LINES = 2
+_RUNS_FOR_A_SCRIPT = 3
 _LATEST = 20
 _RARE = 0.2
 _DOUBTS_TO_WITHDRAW = 3
@@ -63,7 +64,7 @@ def doubt_of(fact: Fact, seen: Observation) -> int:
         return _DOUBTS_TO_WITHDRAW if fact.subject in seen.ran else 0
     if fact.topic == "use":
         return _DOUBTS_TO_WITHDRAW if fact.what in seen.rejected else 0
-    if fact.topic == "said":
+    if fact.topic in ("said", "script"):
         return 0
     if any(each.program in seen.rejected for each in simple_commands(fact.what)):
         return _DOUBTS_TO_WITHDRAW
@@ -95,8 +96,10 @@ def _standing(runs: Sequence[tuple[Observation, Draft]]) -> list[list[_Use]]:
             if about == topic and _is_sure(line)
         ]
         its_lines.sort(key=lambda line: (len(line), places[id(line[-1].draft)]), reverse=True)
+        if topic == "script":  # one change goes by several terms
+            its_lines = list({line[0].fact.other: line for line in its_lines[::-1]}.values())[::-1]
         least = _RARE * len(its_lines[0]) if its_lines and topic in get_args(Purpose) else 0
-        most = _MOST_LINES.get(topic, _MOST_CORRECTIONS)
+        most = _MOST_LINES.get(topic, _USUAL_LINES)
         kept += [line for line in its_lines if len(line) >= least][:most]
     return kept
 
@@ -104,6 +107,8 @@ def _standing(runs: Sequence[tuple[Observation, Draft]]) -> list[list[_Use]]:
 def _is_sure(line: Sequence[_Use]) -> bool:
     """A strange name that one run couldn't find may be its own invention."""
     fact = line[0].fact
+    if fact.topic == "script":
+        return len(line) >= _RUNS_FOR_A_SCRIPT
     return fact.topic != "missing" or len(line) > 1 or bool(fact.other) or fact.what in PLAIN
 
 
@@ -117,6 +122,8 @@ def _write(text: Text, uses: Sequence[_Use], count: str, say: Wording, pool: Poo
     quotes = [*pool.words(draft, *in_line), *pool.steps(draft, fact.prompted)]
     if fact.topic == "said":
         quotes = [pool.sentence(draft, fact.what)]
+    elif fact.topic == "script":
+        quotes.append(pool.sentence(draft, fact.other))
     said = say.facts[fact.topic].format(what=fact.what, other=fact.other)
     text.line(say.line.format(fact=said, runs=count), quotes)
 
@@ -128,6 +135,8 @@ def _write(text: Text, uses: Sequence[_Use], count: str, say: Wording, pool: Poo
 
     if fact.topic == "use":
         text.detail(say.said.format(said=fact.said), [pool.sentence(draft, fact.said)])
+    elif fact.topic == "script":
+        detail(say.code, "code", alike)
     elif fact.topic == "missing":
         detail(say.instead, "other", alike)
     elif fact.topic in get_args(Purpose):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Topic = Literal["tests", "build", "lint", "first", "missing", "use", "said"]
+Topic = Literal["tests", "build", "lint", "first", "script", "missing", "use", "said"]
 
 
 class Fact(BaseModel, frozen=True):
@@ -15,10 +15,11 @@ class Fact(BaseModel, frozen=True):
     what: str
     """A command, a program or a sentence."""
     other: str = ""
-    """The command that failed, or the program that goes or comes in its place."""
+    """The command or error that it avoids, or the program that goes or comes in its place."""
 
     target: str = ""
     folder: str = ""
+    code: str = ""
     step: str = ""
     """The program of what had to come first."""
     said: str = ""

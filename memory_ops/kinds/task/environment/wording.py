@@ -16,6 +16,7 @@ class Wording:
     line: str
     target: str
     folder: str
+    code: str
     in_vain: str
     instead: str
     said: str
@@ -24,13 +25,14 @@ class Wording:
 _ENGLISH = Wording(
     situation="A coding task in this project.",
     commands="What earlier runs found here:",
-    corrections="What the user has asked for here:",
+    corrections="What users have asked for here:",
     withdrawn="Withdrawn: newer runs contradict what was known.",
     facts={
         "tests": "Run the tests with `{what}`",
         "build": "Build with `{what}`",
         "lint": "Check the code with `{what}`",
         "first": "`{other}` failed until `{what}` had been run",
+        "script": 'In a script of your own, use `{what}`, or it may fail with "{other}"',
         "missing": "There is no `{what}` command",
         "use": "Use `{what}`, not `{other}`",
         "said": '"{what}"',
@@ -38,6 +40,7 @@ _ENGLISH = Wording(
     line="\n- {fact} ({runs}).",
     target=" For example on `{target}`.",
     folder=" It was run in `{folder}`.",
+    code=" For example: `{code}`",
     in_vain=" `{other}` does not work.",
     instead=" Use `{other}`.",
     said=' In their words: "{said}"',
@@ -53,6 +56,7 @@ _CHINESE = Wording(
         "build": "用 `{what}` 构建",
         "lint": "用 `{what}` 检查代码",
         "first": "`{other}` 在执行 `{what}` 之后才成功",
+        "script": "自己写脚本时要用 `{what}`，否则可能报错“{other}”",
         "missing": "没有 `{what}` 命令",
         "use": "用 `{what}`，不要用 `{other}`",
         "said": "“{what}”",
@@ -60,6 +64,7 @@ _CHINESE = Wording(
     line="\n- {fact}（{runs}）。",
     target="例如针对 `{target}`。",
     folder="运行目录是 `{folder}`。",
+    code="例如：`{code}`",
     in_vain="`{other}` 不可用。",
     instead="改用 `{other}`。",
     said="原话：“{said}”",

@@ -34,6 +34,7 @@ _ABOUT_THE_TOOL = r"(?i)(?:{}|\b(?:tool|function|endpoint|command|api)|工具|�
 _OWN_NAME = r"(?:\w{0,80}_\w{0,80}|(?-i:[A-Z]{3,40}))"
 _STAND_IN = "_name_"
 _ANY = ".{1,200}?"
+_FILLERS = {"…": ".{0,500}?"} | dict.fromkeys(("<id>", "<number>", "<path>"), r"\S{1,200}?")
 _GAP = re.compile(r"<[a-z]{2,6}>|…")
 _FEWEST_TELLING_WORDS = 3
 
@@ -73,19 +74,32 @@ def class_in_script(step: Step, script: str, kept: str) -> str:
 
 def is_vague(error: str) -> bool:
     """Such as "exit code 1", which says something only together with its command."""
-    return len(words_in(error)) < _FEWEST_TELLING_WORDS and "No module" not in error
+    return len(words_in(error)) < _FEWEST_TELLING_WORDS
 
 
-def pattern_of(error: str, is_shell: bool = False) -> str:
+def _pattern_of(error: str, is_shell: bool = False) -> str:
     """A regular expression for the errors of a class."""
     pieces = _GAP.split(error)
-    fillers = {"…": ".{0,500}?", "<name>": _OWN_NAME if is_shell else _ANY}
+    fillers = {**_FILLERS, "<name>": _OWN_NAME} if is_shell else _FILLERS
     pattern = re.escape(pieces[0])
     for gap, piece in zip(_GAP.findall(error), pieces[1:], strict=True):
         filler = fillers.get(gap, _ANY)
         # Each piece is taken where it first fits, or a long text would be tried in countless ways.
         pattern += f"(?>{filler}{re.escape(piece)})" if piece else filler.removesuffix("?")
     return pattern
+
+
+def is_quoted_in(text: str, error: str, is_shell: bool, not_before: str = "") -> bool:
+    """Whether a text has an error of this class, and none of the characters `not_before` next."""
+    if not all(piece.lower() in text.lower() for piece in _GAP.split(error)):
+        return False
+    pattern = rf"(?i)(?<![a-z]){_pattern_of(error, is_shell)}(?![a-z{not_before}])"
+    return bool(re.search(pattern, text))
+
+
+def is_of_class(step: Step, error: str, is_shell: bool) -> bool:
+    pattern = rf"(?:^|[:：>\]] ?){_pattern_of(error, is_shell)}\W*$"
+    return class_of(step) == error or bool(re.search(pattern, step.error or ""))
 
 
 def missing_program(step: Step) -> str | None:

@@ -48,17 +48,18 @@ def lesson_from(drafts: Sequence[Draft]) -> Composed:
     say, pool = wording_in(commonest([seen.language for seen, _ in runs])), Pool(drafts)
     fixes = _standing(runs)
     text = Text(say.heading if fixes else say.withdrawn)
-    for uses in fixes:
-        _write(text, uses, say, pool)
+    needs = [tool for uses in fixes for tool in _write(text, uses, say, pool)]
     content, quotes = text.finished()
 
     met = [(seen, draft) for seen, draft in runs if seen.error]
     when, of_error = _situation(met, fixes, say, pool) if met else (BLANK, [])
     is_shell = any(seen.is_shell for seen, _ in met)
-    needs = [] if is_shell else [tool for uses in fixes for use in uses for tool in use.fix.needs]
     # The tool that failed comes first, unless it is none.
     tools = [seen.tool for seen, _ in met if not seen.is_no_tool]
-    metadata: dict[str, JsonValue] = {"type": TYPE, "tools": list(dict.fromkeys(tools + needs))}
+    metadata: dict[str, JsonValue] = {
+        "type": TYPE,
+        "tools": list(dict.fromkeys(tools if is_shell else tools + needs)),
+    }
     backing = sum(use.counts for uses in fixes for use in uses)
     lesson = replace(
         drafts[0],
@@ -119,14 +120,16 @@ def _standing(runs: Sequence[tuple[Observation, Draft]]) -> list[list[_Use]]:
     return chosen
 
 
-def _write(text: Text, uses: Sequence[_Use], say: Wording, pool: Pool) -> None:
+def _write(text: Text, uses: Sequence[_Use], say: Wording, pool: Pool) -> tuple[str, ...]:
+    """Adds the line of one fix, and gives the tools that it names."""
     counted = [use for use in uses if use.counts]
     # One run that took a step of its own accord shows that no tool's output planted it.
     fix, _, draft = min(reversed(counted), key=lambda use: len(use.fix.prompted))
     sources: tuple[str, ...] = ()
     if fix.moves[0].how in ("look_up", "choose"):
-        named = Counter(use.fix.moves[0].using for use in counted)
-        sources = tuple(tool for tool, count in named.most_common(2) if 3 * count >= len(counted))
+        alike = [use.fix for use in counted if use.fix.prompted == fix.prompted]
+        named = Counter(each.moves[0].using for each in alike)
+        sources = tuple(tool for tool, count in named.most_common(2) if 3 * count >= len(alike))
     said = say.fix(fix.moves, sources)
     if _most(counted, lambda each: each.with_user):
         said = say.with_user.format(fix=said)
@@ -150,6 +153,7 @@ def _write(text: Text, uses: Sequence[_Use], say: Wording, pool: Pool) -> None:
     sentences = [(sentence, use.draft) for use in counted for sentence in use.fix.diagnosis]
     if diagnosis := _most_shareable(pool, sentences):
         text.detail(say.diagnosis.format(sentence=diagnosis[0]), diagnosis[1])
+    return sources or fix.needs
 
 
 def _most(uses: Sequence[_Use], has: Callable[[Fix], bool]) -> bool:

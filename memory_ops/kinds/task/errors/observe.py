@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from memory_ops.kinds.task.errors import classes
 from memory_ops.kinds.task.errors.calls import fixes_of_call
@@ -45,9 +46,15 @@ class MetError:
     positions: set[int] = field(default_factory=set)
 
 
+# Lessons, facts and playbooks all ask about the same run.
+_read: WeakKeyDictionary[ParsedAttempt, list[MetError]] = WeakKeyDictionary()
+
+
 def errors_of(run: ParsedAttempt) -> list[MetError]:
     """Those with a fix come first."""
-    return _Reader(run).errors()
+    if run not in _read:
+        _read[run] = _Reader(run).errors()
+    return _read[run]
 
 
 class _Reader:
@@ -108,7 +115,7 @@ class _Reader:
     def _checked(self, fix: Fix, retry: Retry) -> Fix:
         """Notes which of its steps only a tool's output asked for."""
         steps = [a for a in _rests_on(retry, [fix]) if a.key != retry.failed.key]
-        if fix.moves[0].how in ("rename", "edit") or not steps:
+        if fix.moves[0].how == "rename" or fix.code or not steps:
             return fix
         keys = [a.key for a in steps if a.key in self._prompted and not self._is_declared(a)]
         return fix.model_copy(update={"prompted": tuple(dict.fromkeys(keys))})
@@ -136,7 +143,7 @@ def _overrides(fix: Fix) -> bool:
 
 def _rests_on(retry: Retry, fixes: list[Fix]) -> list[Action]:
     needs = {name for fix in fixes for name in fix.needs}
-    is_edit = any(fix.moves[0].how == "edit" for fix in fixes)
+    is_edit = any(fix.code for fix in fixes)
 
     def is_needed(action: Action) -> bool:
         if action.command and action.command.is_shell:

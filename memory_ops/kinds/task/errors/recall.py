@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from memory_ops.kinds.task.errors.classes import class_of, is_vague, pattern_of
+from memory_ops.kinds.task.errors.classes import is_of_class, is_quoted_in, is_vague
 from memory_ops.kinds.task.errors.wording import error_in_situation
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, ranked
@@ -50,13 +50,12 @@ def _matching(
 
 
 def _met_by(step: Step, candidates: list[Candidate]) -> list[Candidate]:
-    command, its_class = command_in(step.tool, step.arguments), class_of(step)
+    command = command_in(step.tool, step.arguments)
     is_shell = bool(command and command.is_shell)
 
     def is_met(candidate: Candidate) -> bool:
         action, error = _situation(candidate) or ("", "")
-        pattern = rf"(?:^|\W){pattern_of(error, is_shell)}(?:$|(?<=…)|\W*$)"
-        if error != its_class and not re.search(pattern, step.error or ""):
+        if not is_of_class(step, error, is_shell):
             return False
         metadata = candidate.memory.metadata
         if step.tool == UNNAMED:
@@ -64,7 +63,8 @@ def _met_by(step: Step, candidates: list[Candidate]) -> list[Candidate]:
         if command is None:
             return f"`{step.tool}`" in action
         tools = metadata.get("tools")
-        if not ((is_shell and metadata.get("shell")) or step.tool in str(tools)):
+        is_its_tool = isinstance(tools, list) and step.tool in tools
+        if not (is_its_tool or (is_shell and metadata.get("shell"))):
             return False
         is_same_kind = not set(re.findall(r"\w+", action)).isdisjoint(
             re.findall(r"\w+", command.key)
@@ -86,11 +86,10 @@ def _quotes(text: str, candidate: Candidate) -> bool:
     action, error = _situation(candidate) or ("", "")
     is_shell = bool(candidate.memory.metadata.get("shell"))
     error = error.rstrip(".。!")
-    if re.search(rf"(?i)(?<![a-z]){pattern_of(error, is_shell)}(?![a-z])", text):
+    if is_quoted_in(text, error, is_shell):
         return not is_vague(error) or _length(error) >= _FEWEST_WORDS or action.strip("`") in text
     clause = next((each for each in _CLAUSE_END.split(error) if _length(each) >= _FEWEST_WORDS), "")
-    pattern = rf"(?i)(?<![a-z]){pattern_of(clause.strip(), is_shell)}(?![a-z:：])"
-    return bool(clause and re.search(pattern, text))
+    return bool(clause) and is_quoted_in(text, clause.strip(), is_shell, not_before=":：")
 
 
 def _describes(text: str, candidate: Candidate) -> bool:

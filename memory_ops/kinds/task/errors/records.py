@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 How = Literal[
     "add",
+    "alter",
     "ask",
     "choose",
     "drop",

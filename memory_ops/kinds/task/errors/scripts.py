@@ -85,7 +85,11 @@ def fixes_of_script(retry: Retry, old: str, new: str) -> list[Fix]:
     # A class that the request names belongs to that task.
     asked = " ".join(m.content[:20_000] for m in retry.run.messages if m.role == "user")
     return [
-        Fix(moves=(Move(how="edit", what=term),), code=code, diagnosis=diagnosis)
+        Fix(
+            moves=(Move(how="alter" if term in old else "edit", what=term),),
+            code=code,
+            diagnosis=diagnosis,
+        )
         for term, code in _terms("\n".join(thoughts_in(retry)), old, new)
         if term.islower() or term.isupper() or term not in asked
     ][:_MOST_TERMS]

@@ -55,6 +55,7 @@ _ENGLISH = Wording(
     withdrawn="Withdrawn: in newer runs, what got past it no longer did.",
     moves={
         "add": "send {what} too",
+        "alter": "change {what} in the script",
         "ask": "ask the user for the right {what}",
         "choose": "pick another {what} from the result of {using}",
         "drop": "leave {what} out",
@@ -97,6 +98,7 @@ _CHINESE = Wording(
     withdrawn="已撤回：在较新的运行中，原来的做法不再有效。",
     moves={
         "add": "加上 {what}",
+        "alter": "修改脚本中的 {what}",
         "ask": "向用户询问正确的 {what}",
         "choose": "从 {using} 的结果中另选一个 {what}",
         "drop": "去掉 {what}",
@@ -139,6 +141,7 @@ _SYMBOLS = Wording(
     withdrawn="✗",
     moves={
         "add": "+ {what}",
+        "alter": "✎ Δ {what}",
         "ask": "{what} ← 👤",
         "choose": "Δ {what} ← {using}",
         "drop": "− {what}",
