@@ -30,7 +30,9 @@ async def add_trajectories(
     key: IdempotencyKey = None,
 ) -> Job:
     """Store runs of an agent, in any trace format, and queue them to be distilled into lessons."""
-    return await answers.submitted(lambda: submit_trajectories(engine, workspace, batch, key))
+    return await answers.submitted(
+        lambda: submit_trajectories(engine, workspace, batch, key, batch.skipped)
+    )
 
 
 @router.post("/ingest", status_code=202, name="ingest", openapi_extra={"requestBody": _FILES})

@@ -1,12 +1,22 @@
 """A request's items, each a trajectory or a trace in another format."""
 
-from typing import Annotated, Any
+from collections import Counter
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, JsonValue
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ModelWrapValidatorHandler,
+    PrivateAttr,
+    model_validator,
+)
 
 from memory_ops.models.dialects.chat import CHAT, read_chat
 from memory_ops.models.dialects.values import fields_of, items_of, refusal, within
+from memory_ops.models.jobs import Skip
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
+from memory_ops.models.unread import counting_unread, describe_unread
 from memory_ops.traces import chat_logs, inspect_ai, platforms
 from memory_ops.traces.read import COLLECTIONS, read_trace, reader_of
 from memory_ops.traces.scores import is_misspelt
@@ -58,6 +68,8 @@ def _is_native(item: Any) -> bool:
 
 
 class TraceBatch(TrajectoryBatch):
+    _unread: Counter[str] = PrivateAttr(default_factory=Counter)
+
     trajectories: Annotated[
         list[Trajectory],
         Field(min_length=1, description="Trajectories, or traces in any format that Remq reads."),
@@ -66,3 +78,16 @@ class TraceBatch(TrajectoryBatch):
             json_schema_input_type=list[Trajectory | dict[str, JsonValue] | list[JsonValue]],
         ),
     ]
+
+    @property
+    def skipped(self) -> list[Skip]:
+        return [Skip(reason="unread", detail=describe_unread(self._unread))] if self._unread else []
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _counting_unread(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        unread: Counter[str] = Counter()
+        with counting_unread(unread):
+            batch = validate(data)
+        batch._unread += unread
+        return batch

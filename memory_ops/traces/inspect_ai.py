@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from memory_ops.models.dialects.values import Fields, dig, fields_of, items_of, objects_in, word
+from memory_ops.models.dialects.values import (
+    Fields,
+    dig,
+    fields_of,
+    items_of,
+    number,
+    objects_in,
+    word,
+)
 from memory_ops.models.ids import digest
 from memory_ops.models.unread import note_unread
 from memory_ops.traces.trace import Trace, chat_in
@@ -48,9 +56,8 @@ def _score(record: Fields) -> float | None:
     """The first scorer's, which is the one that Inspect headlines."""
     score = next(iter(fields_of(record.get("scores")).values()), record.get("score"))
     value = dig(score, "value")
-    value = _GRADES.get(word(value), value)
-    if isinstance(value, int | float) and 0 <= value <= 1:
-        return float(value)
+    if (found := number(_GRADES.get(word(value), value))) is not None and 0 <= found <= 1:
+        return found
     if value is not None:
         note_unread("score that is no grade or number from 0 to 1")
     return None

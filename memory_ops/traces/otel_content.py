@@ -15,6 +15,7 @@ from memory_ops.models.dialects.values import (
     fields_of,
     first,
     items_of,
+    number,
     seconds_between,
     word,
 )
@@ -173,7 +174,9 @@ def _inputs(span: Span, is_model: bool) -> list[Any]:
 
 def _outputs(span: Span, is_model: bool) -> list[Any]:
     values = _values(span)
-    choices = [e for name, e in _events(span) if name == "gen_ai.choice" and not e.get("index")]
+    choices = [
+        e for name, e in _events(span) if name == "gen_ai.choice" and not number(e.get("index"))
+    ]
     response = dig(decoded(values.get("gcp.vertex.agent.llm_response")), "content")
     by_ai_sdk = [values.get(f"ai.response.{key}") for key in ("text", "object", "toolCalls")]
     return (
@@ -217,11 +220,11 @@ def _score(span: Span) -> float | None:
     scores = [
         value
         for each in (span.attributes, *(event for _, event in span.events))
-        if isinstance(value := each.get("gen_ai.evaluation.score.value"), int | float)
+        if (value := number(each.get("gen_ai.evaluation.score.value"))) is not None
         and 0 <= value <= 1
         and _OUTCOME.search(word(each.get("gen_ai.evaluation.name")))
     ]
-    return float(scores[-1]) if scores else None
+    return scores[-1] if scores else None
 
 
 def _values(span: Span) -> Fields:
@@ -257,7 +260,7 @@ def _by_number(values: Fields, prefix: str) -> list[Fields]:
     for key, value in values.items():
         if key.startswith(prefix) and (match := _NUMBERED.fullmatch(key, len(prefix))):
             found.setdefault(int(match[1]), {})[match[2]] = value
-    return [found[number] for number in sorted(found)]
+    return [found[at] for at in sorted(found)]
 
 
 def _from_choice(choice: Fields) -> Fields:

@@ -20,7 +20,7 @@ from memory_ops.ledger.parts import NewPart, QueueName
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.histories import History
 from memory_ops.models.ids import now
-from memory_ops.models.jobs import Job
+from memory_ops.models.jobs import Job, Skip
 from memory_ops.models.sources import Trajectory, TrajectoryBatch
 from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.identity import RunRef, run_name
@@ -34,8 +34,13 @@ _MOST_IN_A_SWEEP = 100
 
 
 def submit_trajectories(
-    engine: Engine, workspace: str, batch: TrajectoryBatch, idempotency_key: str | None = None
+    engine: Engine,
+    workspace: str,
+    batch: TrajectoryBatch,
+    idempotency_key: str | None = None,
+    skipped: Sequence[Skip] = (),
 ) -> Job:
+    """`skipped` is what reading the batch left out."""
     check_items(engine, batch.trajectories, "trajectories")
     for position, trajectory in enumerate(batch.trajectories):
         check_length(engine.settings, trajectory.messages, f"trajectories[{position}].messages")
@@ -48,7 +53,8 @@ def submit_trajectories(
 
     def plan(db: Connection, job_id: str) -> Plan:
         store = partial(_store, engine, db, workspace, job_id=job_id)
-        return plan_without_late(db, workspace, arrivals, store)
+        planned = plan_without_late(db, workspace, arrivals, store)
+        return replace(planned, skipped=[*skipped, *planned.skipped])
 
     if any(each.source.run_name and each.source.score is not None for each in sendings):
         record_now(engine, workspace)

@@ -1,6 +1,14 @@
 """OpenHands' events: actions and observations, as its trajectories and its SDK write them."""
 
-from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, word
+from memory_ops.models.dialects.values import (
+    Fields,
+    dig,
+    exit_code,
+    fields_of,
+    first,
+    items_of,
+    word,
+)
 
 _SOURCES = ("user", "agent", "environment", "hook")
 # These steer the program, and nobody said them to the model.
@@ -19,6 +27,10 @@ def messages(event: Fields) -> list[Fields]:
     return [said | {"time": event.get("time")}] if said else []
 
 
+def _is_failure(code: object) -> bool:
+    return exit_code(code) not in (None, 0, -1)  # -1 means that it is still running
+
+
 def _from_sdk(event: Fields) -> Fields | None:
     link = event.get("tool_call_id")
     if "llm_message" in event:
@@ -32,7 +44,7 @@ def _from_sdk(event: Fields) -> Fields | None:
         return None
     seen = fields_of(event.get("observation"))
     refusal = first(event, "error", "rejection_reason") or seen.get("error")
-    failed = refusal or seen.get("is_error") or seen.get("exit_code") not in (None, 0, -1)
+    failed = refusal or seen.get("is_error") or _is_failure(seen.get("exit_code"))
     content = refusal or first(seen, "content", "output", "message")
     return {"role": "tool", "tool_call_id": link, "content": content, "is_error": bool(failed)}
 
@@ -58,7 +70,7 @@ def _from_trajectory(event: Fields) -> Fields | None:
     if not kind or kind in _INTERNAL or event.get("cause") is None:
         return None
     code = dig(event, "extras", "metadata", "exit_code") or dig(event, "extras", "exit_code")
-    failed = kind in ("error", "user_rejected") or code not in (None, 0, -1)
+    failed = kind in ("error", "user_rejected") or _is_failure(code)
     return {
         "role": "tool",
         "tool_call_id": event["cause"],

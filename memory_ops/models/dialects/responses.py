@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, word
+from memory_ops.models.dialects.values import (
+    Fields,
+    dig,
+    exit_code,
+    fields_of,
+    first,
+    items_of,
+    word,
+)
 
 _RESULTS = ("_call_output", "_call_result", "tool_search_output")
 _BOOKKEEPING = (
@@ -65,4 +73,6 @@ def _result(item: Fields) -> Fields:
 
 def _exited_badly(output: Any) -> bool:
     outcomes = [fields_of(dig(command, "outcome")) for command in items_of(output)]
-    return any(each.get("exit_code") or each.get("type") == "timeout" for each in outcomes)
+    return any(
+        exit_code(each.get("exit_code")) or each.get("type") == "timeout" for each in outcomes
+    )

@@ -5,6 +5,7 @@ from typing import Any
 from memory_ops.models.dialects.values import (
     Fields,
     dig,
+    exit_code,
     fields_of,
     first,
     items_of,
@@ -82,7 +83,7 @@ def _opencode_call(part: Fields) -> Fields | None:
     if part.get("type") != "tool":
         return None
     state = fields_of(part.get("state"))
-    status, code = word(state.get("status")), dig(state, "metadata", "exit")
+    status, code = word(state.get("status")), exit_code(dig(state, "metadata", "exit"))
     start, end = (time_of(dig(state, "time", edge)) for edge in ("start", "end"))
     return {
         "id": part.get("call_id"),

@@ -1,6 +1,7 @@
 """Looking into JSON of unknown shape, and saying where it is at fault."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -66,6 +67,19 @@ def first(fields: Fields, *keys: str) -> Any:
 def word(value: Any) -> str:
     """A role, a type or a status, ready to be compared."""
     return value.strip().lower() if isinstance(value, str) else ""
+
+
+def number(value: Any) -> float | None:
+    """Some exporters quote their numbers."""
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return found if math.isfinite(found) else None
+
+
+def exit_code(value: Any) -> int | None:
+    return None if (code := number(value)) is None else int(code)
 
 
 def decoded(value: Any) -> Any:

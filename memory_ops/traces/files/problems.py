@@ -11,7 +11,7 @@ from memory_ops.traces.files.json_text import NOT_UNICODE
 from memory_ops.traces.trace import UNKNOWN_FORMAT
 
 _MAX_PROBLEMS = 3
-_NOT_JSON = "not valid JSON at column 1: Expecting value"
+NOT_JSON = "not valid JSON at column 1: Expecting value"
 
 
 class NoTrace(BadRecord):
@@ -36,8 +36,8 @@ def in_one_line(name: str, faults: list[BadRecord]) -> list[BadRecord]:
     rest = f" ({faults[-1].problem})" if isinstance(faults[-1], GaveUp) else ""
     if unknown := next((fault for fault in faults if isinstance(fault, NoTrace)), None):
         return [NoTrace(name, unknown.problem + rest)]
-    if faults[0].problem.startswith(_NOT_JSON) and faults[0].place == f"{name}:1":
-        return [BadRecord(name, f"this is no trace: it isn't JSON{rest}")]
+    if faults[0].problem.startswith(NOT_JSON) and faults[0].place == f"{name}:1":
+        return [BadRecord(name, f"this is no trace: line 1 isn't JSON{rest}")]
     return faults[:1] if faults[0].problem == NOT_UNICODE else faults
 
 

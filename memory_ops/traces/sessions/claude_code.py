@@ -51,6 +51,8 @@ class ClaudeCode(Log):
                 note_unread("line", line.get("type"))
         elif not any(map(line.get, _NOT_SAID)) and message.get("model") != "<synthetic>":
             session = self.session(run_id)
+            if "parent_tool_use_id" in line:  # printed, so a resumed session has only its new turn
+                session.run_id = None
             session.cwd = session.cwd or line.get("cwd")
             said = blocks.messages({"role": kind, "content": message.get("content")})
             for at, each in enumerate(said):

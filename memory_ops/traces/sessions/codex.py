@@ -5,7 +5,16 @@ import shlex
 from typing import Any
 
 from memory_ops.models.dialects import responses
-from memory_ops.models.dialects.values import Fields, decoded, dig, fields_of, first, items_of, word
+from memory_ops.models.dialects.values import (
+    Fields,
+    decoded,
+    dig,
+    exit_code,
+    fields_of,
+    first,
+    items_of,
+    word,
+)
 from memory_ops.models.messages import Message
 from memory_ops.models.unread import note_unread
 from memory_ops.traces.sessions.session import Log, Session, command_result, typed
@@ -118,7 +127,7 @@ class Codex(Log):
         self._results[link] = self._session.put(None, said, time)
 
     def _event(self, event: Fields, time: Any) -> None:
-        link, code = str(first(event, "call_id", "id")), event.get("exit_code")
+        link, code = str(first(event, "call_id", "id")), exit_code(event.get("exit_code"))
         if word(event.get("type")) not in ("exec_command_end", "commandexecution"):
             outcome = fields_of(event.get("result"))
             if (
@@ -129,7 +138,7 @@ class Codex(Log):
             ):
                 self._endings[link] = {"is_error": True}
             return
-        if type(code) is not int:
+        if code is None:
             return
         ending = command_result(str(first(event, "aggregated_output", "stderr") or ""), code)
         if answered := self._results.get(link):  # it was still running when its call returned
@@ -140,14 +149,15 @@ class Codex(Log):
             self._endings[link] = ending
         elif self._script:
             self._calls[self._script].tool_calls = []
-            call = {"id": link, "name": "exec_command", "arguments": {"cmd": _command(event)}}
+            command = shell_line(list(map(str, items_of(event.get("command")))))
+            call = {"id": link, "name": "exec_command", "arguments": {"cmd": command}}
             self._session.put(None, {"role": "assistant", "tool_calls": [call]}, time)
             self._session.put(None, ending | {"tool_call_id": link}, time)
 
 
 def _outcome(text: str) -> Fields:
     body = fields_of(decoded(text))
-    if type(code := dig(body, "metadata", "exit_code")) is int:
+    if (code := exit_code(dig(body, "metadata", "exit_code"))) is not None:
         return command_result(str(body.get("output") or ""), code)
     if not (header := _HEADER.match(text)):
         return {"is_error": True} if _REFUSED.match(text) else {}
@@ -164,6 +174,6 @@ def _only_waits(said: Message) -> bool:
     return any(call.name == "write_stdin" for call in said.tool_calls)
 
 
-def _command(event: Fields) -> str:
-    words = list(map(str, items_of(event.get("command"))))
+def shell_line(words: list[str]) -> str:
+    """Without the shell that Codex starts to run it."""
     return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)

@@ -12,15 +12,17 @@ from memory_ops.traces.sessions.claude_code import ClaudeCode
 from memory_ops.traces.sessions.codex import Codex
 from memory_ops.traces.sessions.gemini_cli import GeminiCli
 from memory_ops.traces.sessions.session import Log
+from memory_ops.traces.sessions.streams import CodexStream, GeminiStream
 from memory_ops.traces.trace import Trace
 
 EMPTY = "this is no trace: it is a log of events, and none of them is a message"
-_LOGS: tuple[type[Log], ...] = (ClaudeCode, Codex, GeminiCli)
+_LOGS: tuple[type[Log], ...] = (Codex, GeminiCli, CodexStream, GeminiStream, ClaudeCode)
 
 
 def log_of(line: Any) -> type[Log] | None:
     fields = fields_of(line)
-    if "messages" in fields or is_message(fields):
+    # With no `subtype`, the type `system` is a LangChain message.
+    if "messages" in fields or (is_message(fields) and "subtype" not in fields):
         return None
     return next((log for log in _LOGS if log.matches(fields)), None)
 
@@ -47,4 +49,6 @@ def matches(record: Fields) -> bool:
 
 
 def traces(record: Fields) -> list[Trace]:
-    return traces_in(GeminiCli(), [record])
+    """Versions that wrote one object began another, with the same id, at each compression."""
+    names = [str(name) for key in ("session_id", "start_time") if (name := record.get(key))]
+    return traces_in(GeminiCli(), [record | {"session_id": "/".join(names)}])

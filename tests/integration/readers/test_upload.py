@@ -87,3 +87,13 @@ def test_another_sites_page_cannot_post_a_form(make_rig):
     rig, files = make_rig(), {"file": ("f", json.dumps(runs.refund()))}
     answer = rig.http.post(URL, files=files, headers={"Origin": "https://example.com"})
     assert (answer.status_code, rig.client.list_jobs().total) == (403, 0)
+
+
+@pytest.mark.parametrize("padding", [0, 100_000])
+def test_what_was_not_understood_is_reported_by_either_route(make_rig, padding):
+    client = make_rig().client
+    blocks = [{"type": "text", "text": "Hello" + " " * padding}, {"type": "hologram"}]
+    run = {"messages": [{"role": "user", "content": blocks}]}
+    [skip] = client.add_trajectories("w", [run]).result.skipped
+    assert (skip.reason, "block of type hologram (1)" in skip.detail) == ("unread", True)
+    assert client.ingest("w", write(run)).unread == {"block of type hologram": 1}

@@ -1,4 +1,5 @@
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from memory_ops.traces.batch import TraceBatch
 from memory_ops.traces.files.runs import BadRecord, read_trajectories
 from memory_ops.traces.sessions.logs import log_of, messages_in
 from memory_ops.traces.steps import steps_of
+from tests.unit.readers.test_formats import slots
 
 TIME = {"timestamp": "2026-03-01T10:00:00Z"}
 FAILURE = "Exit code 2\nno rule for tests"
@@ -230,3 +232,68 @@ def test_gemini_clis_older_single_object_reads_like_its_lines():
     header, *lines = LOGS["Gemini CLI"]
     [record] = read([header | {"messages": [line for line in lines if "id" in line]}])
     assert record.trajectory == read(LOGS["Gemini CLI"])[0].trajectory
+
+
+def test_two_older_chats_of_one_session_do_not_replace_each_other():
+    header, *lines = LOGS["Gemini CLI"]
+    chats = [header | {"startTime": start, "messages": lines[:1]} for start in ("1", "2")]
+    assert len({record.trajectory.run_id for record in read(chats)}) == 2
+
+
+def ran(command, **outcome):
+    item = {"type": "command_execution", "command": f"bash -lc '{command}'", **outcome}
+    return {"type": "item.completed", "item": item}
+
+
+def printed_by_claude(line):
+    return {**line, "session_id": line["sessionId"], "parent_tool_use_id": None}
+
+
+PRINTED = {
+    "Claude Code": [
+        {"type": "system", "subtype": "init", "session_id": "s"},
+        *map(printed_by_claude, claude_step(1, "make tests", FAILURE, True)),
+        printed_by_claude(claude("e", "assistant", "Done")),
+        {"type": "result", "subtype": "success", "session_id": "s"},
+    ],
+    "Codex": [
+        {"type": "thread.started", "thread_id": "s"},
+        ran("make tests") | {"type": "item.started"},
+        ran("make tests", aggregated_output="no rule for tests", exit_code="2"),
+        {"type": "item.completed", "item": {"type": "agent_message", "text": "Done"}},
+    ],
+    "Gemini CLI": [
+        {"type": "init", "session_id": "s", "model": "m"},
+        {"type": "tool_use", "tool_name": "sh", "tool_id": "c", "parameters": {"c": "make tests"}},
+        {"type": "tool_result", "tool_id": "c", "status": "error", "error": {"message": FAILURE}},
+        *({"type": "message", "role": "assistant", "content": text} for text in ("Do", "ne")),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_what_a_program_prints_as_json_is_a_run_with_no_id(name):
+    [record] = read(PRINTED[name])
+    [(arguments, *outcome)] = outcomes(record)
+    assert (record.format, record.trajectory.run_id) == (name, None)
+    assert ([*arguments.values()], outcome) == (["make tests"], [FAILURE, True])
+    assert words(record) == [("assistant", "Done")]
+
+
+def test_another_programs_event_does_not_swallow_the_messages_after_it():
+    said = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    records = read([{"type": "start", "session_id": "s"}, *said])
+    assert [words(r) for r in records if not isinstance(r, BadRecord)] == [
+        [("user", "Hi"), ("assistant", "Hello")]
+    ]
+
+
+@pytest.mark.parametrize("lines", [*LOGS.values(), *PRINTED.values()], ids=range(6))
+def test_a_damaged_log_is_read_or_refused_and_never_crashes(lines):
+    chance = random.Random(0)
+    junk = [None, True, -1, 10**30, 1.5, "", "x", "[1]", "{}", [], [[]], [None], {}, {"a": {}}]
+    for _ in range(120):
+        damaged = json.loads(json.dumps(lines))
+        holder, key = chance.choice(list(slots(damaged)))
+        holder[key] = chance.choice(junk)
+        assert read(damaged)

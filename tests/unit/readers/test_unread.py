@@ -101,3 +101,14 @@ def test_a_call_in_text_is_read_unless_it_is_only_shown():
 def test_a_platforms_verdict_is_the_score(case, score):
     [record] = read(json.dumps(more_traces.FORMATS[case][2]))
     assert record.trajectory.score == score
+
+
+def test_an_exit_code_in_quotes_is_still_a_number():
+    def ran(code):
+        state = {"status": "completed", "output": "out", "metadata": {"exit": code}}
+        return {
+            "info": {"role": "assistant"},
+            "parts": [{"type": "tool", "tool": "sh", "state": state}],
+        }
+
+    assert [step[3] for step in steps_in([ran("0"), ran("1"), ran(2)])] == [False, True, True]
