@@ -58,6 +58,7 @@ class CallRecord(Record):
     task: Words | None = None
     input: Data | Words
     output: Words
+    facts: Redacted[dict[str, JsonValue]] | None = None
 
     @model_validator(mode="after")
     def _failures_have_a_class(self) -> Self:
@@ -102,11 +103,6 @@ class FormerCallRecord(Record):
     tool: Label
     source_id: SourceId | None = None
     user: Label | None = None
-
-
-class FactsRecord(Record):
-    call_id: Hex
-    facts: Redacted[dict[str, JsonValue]]
 
 
 class RuleRecord(Record):
@@ -154,7 +150,7 @@ def _add_calls(merge: Merge, records: Sequence[CallRecord]) -> None:
     db, workspace = merge.db, merge.workspace
     stored = tool_calls.known(db, workspace, "id", [its.id for its in records])
     by_id = {
-        its.id: with_resend_key(Call(**its.model_dump(exclude={"line"})))
+        its.id: with_resend_key(Call(**its.model_dump(exclude={"line", "facts"})))
         for its in records
         # A run that the workspace has under another id or in a later form has its own calls.
         if its.id not in stored
@@ -164,10 +160,7 @@ def _add_calls(merge: Merge, records: Sequence[CallRecord]) -> None:
     calls = list(by_id.values())
     repeats = resent(db, workspace, calls)
     record(db, workspace, merge.job_id, [c for at, c in enumerate(calls) if at not in repeats])
-
-
-def _add_facts(merge: Merge, records: Sequence[FactsRecord]) -> None:
-    rules.save_facts(merge.db, merge.workspace, {its.call_id: its.facts for its in records})
+    rules.save_facts(db, workspace, {r.id: r.facts for r in records if r.facts and r.id in by_id})
 
 
 def _add_guides(merge: Merge, records: Sequence[GuideRecord]) -> None:
@@ -210,9 +203,6 @@ def _seqs(merge: Merge, call_ids: Iterable[str | None]) -> dict[str | None, int]
 _read_calls = partial(tool_pairs.reports, names=CallRecord.model_fields)
 RECORDS = (
     RecordType("tool_call", CallRecord, tool_tables.tool_calls, _read_calls, _add_calls),
-    RecordType(
-        "call_facts", FactsRecord, tool_tables.tool_calls, rules.facts_of_expired_runs, _add_facts
-    ),
     RecordType("guide", GuideRecord, guide_tables.guides, _read_guides, _add_guides),
     RecordType("guide_verdict", VerdictRecord, guide_verdicts, guides.all_verdicts, _add_verdicts),
     RecordType("guide_edit", AdviceRecord, guide_edits, _read_advice, _add_advice),

@@ -26,13 +26,13 @@ NESTED = {"contribution_sources": Link, "personal_claims": Claim}
 LEFT_OUT = {
     "the store's": "workspaces api_keys token_use audit index_generations outages",
     "work": "jobs parts turns reverts index_pending guide_schedule import_uploads import_chunks",
-    "worked out again from the calls": "tool_tallies tool_tasks paired_calls",
+    "worked out again from the calls": "tool_tallies tool_tasks paired_calls rule_schedule",
     "about work and erasures under way": "import_users erasure_marks spans span_traces",
     "true only where the experiment ran": "runs servings holdouts experiments run_fences",
 }
 COLUMNS_LEFT_OUT = {
     "given by the import": "seq workspace job_id part_id statements_part facts_part since",
-    "worked out again": "wording_key embedded_with vector task_key run_name",
+    "worked out again": "wording_key embedded_with vector task_key run_name rule_for",
     "worked out again, to pair calls": "way input_key output_key not_before not_after",
     "written as ids": "contribution message call_seq call_seqs state",
 }

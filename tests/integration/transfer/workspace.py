@@ -31,6 +31,7 @@ def fill(rig):
     rig.learn(runs.rejected_push("main", run_id="push"))
     rig.learn(PUSH)
     rig.client.add_tool_calls("w", by_three(failed(3)))
+    rig.finish(rig.client.add_rule("w", TOOL, [], "Ask for ten rows at a time."))
     for tool in ("bash", TOOL):
         rig.finish(rig.client.update_guide("w", tool))
     tell(rig, "w", "I work at Acme", month=1)

@@ -1,6 +1,6 @@
 """Queries on what is kept beside rules, and on the calls that they are learned from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,10 +8,8 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from memory_ops.kinds.tool.ledger.rule_tables import tool_rules
 from memory_ops.kinds.tool.ledger.tool_tables import tool_calls
-from memory_ops.ledger import export_rows
 from memory_ops.ledger.statements import bound_in, delete_in, put
 from memory_ops.ledger.tables import sources
-from memory_ops.ledger.undo_tables import sealed_sources
 
 
 class Backing(NamedTuple):
@@ -101,14 +99,3 @@ def save_facts(db: Connection, workspace: str, facts: Mapping[str, dict[str, Any
     if facts:
         rows = [{"of": workspace, "call": id_, "facts": its} for id_, its in facts.items()]
         db.execute(_SAVE_FACTS, rows)
-
-
-def facts_of_expired_runs(db: Connection, workspace: str) -> Iterator[export_rows.Row]:
-    """Those of any other run can be worked out again."""
-    expired = select(sealed_sources.c.source_id).filter_by(workspace=workspace, expired=True)
-    query = select(tool_calls.c.id.label("call_id"), tool_calls.c.facts).where(
-        tool_calls.c.workspace == workspace,
-        tool_calls.c.source_id.in_(expired),
-        tool_calls.c.facts.is_not(None),
-    )
-    return export_rows.stream(db, query.order_by(tool_calls.c.seq))

@@ -13,6 +13,7 @@ from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
 from memory_ops.ledger import export_rows
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.tool_keys import search_keys, span_of
+from memory_ops.ledger.undo_tables import sealed_sources
 
 _CANDIDATES = 20
 _OTHER = {"direct": "run", "run": "direct"}
@@ -98,9 +99,15 @@ def reports(db: Connection, workspace: str, names: Iterable[str]) -> Iterator[ex
         paired_calls.c.call_id == tool_calls.c.id
     )
     is_single = paired_calls.c.id.is_(None)
+    # The facts of any other run's calls can be worked out again.
+    expired = select(sealed_sources.c.source_id).filter_by(workspace=workspace, expired=True)
     query = (
         select(
-            *(case((is_single, tool_calls.c[n]), else_=paired_calls.c[n]).label(n) for n in columns)
+            case((tool_calls.c.source_id.in_(expired), tool_calls.c.facts)).label("facts"),
+            *(
+                case((is_single, tool_calls.c[n]), else_=paired_calls.c[n]).label(n)
+                for n in columns
+            ),
         )
         .outerjoin_from(tool_calls, paired_calls, its_reports)
         .where(tool_calls.c.workspace == workspace)
