@@ -13,14 +13,13 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from memory_ops.kinds.task.playbooks.episode import Episode
-from memory_ops.kinds.task.playbooks.verbs import says_verb, verb_of
+from memory_ops.kinds.task.playbooks.verbs import says_verb, verb_of, without_verbs
 from memory_ops.models.ids import digest
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.vocabulary import PLAIN
 from memory_ops.text.words import topics
 
 # How alike the requests' words must be, the less the more else agrees.
-_WITH_THE_SAME_STEPS = 0.1
 _WITH_THE_SAME_VERB = 0.25
 _BY_WORDS_ALONE = 0.45
 _USUAL = 1 / 3
@@ -57,6 +56,10 @@ class RequestKind(BaseModel):
     def words(self) -> Counter[str]:
         return Counter(topic for text in self.requests for topic in topics_in(text))
 
+    @cached_property
+    def subjects(self) -> set[str]:
+        return {topic for text in self.requests for topic in topics_in(without_verbs(text))}
+
     def asks_for(self, other: Self) -> bool:
         """Whether most of its requests have the verb of the other's goal."""
         return 2 * sum(says_verb(text, other.verb) for text in self.requests) > len(self.requests)
@@ -76,9 +79,8 @@ def _fit(episode: RequestKind, playbook: RequestKind) -> tuple[int, float] | Non
     alike = _cosine(episode.words, playbook.words)
     # One tool may send a report and an apology, but then neither words nor look-ups agree.
     share_a_look = not set(episode.looks).isdisjoint(playbook.looks)
-    is_related = (
-        alike >= _WITH_THE_SAME_STEPS or share_a_look or not (episode.looks and playbook.looks)
-    )
+    share_a_subject = not playbook.words.keys().isdisjoint(episode.subjects)
+    is_related = share_a_subject or share_a_look or not (episode.looks and playbook.looks)
     if episode.goal and playbook.goal:
         return (4, alike) if episode.goal == playbook.goal and is_related else None
     # The same words may call for another change, or for none. That is a branch.
