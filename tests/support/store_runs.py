@@ -9,7 +9,7 @@ THINGS = ("lamp", "kettle", "blanket", "ladder", "tent", "scarf", "drill", "mirr
 def looking(number, request, **order):
     """A run up to where the agent has read the order. `request` may name a `{thing}`."""
     email, account, order_id = f"c{number}@example.org", f"U{700 + number}", f"W{4000 + number}"
-    wrapped = number % 2 == 0  # it decides nothing
+    wrapped = number % 4 < 2  # it decides nothing
     return [
         POLICY,
         user(f"{request.format(thing=THINGS[number % len(THINGS)])} My email is {email}."),

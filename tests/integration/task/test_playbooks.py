@@ -12,6 +12,11 @@ from tests.support.store_runs import cancelling, readdressing
 CANCEL = "Hello, I'd like to cancel the order that I placed yesterday."
 
 
+@pytest.fixture
+def rig(make_rig):
+    return make_rig()
+
+
 def playbooks(rig, **filters):
     found = rig.memories(kind="task", **filters)
     return [memory for memory in found if memory.metadata["type"] == "playbook"]
@@ -22,7 +27,8 @@ def branching(start=0):
     return [cancelling(start + at, status) for at, status in enumerate(statuses)]
 
 
-def test_one_playbook_is_revised_as_runs_arrive(rig):
+def test_one_playbook_is_revised_as_runs_arrive(make_rig, database_url):
+    rig = make_rig(database_url=database_url)
     [playbook_id] = rig.learn(cancelling(10)).result.created
     assert "If " not in rig.client.retrieve("w", CANCEL).text
 
@@ -36,7 +42,8 @@ def test_one_playbook_is_revised_as_runs_arrive(rig):
     )
 
 
-def test_workers_that_meet_a_new_kind_at_once_make_one_playbook(rig):
+def test_workers_that_meet_a_new_kind_at_once_make_one_playbook(make_rig, database_url):
+    rig = make_rig(database_url=database_url)
     job = rig.client.add_trajectories("w", list(map(cancelling, range(4))))
     with ThreadPoolExecutor(4) as workers:
         list(workers.map(lambda _: make_runner(rig.engine).run_next("direct"), range(4)))
@@ -72,7 +79,7 @@ def test_a_revert_takes_back_the_lines_that_its_runs_taught(rig):
     [before] = playbooks(rig)
     job = rig.learn(*branching())
 
-    rig.finish(rig.client.revert_job("w", job.id))
+    rig.finish(rig.client.revert_job(job.id))
 
     [after] = playbooks(rig)
     assert (after.id, after.content, after.support) == (before.id, before.content, 2)

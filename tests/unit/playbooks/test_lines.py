@@ -127,7 +127,7 @@ def test_a_cure_is_never_a_step_without_its_symptom(text):
     def repair(n, *faults):
         status = lambda: "\n".join(
             f"{f}: {'ON' if f in left else 'OFF'}" for f in ("Flight Mode", "Saver")
-        )  # noqa: E731
+        )
         left, steps = set(faults), []
         for fault in faults:
             steps += call("check_status", {}, status(), by="user")

@@ -98,13 +98,16 @@ def _also_asked(runs: Runs, shown: set[str]) -> Iterator[Line]:
 
 
 def _not_always(runs: Runs, shown: set[str]) -> Iterator[Line]:
-    """No result's value shows why some successes changed nothing, but their look-ups show where."""
-    idle, changes = runs.idle, [k for k, s in runs.latest.items() if s.changes and k in shown]
-    checks = Counter(step.key for each in idle for step in each.steps if not step.hands_over)
+    """No value shows why some successes did without the change, but their look-ups show where."""
+    changes = [key for key, step in runs.latest.items() if step.changes and key in shown]
+    if not changes:
+        return
+    change = runs.goal if runs.goal in changes else changes[-1]
+    idle = [each for each in runs.successes if change not in each.by_key]
+    checks = Counter(step.key for each in idle for step in each.steps if step.only_looks)
     usual = [key for key, n in checks.most_common(_MOST_CHECKS) if n >= _SOMETIMES * len(idle)]
-    if changes and usual and len(idle) >= _SOMETIMES * len(runs.successes):
+    if usual and len(idle) >= _SOMETIMES * len(runs.successes):
         listed = runs.say.alternatives.join(map(runs.name, usual))
-        change = runs.goal if runs.goal in changes else changes[-1]
         text = runs.say.no_change_needed.format(checks=listed, step=runs.name(change))
         yield Line("branch idle", "branch", text, idle, tuple(usual), runs.count(idle))
 

@@ -12,10 +12,11 @@ from memory_ops.kinds.tool.guides.exact import excess_p
 from memory_ops.memories.shared_text import Reader, may_show
 from memory_ops.models.quotes import Quote
 from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, words_in
-from memory_ops.text.words import name_parts, topics
+from memory_ops.text.words import name_parts, topics, word_set
 
 _ALPHA = 0.05
 _MOSTLY = 0.85
+_STATUS = word_set("status state stage 状态")  # the first field that anyone would look at
 
 Seen = list[tuple[Episode, set[State]]]
 
@@ -60,8 +61,9 @@ def condition_for(
             is_its_check = (
                 not (runs.is_guided and key) or check_before(key, takers) == split.state.step
             )
-            holds = is_its_check and tasks(split.having) > 1 and chance * max(1, guesses) <= _ALPHA
-        if holds and _may_be_shown(runs, split):
+            tries = 1 if _STATUS.intersection(name_parts(split.state.field)) else max(1, guesses)
+            holds = is_its_check and tasks(split.having) > 1 and round(chance * tries, 6) <= _ALPHA
+if holds and _may_be_shown(runs, split):
             proven.append((-named, -hits, chance, split.text))
     return min(proven)[-1] if proven else None
 

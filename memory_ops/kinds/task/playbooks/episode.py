@@ -42,6 +42,10 @@ class Step(BaseModel):
     after: str | None = None
     """The step before it, passing over the user's own changes."""
 
+    @property
+    def only_looks(self) -> bool:
+        return not (self.changes or self.hands_over)
+
 
 class State(NamedTuple):
     """Something that a result said. `field` is empty for a line of text."""

@@ -3,6 +3,7 @@
 A playbook's vector is the mean of its requests', so closeness says how typical a request is of it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -25,7 +26,8 @@ _ENOUGH = 5.0
 _ALL_WORDS_KNOWN = 2.5
 
 _ALMOST_AS_GOOD = 0.7
-_WORDS_THAT_SETTLE_IT = 3
+_MANY_WORDS = 4
+_OFTEN = 1 / 3
 _MOST_RULES = 3
 
 
@@ -93,13 +95,18 @@ class _Subject:
         known = self._topics & topics_in(searched_text(item.candidate).replace("_", " "))
         by_words = _ALL_WORDS_KNOWN * len(known) / max(1, len(self._topics))
         found = (item.closeness + by_words) / _ENOUGH
-        # Only a doubtful request is embedded again.
-        if found < self._question.floor or len(known) >= min(
-            _WORDS_THAT_SETTLE_IT, len(self._topics)
-        ):
+        if found < self._question.floor or self._is_usual(known, item.candidate.cues):
             return found
+        # Other words may mean the same, which only the subject's own vector can tell.
         alone = Found(self._query.vector, [item.candidate])
         return ((closenesses(self._query.embedder, alone)[0] or 0) + by_words) / _ENOUGH
+
+    @staticmethod
+    def _is_usual(known: set[str], requests: Sequence[str]) -> bool:
+        having = Counter(topic for text in requests for topic in known & topics_in(text))
+        return len(known) >= _MANY_WORDS or any(
+            n >= _OFTEN * len(requests) for n in having.values()
+        )
 
 
 def _by_closeness(item: Ranked) -> Ranked:
