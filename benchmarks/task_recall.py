@@ -53,7 +53,7 @@ def learn(memory: remq.Remq, workspace: str, runs: list[Run]) -> str:
     """Says what it then holds."""
     for start in range(0, len(runs), BATCH):
         batch = [run.trajectory for run in runs[start : start + BATCH]]
-        job = memory.add_trajectories(workspace, batch, wait=3_600)
+        job = memory.add_trajectories(workspace, batch, wait=True)
         if job.status != "succeeded":
             raise SystemExit(f"Learning ended as {job.status}: {job.error}")
     held = memory.list_memories(workspace, kind="task", limit=1_000).items

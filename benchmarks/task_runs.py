@@ -46,10 +46,14 @@ class Run:
         return "\n".join(filter(None, lines))
 
 
+def read(path: Path) -> list[dict]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def read_runs(path: Path) -> list[Run]:
     """tau-bench's, tau2-bench's or WorkBench's, one a line."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        records = [json.loads(line) for line in lines]
+    records = read(path)
     if "traj" in records[0]:
         return [_tau(record) for record in records]
     if "reward_info" in records[0]:

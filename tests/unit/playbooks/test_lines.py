@@ -125,9 +125,11 @@ def test_a_fixed_error_is_a_pitfall_even_with_no_score(text):
 
 def test_a_cure_is_never_a_step_without_its_symptom(text):
     def repair(n, *faults):
-        status = lambda: "\n".join(
-            f"{f}: {'ON' if f in left else 'OFF'}" for f in ("Flight Mode", "Saver")
-        )
+        def status():
+            return "\n".join(
+                f"{f}: {'ON' if f in left else 'OFF'}" for f in ("Flight Mode", "Saver")
+            )
+
         left, steps = set(faults), []
         for fault in faults:
             steps += call("check_status", {}, status(), by="user")
@@ -141,7 +143,8 @@ def test_a_cure_is_never_a_step_without_its_symptom(text):
         "1. have the user run `check_status` [3/3]",
         '- If `Flight Mode` is "ON" in the result of `check_status`: have the user run'
         " `toggle_flight_mode`. [2/3]",
-        '- If `Saver` is "ON" in the result of `check_status`: have the user run `toggle_saver`. [2/3]',
+        '- If `Saver` is "ON" in the result of `check_status`: have the user run'
+        " `toggle_saver`. [2/3]",
     ]
 
 

@@ -39,7 +39,7 @@ def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
 
 def lines_of(runs: Runs) -> list[Line]:
     branches = list(explained_branches(runs))
-    steps = step_lines(runs, besides={key for line in branches for key in line.steps})
+    steps = step_lines(runs, branches)
     shown = {key for line in (*steps, *branches) for key in line.steps}
     is_explained = any(line.steps in ((), (runs.goal,)) for line in branches)
     branches += other_branches(runs, shown, is_explained)

@@ -63,7 +63,7 @@ def condition_for(
             )
             tries = 1 if _STATUS.intersection(name_parts(split.state.field)) else max(1, guesses)
             holds = is_its_check and tasks(split.having) > 1 and round(chance * tries, 6) <= _ALPHA
-if holds and _may_be_shown(runs, split):
+        if holds and _may_be_shown(runs, split):
             proven.append((-named, -hits, chance, split.text))
     return min(proven)[-1] if proven else None
 

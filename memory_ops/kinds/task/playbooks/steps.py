@@ -27,9 +27,12 @@ def main_runs(runs: Runs) -> list[Episode]:
     return done or [each for each in current if each.changes] or current
 
 
-def step_lines(runs: Runs, besides: set[str]) -> list[Line]:
-    """`besides` are the steps that a branch explains."""
-    main = main_runs(runs)
+def step_lines(runs: Runs, branches: Sequence[Line]) -> list[Line]:
+    """What the runs of the main way and of each branch have in common."""
+    besides = {key for line in branches for key in line.steps}
+    ours = {id(each) for each in main_runs(runs)}
+    ours.update(id(each) for line in branches if line.steps for each in line.episodes)
+    main = [each for each in runs.successes if id(each) in ours]
     counts = Counter(s.key for each in main for s in each.steps if not s.hands_over)
     shared = [
         k for k, n in counts.items() if k not in besides and _is_usual(runs, k, n / len(main))
