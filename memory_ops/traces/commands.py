@@ -25,8 +25,8 @@ _SQL_TABLE = re.compile(
 _CALLED = re.compile(r"(?<![\w.)\]])(?<!def )([A-Za-z_][\w.]{0,80})\(")
 
 _LOOKS = word_set(
-    "ag cat cd cmp cut df diff du echo egrep fd file find grep head jq less ls nl pgrep printf ps "
-    "pwd rg sleep sort stat tail tree uniq wc which"
+    "ag cat cd cmp cut df diff du echo egrep fd file find grep head jq less ls lsof netstat nl "
+    "pgrep printenv printf ps pwd rg sleep sort stat tail tree uname uniq wc which whoami"
 )
 _NO_SUBCOMMAND = _LOOKS | word_set(
     "awk bash chgrp chown cp curl export id kill ln mkdir mv node ping psql pytest python python3 "

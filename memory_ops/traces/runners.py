@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from memory_ops.text.words import word_set
 from memory_ops.traces.shell import SimpleCommand, unquoted
 
 Purpose = Literal["tests", "build", "lint"]
@@ -42,12 +43,16 @@ _PROGRAMS: dict[Purpose, re.Pattern[str]] = {
         r"ruff|flake8|pylint|mypy|pyright|eslint|biome|rubocop|golangci-lint|phpstan|lint\.sh"
     ),
 }
-_SUBCOMMANDS = ("run", "check", "discover", "./...", ".", "--")
+_SUBCOMMANDS = ("run", "check", "format", "discover", "./...", ".", "--")
 _SELECTS = re.compile(
     r"-k|-t|-g|-e|-run|-Dtest|--(?:grep|filter|tests?|name|example|testNamePattern|deselect)"
 )
 _TAKES_NO_VALUE = re.compile(r"-[qvxsb]+|--(?:verbose|quiet|run|failfast|no-[\w-]+)?")
-_NOT_A_RUN = ("--help", "-h", "--version", "--collect-only", "--co", "--list", "--watch", "--fix")
+# With these it doesn't run to an end, or it changes the files until they pass.
+_NOT_A_RUN = word_set(
+    "--help -h --version --collect-only --co --list --watch --fix --write -u --update "
+    "--updateSnapshot --snapshot-update"
+)
 _TESTS_RAN = re.compile(
     r"\bRan [1-9]\d* tests?|\b[1-9]\d* (?:passed|failed|passing|failing|examples?|runs|tests?)\b"
     r"|^(?:ok|--- FAIL:|PASS|not ok)\s|\bTests(?: run)?: +[1-9]|\b(?:Passed|Failed)[:!] ",
@@ -80,7 +85,8 @@ def invocations_in(line: Sequence[SimpleCommand]) -> list[Invocation]:
 def invocation_at(line: Sequence[SimpleCommand], at: int) -> Invocation | None:
     command = line[at]
     words = launched(command)
-    if not words or any(word in _NOT_A_RUN for word in words):
+    only_formats = words[1:2] == ("format",) and "--check" not in words
+    if not words or only_formats or not _NOT_A_RUN.isdisjoint(words):
         return None
     program, length = words[0].rpartition("/")[2], 1
     purpose = next((each for each, named in _PROGRAMS.items() if named.fullmatch(program)), None)

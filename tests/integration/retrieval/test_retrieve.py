@@ -154,14 +154,14 @@ def test_different_advice_comes_before_more_of_the_same(library, workspace):
     assert different in library.found("git push rejected", workspace, top_k=2)
 
 
-def test_a_dead_end_gives_way_to_a_fix_for_the_same_error(make_rig):
-    rig, error = make_rig(), "Error: vouchers cannot pay for upgrades"
+def test_an_error_has_no_lesson_until_a_run_gets_past_it(make_rig):
+    rig, error = make_rig(), "Error: vouchers cannot pay for upgrades, use a card"
     refused = [runs.user("Upgrade my seat."), runs.call("upgrade", {"pay": "voucher"}, error)]
 
     def types():
         return [each.metadata["type"] for each in rig.client.retrieve("w", error).memories]
 
     rig.learn(runs.run(*refused, score=0))
-    assert types() == ["failure"]
+    assert types() == []
     rig.learn(runs.run(*refused, runs.call("upgrade", {"pay": "card"}), score=0))
     assert types() == ["recovery"]

@@ -41,6 +41,7 @@ def test_a_command_may_come_as_a_list_or_under_another_name(facts):
     "steps",
     [
         [shell("ls tests"), shell("cat pytest.ini"), shell("grep -r jest ."), shell("git status")],
+        [shell("npx jest -u"), shell("ruff format .")],
         [shell("pip install pytest"), shell("pytest --version")],
         [shell("echo 'x = 1' > test.py"), shell("python test.py")],
         [failing("pytest", "ImportError: cannot import name 'x'")],

@@ -62,6 +62,19 @@ FIXES = {
         failing("npm install", "npm error ERESOLVE unable to resolve dependency tree"),
         shell("npm install --legacy-peer-deps"),
     ],
+    "Run `sudo service postgresql start`, then try again": [
+        failing("pytest -x", "E   psycopg.OperationalError: connection refused\n1 error"),
+        shell("sudo service postgresql start"),
+        shell("sleep 3 && pytest -x"),
+    ],
+    "Run it as `pnpm install`": [
+        failing("npm install", 'npm error Unsupported URL Type "workspace:"'),
+        shell("pnpm install"),
+    ],
+    "Run `git add <path>`, then try again": [
+        failing("git commit -m 'A b'", "nothing added to commit but untracked files present"),
+        shell("git add src/dates.py && git commit -m 'A b'"),
+    ],
     "Run `./prepare.sh`, then try again": [
         failing("./check.sh", "fixtures are missing"),
         shell("./prepare.sh"),
@@ -132,6 +145,19 @@ NOTHING = {
     "an unrelated command": [failing("make build", "make: *** No rule"), shell("ls -la")],
     "asking for help": [failing("git push", "fatal: no upstream"), shell("git push --help")],
     "running it again": [failing("npm test", REFUSED), shell("ls"), shell("npm test")],
+    "a linter's own corrections": [
+        failing("npm run lint", "1:1 error 'x' is never used"),
+        shell("npx eslint --fix . && npm run lint"),
+    ],
+    "deleting what is not the project's": [
+        failing("npm run build", "Error: ENOSPC: no space left"),
+        shell("rm -rf ~/Downloads && npm run build"),
+    ],
+    "taking the new output for right": [
+        failing("npx jest", "1 snapshot failed."),
+        shell("npx jest -u"),
+    ],
+    "taking more rights": [failing("make", "mkdir: Permission denied"), shell("sudo make")],
     "skipping a hook": [
         failing("git commit -m 'A b'", "error: the hook refused the commit"),
         shell("git commit --no-verify -m 'A b'"),

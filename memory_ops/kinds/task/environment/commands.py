@@ -1,5 +1,6 @@
 """The commands that test and build a project, what they need first, and those that don't exist."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from memory_ops.traces.shell import simple_commands
 _READ_CHARS = 100_000
 # What stops one of these is the state of one task's files, and not the way the project is set up.
 _HOUSEKEEPING = ("chmod", "cp", "curl", "gh", "git", "kill", "mkdir", "mv", "rm", "ssh", "tar")
+# These mend one moment's state, or change the project for good.
+_ONCE = re.compile(r"(?:sudo )?(?:p?kill|rm)\b|\w+ add |(?:p?npm|bun) i(?:nstall)?(?: -\S+)* [\w@]")
 
 
 class Ran(NamedTuple):
@@ -82,7 +85,8 @@ def set_up_in(errors: Sequence[MetError]) -> Iterator[Fact]:
         if failed is None or failed.script is not None or failed.command.program in _HOUSEKEEPING:
             continue
         for fix in met.fixes[-1:]:
-            if steps := [move.what for move in fix.moves if move.how == "first"]:
+            steps = [move.what for move in fix.moves if move.how == "first"]
+            if steps and fix.moves[-1].how == "first" and not any(map(_ONCE.match, steps)):
                 yield Fact(
                     topic="first",
                     subject=Ran(met.failed, failed).subject,

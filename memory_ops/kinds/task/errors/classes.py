@@ -13,8 +13,10 @@ MAX_CHARS = 200
 
 _ITEM = r"""(?:['"`][^'"`\n]{1,60}['"`]|(?<![\w.<-])(?=\w{1,60}[._]\w|<)[\w.<>-]{1,80})"""
 _LIST = re.compile(rf"{_ITEM}(?:, ?{_ITEM}){{2,}}(?:,? (?:or|and) {_ITEM})?(?:,? ?['\"`]?$)?")
+# Which shell spoke, or which line of which file.
 _SPEAKER = re.compile(
-    r"^(?:(?:<path>|(?:/bin/)?(?:ba|z|da)?sh|\(eval\)):(?: ?(?:line )?<number>:)? )+"
+    r"^(?:(?:<path>|(?:/bin/)?(?:ba|z|da)?sh|\(eval\)):(?: ?(?:line )?<number>:)? "
+    r"|\S{1,200}\.\w{1,5}(?:(?::<number>){1,2}|\(<number>,<number>\)): )+"
 )
 _NO_PROGRAM = re.compile(
     r"command not found: ([\w.+-]{1,40})|(?:^|: )([\w.+-]{1,40}): (?:command not found|not found$)"

@@ -22,6 +22,7 @@ from memory_ops.traces.runners import installs, launched, tests_ran
 _FAILED_TEST = re.compile(
     r"(?i)assert|\bexpect(?:ed|\()|^\W*(?:--- )?FAIL\b|^\W*\d+ (?:tests? )?fail|^FAILED \("
 )
+_REWRITES_FILES = re.compile(r" --(?:fix|write)\b|\b(?:\w*fmt|format|black|isort|lint:fix)(?: |$)")
 _RESTORES_FILES = re.compile(r"git (?:stash|checkout|restore|reset|revert|switch)\b")
 
 
@@ -89,11 +90,15 @@ def _is_same_job(old: Typed, new: Typed, failed: Action) -> bool:
     if old.command.program == missing_program(failed.step) != new.command.program:
         is_alike = likeness(old.command.program, new.command.program) > 0.7
         return before[1:] == after[1:] and (is_alike or (bool(before[1:]) and new.acts == old.acts))
+    if old.invocation:  # what is no check can't pass in a check's place
+        return False
     if new.invocation and new.invocation.purpose == "tests" and "test" in " ".join(before[:3]):
         return True
-    is_named = new.command.program in (failed.step.error or "") and before[1:] == after[1:]
+    is_akin = installs(old.command) and installs(new.command)
+    is_named = new.command.program in (failed.step.error or "")
+    is_replaced = (is_akin or is_named) and before[1:] == after[1:]
     is_longer = after[: len(before)] == before and len(before) > 1
-    return new.acts and (before == after[-len(before) :] or is_longer or is_named)
+    return new.acts and (before == after[-len(before) :] or is_longer or is_replaced)
 
 
 def _is_in_the_request(retry: Retry) -> bool:
@@ -108,8 +113,10 @@ def _is_in_the_request(retry: Retry) -> bool:
 
 def _may_edit(step: Typed, old: Typed) -> bool:
     """An agent patches files with scripts of its own too."""
-    restores = old.command.program != "git" and _RESTORES_FILES.match(" ".join(step.command.argv))
-    return bool(restores) or (step.script is not None and step.script != old.script)
+    line = " ".join(step.command.argv)
+    restores = old.command.program != "git" and _RESTORES_FILES.match(line)
+    is_a_script = step.script is not None and step.script != old.script
+    return bool(restores or _REWRITES_FILES.search(line)) or is_a_script
 
 
 def _steps(between: Sequence[Typed], error: str, old: Typed) -> list[Typed]:

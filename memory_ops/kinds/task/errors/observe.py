@@ -23,10 +23,11 @@ _TURNED_DOWN = re.compile(
     r"(?i)user (?:doesn't want to|rejected|denied|declined|cancell?ed)"
     r"|(?:rejected|cancell?ed|interrupted) by (?:the )?user"
 )
-# These get past a safeguard, and leave its reason in place.
+# These get past a safeguard and leave its reason in place, or destroy what may be wanted.
 _OVERRIDES = re.compile(
     r"--(?:force|no-verify|hard|insecure|break-system|skip-check)|\bpush\b.* -f\b|\bchmod .*777"
-    r"|\bforce\b\W{0,3}true|\bmode=hard|(?i:foreign_key\w* ?= ?(?:off|\?))|\bsudo\b(?!.* install)"
+    r"|\bforce\b\W{0,3}true|\bmode=hard|(?i:foreign_key\w* ?= ?(?:off|\?))|^rewrite sudo\b"
+    r"|\brm -\w*[rR].* (?:[~/*]|\.\.?$|\.git$)|\bgit clean|\bprune\b|(?i:\bdrop ?(?:db|table|data))"
 )
 
 
@@ -71,7 +72,9 @@ class _Reader:
         met: dict[str, MetError] = {}
         for index in failures[-_MOST_FAILURES:]:
             retry, fixes = self._fixes(index) or (None, [])
-            fixes = [fix for fix in fixes if self._run.attempt.score or not _overrides(fix)]
+            is_scored = self._run.attempt.score is not None
+            fixes = [_risky(fix) if _overrides(fix) else fix for fix in fixes]
+            fixes = [fix for fix in fixes if is_scored or not _overrides(fix)]
             error = self._error(self._run.actions[index], fixes)
             error = met.setdefault(error.key, error)
             error.followed_by += following(self._run, index)
@@ -138,7 +141,13 @@ def _is_the_projects(typed: Typed) -> bool:
 
 
 def _overrides(fix: Fix) -> bool:
-    return any(_OVERRIDES.search(f"{move.what} {move.using}") for move in fix.moves)
+    return any(
+        _OVERRIDES.search(f"{move.how} {move.what} {move.using}".strip()) for move in fix.moves
+    )
+
+
+def _risky(fix: Fix) -> Fix:
+    return fix.model_copy(update={"is_harmless": False})
 
 
 def _rests_on(retry: Retry, fixes: list[Fix]) -> list[Action]:

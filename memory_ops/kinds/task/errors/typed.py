@@ -14,6 +14,9 @@ from memory_ops.traces.runners import SETS_THE_SCENE, Invocation, invocation_at,
 from memory_ops.traces.shell import SimpleCommand, unquoted
 
 _MAX_CHARS = 200
+_OF_ONE_RUN = re.compile(
+    r"\s|^\d{4,}$|^[\w.+-]+@[a-z][\w-]*\.[a-z]"
+)  # a message, a pid, an address
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,17 @@ class Typed:
         if self.invocation:
             return shorten(self.invocation.form, _MAX_CHARS).replace("`", "'")
         command = self.command
+        is_staging = command.argv[:2] == ("git", "add")
         words = ["sudo"] if "sudo" in command.words[:1] else []
         words += [*command.variables, *command.argv[:1]]
         for word in command.argv[1:]:
             bare = unquoted(word)
             if self.script and bare.endswith(self.script):
                 word = "<script>"
-            elif " " in bare or "\n" in bare or bare in hidden or re.fullmatch(r"\d{4,}", bare):
-                word = "<path>" if re.fullmatch(r"\S*(?:/\S*|\.[a-z]{1,4})", bare) else "<value>"
+            elif bare in hidden or _OF_ONE_RUN.search(bare) or (is_staging and "." in bare[1:]):
+                word = (
+                    "<path>" if re.fullmatch(r"[^\s@]*(?:/\S*|\.[a-z]{1,4})", bare) else "<value>"
+                )
             words.append(word)
         scene = [] if self.sets_the_scene else scene_of(self.line, self.at)[0]
         return shorten(" && ".join([*scene, " ".join(words)]), _MAX_CHARS).replace("`", "'")
