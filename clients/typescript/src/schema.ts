@@ -473,6 +473,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/memories/{memory_id}/lines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Memory Lines
+         * @description A playbook's lines as its runs taught them, each with its evidence. Others have none.
+         */
+        get: operations["memory_lines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/memories/{memory_id}/rollback": {
         parameters: {
             query?: never;
@@ -1388,6 +1408,21 @@ export interface components {
              */
             workspaces: string[] | null;
         };
+        /** LineSource */
+        LineSource: {
+            /**
+             * Id
+             * @description The source's id.
+             */
+            id: string;
+            /**
+             * Positions
+             * @description Of the messages that show it, counted from 0.
+             */
+            positions: number[];
+            /** Succeeded */
+            succeeded: boolean | null;
+        };
         /** Memory */
         Memory: {
             /**
@@ -1482,6 +1517,29 @@ export interface components {
             version?: number | null;
             /** When To Use */
             when_to_use?: string | null;
+        };
+        /**
+         * MemoryLine
+         * @description One line of a playbook, with the runs that stand behind it.
+         */
+        MemoryLine: {
+            /** Runs */
+            runs: number;
+            /**
+             * Section
+             * @enum {string}
+             */
+            section: "step" | "branch" | "pitfall" | "note";
+            /**
+             * Sources
+             * @description The latest of those runs.
+             */
+            sources: components["schemas"]["LineSource"][];
+            /**
+             * Text
+             * @description With the words that shared text leaves out.
+             */
+            text: string;
         };
         /**
          * MemoryOutcomes
@@ -1773,6 +1831,15 @@ export interface components {
         Page_Memory_: {
             /** Items */
             items: components["schemas"]["Memory"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+            /** Total */
+            total: number;
+        };
+        /** Page[MemoryLine] */
+        Page_MemoryLine_: {
+            /** Items */
+            items: components["schemas"]["MemoryLine"][];
             /** Next Cursor */
             next_cursor: string | null;
             /** Total */
@@ -4142,6 +4209,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_MemoryVersion_"];
+                };
+            };
+        };
+    };
+    memory_lines: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                memory_id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MemoryLine_"];
                 };
             };
         };
