@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from memory_ops.models.dialects.chat import is_message
-from memory_ops.models.dialects.values import Fields, fields_of, refusal, within
+from memory_ops.models.dialects.values import Fields, fields_of, refusal, time_of, within
 from memory_ops.models.messages import Message
 from memory_ops.traces.sessions.claude_code import ClaudeCode
 from memory_ops.traces.sessions.codex import Codex
@@ -50,5 +50,7 @@ def matches(record: Fields) -> bool:
 
 def traces(record: Fields) -> list[Trace]:
     """Versions that wrote one object began another, with the same id, at each compression."""
-    names = [str(name) for key in ("session_id", "start_time") if (name := record.get(key))]
-    return traces_in(GeminiCli(), [record | {"session_id": "/".join(names)}])
+    run_id, start = record.get("session_id"), time_of(record.get("start_time"))
+    if run_id and start:
+        run_id = f"{run_id}/{int(start.timestamp())}"
+    return traces_in(GeminiCli(), [record | {"session_id": run_id}])

@@ -236,7 +236,7 @@ def test_gemini_clis_older_single_object_reads_like_its_lines():
 
 def test_two_older_chats_of_one_session_do_not_replace_each_other():
     header, *lines = LOGS["Gemini CLI"]
-    chats = [header | {"startTime": start, "messages": lines[:1]} for start in ("1", "2")]
+    chats = [header | {"startTime": start, "messages": lines[:1]} for start in (1e9, 2e9)]
     assert len({record.trajectory.run_id for record in read(chats)}) == 2
 
 
