@@ -34,7 +34,7 @@ _CHOICES: dict[Fact, tuple[Value, ...]] = {
     "source": ("result", "user", "system", "call", "nowhere"),
     "within": (True, False),
     "comparison": ("above", "equal", "below"),
-    "repeat": ("no", "worked", "just_failed", "failed", "rejected"),
+    "repeat": ("no", "worked", "just_failed", "failed", "rejected", "guessed_again"),
 }
 
 

@@ -50,6 +50,11 @@ def is_passing(error: str) -> bool:
     return _PASSING.search(error) is not None
 
 
+def sort_of(error: str) -> str | None:
+    """Such as "a not-found error"."""
+    return next((name for pattern, name, _ in _SORTS if re.search(pattern, error, re.I)), None)
+
+
 def outline_of(
     error: str, arguments: Collection[str], policy: str = "", language: str = "en"
 ) -> str:

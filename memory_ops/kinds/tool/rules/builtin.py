@@ -7,10 +7,14 @@ from memory_ops.kinds.tool.guides.lines import counted, listed
 from memory_ops.kinds.tool.rules.matching import Facts, Observation, key_of
 from memory_ops.kinds.tool.rules.wording import Wording
 
-REPEAT_TEXT = (
-    "This same call has just failed, and nothing has changed since. Read its error, then change"
-    " the arguments or deal with the cause first."
-)
+REPEAT_TEXTS = {
+    "just_failed": "This same call has already failed, and no call since has changed anything."
+    " Read its error, then change the arguments or deal with the cause first.",
+    "rejected": "This tool's last error said that a value in this call is not valid or not there,"
+    " and no call since has changed that. Use another value.",
+    "guessed_again": "This tool did not find the last id that was guessed, and this one is a guess"
+    " too: it is nowhere in the conversation. Look the id up, or ask the user for it.",
+}
 
 _FEWEST_RETRIES = 3
 _RARE_CALLS = 5
@@ -19,8 +23,9 @@ _FEWEST_CALLS = 100
 _MOSTLY = 0.6
 
 
-def repeats_failure(facts: Facts) -> bool:
-    return facts.get(key_of("repeat")) == ["just_failed"]
+def repeats_failure(facts: Facts) -> str | None:
+    """The warning for a call that repeats a mistake of its own run."""
+    return next(map(REPEAT_TEXTS.get, facts.get(key_of("repeat"), ())), None)
 
 
 def retries_work(observations: Sequence[Observation]) -> bool:

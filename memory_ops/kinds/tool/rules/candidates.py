@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import comb
+from math import ceil, comb, floor, log10
 from typing import Any, cast
 
 from memory_ops.kinds.tool.guides.arguments import is_number
-from memory_ops.kinds.tool.rules.matching import Observation, members
+from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS
+from memory_ops.kinds.tool.rules.matching import QUOTED, Observation, key_of, members
 from memory_ops.models.conditions import Condition, Fact, Test
 
 _MOST_KEYS = 600
@@ -36,6 +37,14 @@ class Candidate:
     ways: int = 1
     """How many conditions it was picked from by looking at the outcomes."""
 
+    @property
+    def key(self) -> str:
+        return key_of(self.fact, self.argument, self.name)
+
+    @property
+    def is_listing(self) -> bool:
+        return self.test in ("one_of", "none_of")
+
     def condition(self) -> Condition:
         fields = {"fact": self.fact, "argument": self.argument, "name": self.name}
         return Condition.model_validate(fields | {self.test: self.operand})
@@ -45,6 +54,7 @@ class Column:
     """One fact, across the calls."""
 
     def __init__(self, key: str) -> None:
+        self.key = key
         fact, self.argument, self.name = key.split("|", 2)
         self.fact = cast(Fact, fact)
         self.entries: defaultdict[tuple[Any, ...], Calls] = defaultdict(int)
@@ -54,21 +64,25 @@ class Column:
         self.entries[tuple(members(entry))] |= calls
         self.known |= calls
 
-    def candidates(self, good: Calls) -> Iterator[Candidate]:
+    def candidates(self, good: Calls, tool: str) -> Iterator[Candidate]:
         """`good` are the calls that went well."""
         having: defaultdict[Any, Calls] = defaultdict(int)
         for entry, calls in self.entries.items():
             for value in entry:
                 having[value] |= calls
-        having.pop(None, None)
+        for unfit in (None, *REPEAT_TEXTS) if self.key == key_of("repeat") else (None,):
+            having.pop(unfit, None)
+        # That a tool needs a call of itself to come first would be no advice.
+        own = {tool} if self.fact in _OF_NAMES else set()
         numbers = sorted(filter(is_number, having))
         yield from self._cuts(numbers, having, good)
         common = [v for v in having if having[v].bit_count() > 1 and not is_number(v)]
         common = sorted(common, key=lambda v: (-having[v].bit_count(), str(v)))[:_MOST_VALUES]
         for value in common:
             yield self.listing("one_of", [value])
-            if self.fact in (*_OF_NAMES, "comparison", "source", "field"):
-                yield self.listing("none_of", [value])
+        common = [value for value in common if value not in own]
+        if self.fact in (*_OF_NAMES, "comparison", "source", "field"):
+            yield from (self.listing("none_of", [value]) for value in common)
         if self.fact in _OPEN_ENDED and (allowed := self._allowed(common, having, good)):
             yield self.listing("none_of", allowed, comb(len(common), len(allowed)))
 
@@ -108,12 +122,27 @@ class Column:
             for at, number in enumerate(ordered):
                 is_edge = having[number] & good and not beyond & good
                 if beyond and (is_edge or at % stride == 0):
-                    yield self._candidate(test, number, beyond, 1 if at % stride == 0 else stride)
+                    cut = _roundest(number, ordered[at - 1])
+                    yield self._candidate(test, cut, beyond, 1 if at % stride == 0 else stride)
                 beyond |= having[number]
 
 
+def _roundest(fine: float, failed: float) -> float:
+    """A round number from `fine` to just short of `failed`, and near the latter.
+
+    Limits are round, a round number is no one's own, and the gap between them is no evidence.
+    """
+    side = 1 if failed > fine else -1
+    for power in range(floor(log10(max(abs(failed), 1))), -7, -1):
+        for step in (10**power, 10**power / 2):
+            cut = round(side * (ceil(round(side * failed / step, 9)) - 1) * step, 7)
+            if side * cut >= side * fine:
+                return float(cut) + 0.0  # never -0.0
+    return fine
+
+
 def columns_of(observations: Sequence[Observation]) -> list[Column]:
-    counts = Counter(key for each in observations for key in each.facts)
+    counts = Counter(key for each in observations for key in each.facts if key != QUOTED)
     columns = {key: Column(key) for key, count in counts.most_common(_MOST_KEYS) if count > 1}
     for at, each in enumerate(observations):
         for key, entries in each.facts.items():

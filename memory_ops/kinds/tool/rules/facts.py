@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from memory_ops.kinds.tool.rules.history import OPERANDS, Call, History
-from memory_ops.kinds.tool.rules.matching import Facts, key_of
+from memory_ops.kinds.tool.rules.call import OPERANDS, Call, names_a_thing
+from memory_ops.kinds.tool.rules.history import History
+from memory_ops.kinds.tool.rules.matching import QUOTED, Facts, key_of
 from memory_ops.kinds.tool.rules.quantities import comparisons
+from memory_ops.kinds.tool.rules.records import number_in
 from memory_ops.kinds.tool.rules.values import form_of, is_name, kept
 from memory_ops.models.messages import Message
-from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.steps import Arguments, Step, steps_of
 
-FACTS_VERSION = 1
+FACTS_VERSION = 2
 """Raise it when the same call would get other facts."""
 
 _MOST_FACTS = 400
 _MOST_RECORDS = 4
+_SHORT = 60
 _TYPES = {type(None): "null", bool: "boolean", str: "string", list: "list", dict: "object"}
 
 _Found = Iterator[tuple[str, list[Any]]]
@@ -30,8 +32,8 @@ def facts_of_run(messages: Sequence[Message], steps: Sequence[Step]) -> list[Fac
     found: list[Facts | None] = [None] * len(steps)
     for at in _replay(history, messages, steps, calls):
         step = steps[at]
-        if not (step.by_user or step.answered_at is None or is_stopped(step.result)):
-            found[at] = _facts(calls[at], history, whole=False)
+        if not (step.by_user or step.answered_at is None):
+            found[at] = _facts(calls[at], history, whole=False, error=step.error)
     return found
 
 
@@ -47,7 +49,7 @@ def facts_before(tool: str, arguments: Arguments, messages: Sequence[Message] | 
         return _facts(call, None, whole=True)
     steps = steps_of(messages)
     calls = [Call(step.tool, step.arguments) for step in steps]
-    history = History([call])
+    history = History([call, *(its for its, step in zip(calls, steps, strict=True) if step.error)])
     for at in _replay(history, messages, steps, calls):
         is_pending = steps[at].answered_at is None and steps[at].called_at == steps[-1].called_at
         if is_pending and calls[at].signature == call.signature:
@@ -73,19 +75,22 @@ def _replay(
             step, call = steps[number], calls[number]
             if step.answered_at is None:
                 history.begin(call)
-            elif is_stopped(step.result):
-                continue
             elif step.error is None:
                 history.succeed(call, step.result)
             else:
-                history.fail(call, step.error)
+                history.repeats.fail(call, step.error, history.guessed(call))
 
 
-def _facts(call: Call, history: History | None, whole: bool) -> Facts:
+def _facts(call: Call, history: History | None, whole: bool, error: str | None = None) -> Facts:
     found = [*_of_arguments(call, whole)]
     if history:
         found += [*_of_flow(call, history), *_of_records(call, history, whole)]
-    found += [(key_of("comparison", a, b), how) for a, b, how in comparisons(call, history)]
+    compared = {
+        key_of("comparison", c.left.label, c.right.label): c for c in comparisons(call, history)
+    }
+    if error:
+        found.append((QUOTED, [key for key, each in compared.items() if each.is_quoted_in(error)]))
+    found += [(key, each.results) for key, each in compared.items()]
     return {key: _distinct(its) for key, its in found[:_MOST_FACTS] if its}
 
 
@@ -105,7 +110,12 @@ def _of_arguments(call: Call, whole: bool) -> _Found:
         plain = [value for value in values if not isinstance(value, dict | list | None)]
         yield key_of("value", path), _values(path, plain, whole)
         yield key_of("format", path), [form_of(path, v) for v in plain if isinstance(v, str)]
-        yield key_of("size", path), [len(v) for v in values if isinstance(v, str | list)]
+        yield key_of("size", path), [_size(v, whole) for v in values if isinstance(v, str | list)]
+
+
+def _size(value: str | list[Any], whole: bool) -> int:
+    # The length of a short string stands in for its value or format, which say it better.
+    return max(len(value), _SHORT) if isinstance(value, str) and not whole else len(value)
 
 
 def _values(name: str, values: list[Any], whole: bool) -> list[Any]:
@@ -114,34 +124,34 @@ def _values(name: str, values: list[Any], whole: bool) -> list[Any]:
 
 
 def _of_flow(call: Call, history: History) -> _Found:
-    yield key_of("repeat"), [history.repeat_of(call)]
-    yield key_of("called"), [list(history.called)]
+    yield key_of("repeat"), [history.repeats.of(call, history.guessed(call))]
+    yield key_of("called"), [sorted(history.called)]
     for path, texts in call.traced.items():
         trails = [history.trails[text] for text in texts]
         yield key_of("source", path), [history.source_of(text) for text in texts]
-        yield key_of("called", path), [list(trail.called) for trail in trails]
-        yield key_of("returned_by", path), [history.returned_by(text) for text in texts]
-        names = [list(filter(is_name, trail.returned_as)) for trail in trails]
-        yield key_of("returned_as", path), [each for each in names if each]
-        yield (
-            key_of("repeat", path),
-            ["rejected" if call.tool in t.rejected_by else "no" for t in trails],
-        )
+        yield key_of("repeat", path), [history.repeats.of_value(call, text) for text in texts]
+        # The same small number in two places is chance.
+        if names_a_thing(path) or any(number_in(text) is None for text in texts):
+            yield key_of("called", path), [sorted(trail.called) for trail in trails]
+            yield key_of("returned_by", path), [history.returned_by(text) for text in texts]
+            names = [sorted(filter(is_name, trail.returned_as)) for trail in trails]
+            yield key_of("returned_as", path), [each for each in names if each]
 
 
 def _of_records(call: Call, history: History, whole: bool) -> _Found:
     named = (
-        (path, trails)
+        (path, records)
         for path, texts in call.traced.items()
-        if (trails := [history.trails[text] for text in texts if history.trails[text].fields])
+        if (records := [fields for text in texts if (fields := history.trails[text].fields)])
     )
-    for path, trails in islice(named, _MOST_RECORDS):
-        for name in filter(is_name, dict.fromkeys(n for trail in trails for n in trail.fields)):
-            values = [trail.fields[name] for trail in trails if name in trail.fields]
+    for path, records in islice(named, _MOST_RECORDS):
+        for name in filter(is_name, dict.fromkeys(name for each in records for name in each)):
+            values = [each[name] for each in records if name in each]
             yield key_of("field", path, name), [*_field(name, values, whole)]
+        holds = history.trails[call.traced[path][0]].holds
         for other, texts in call.traced.items() if "[" not in path else ():
             if other != path:
-                yield key_of("within", other, path), [text in trails[0].holds for text in texts]
+                yield key_of("within", other, path), [text in holds for text in texts]
 
 
 def _field(name: str, values: list[Any], whole: bool) -> Iterator[Any]:

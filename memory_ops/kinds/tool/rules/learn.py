@@ -1,29 +1,137 @@
-"""Finding the rules of one tool."""
+"""Finding the rules of one tool.
 
-from collections.abc import Sequence
+The tests share a 5% chance of giving a rule to a tool whose failures have nothing to do with its
+calls. The less reason there is to expect a condition, the more evidence it needs.
+"""
 
-from memory_ops.kinds.tool.guides.exact import excess_p
-from memory_ops.kinds.tool.rules.candidates import columns_of
-from memory_ops.kinds.tool.rules.matching import Observation
-from memory_ops.models.conditions import Rule
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import chain, islice
+
+from memory_ops.kinds.tool.rules.builtin import repeats_failure
+from memory_ops.kinds.tool.rules.candidates import Calls, Candidate
+from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
+from memory_ops.kinds.tool.rules.search import Bar, Search, Trial
+from memory_ops.kinds.tool.rules.suspects import is_explained, is_suspect
+from memory_ops.models.conditions import Condition, Rule
+
+# An error that gives both of a comparison's numbers is no matter of chance.
+_QUOTED = Bar(1, "call", fewest_tasks=1, least_rate=0.75)
+_EXPLAINED = Bar(0.03, "call", fewest_tasks=1, least_rate=0.75)
+_SUSPECT = Bar(0.008, "run", fewest_tasks=2, least_rate=0.65)
+_ANY = Bar(0.007, "task", fewest_tasks=3, least_rate=0.65)
+_PAIR = Bar(0.003, "task", fewest_tasks=4, least_rate=0.75)
+_FAILED_RUN = Bar(0.001, "task", fewest_tasks=8, least_rate=0.8)
+
+_SURE = 0.8
+_MOST_ERRORS = 8
+_ERROR_WORDS = 5
+_FAILED_RUN_GAP = 0.25
+_PAIRED_CHANCE = 0.01
+_FEWEST_RETRIED = 10
 
 
 def learn(tool: str, observations: Sequence[Observation]) -> list[Rule]:
-    """The conditions under which its calls fail more often than chance explains."""
-    bad = sum(1 << at for at, each in enumerate(observations) if each.error is not None)
-    left = (1 << len(observations)) - 1
-    found = [each for column in columns_of(observations) for each in column.candidates(left & ~bad)]
-    rules = []
-    while left & bad and found:
-        tested = []
-        for each in found:
-            hits, size = (each.calls & left & bad).bit_count(), (each.calls & left).bit_count()
-            if hits > 2 and hits >= 0.7 * size:
-                p = excess_p(hits, size, (left & bad).bit_count(), left.bit_count())
-                tested.append((p * each.ways * len(found), each))
-        p, best = min(tested, key=lambda pair: pair[0], default=(1, found[0]))
-        if p > 0.05:
-            break
-        rules.append(Rule(tool=tool, conditions=[best.condition()]))
-        left &= ~best.calls
-    return rules
+    """The conditions under which its calls fail, and those under which their runs do."""
+    # A repeat is stopped anyway, and would count one mistake many times.
+    calls = [each for each in observations if not (each.error and repeats_failure(each.facts))]
+    scored = [each for each in calls if each.error is None and each.run_failed is not None]
+    return _merged([*_Errors(tool, calls).rules, *_FailedRuns(tool, scored).rules])
+
+
+class _Errors:
+    def __init__(self, tool: str, calls: Sequence[Observation]) -> None:
+        self._search = Search(tool, calls, [each.error is not None for each in calls])
+        self._errors: defaultdict[str, Calls] = defaultdict(int)
+        self._quoted: defaultdict[str, Calls] = defaultdict(int)
+        openings: dict[str, str] = {}
+        for at, each in enumerate(calls):
+            if each.error is not None:
+                # The rest of an error often varies with the call.
+                opening = " ".join(each.error.split()[:_ERROR_WORDS])
+                self._errors[openings.setdefault(opening, each.error)] |= 1 << at
+                for key in each.facts.get(QUOTED, ()):
+                    self._quoted[key] |= 1 << at
+        self.rules = [
+            Rule(tool=tool, conditions=[part.condition() for part in trial.parts])
+            for trial in self._search.cover(self._best)
+        ]
+
+    def _best(self, candidates: list[Candidate]) -> Trial | None:
+        """The plainest cause whose calls mostly fail, or else the likeliest to fail."""
+        found = []
+        for trial in self._best_of_each_kind(candidates):
+            if self._search.rate(trial) >= _SURE:
+                return trial
+            found.append(trial)
+        return max(found, key=self._search.rate, default=None)
+
+    def _best_of_each_kind(self, candidates: list[Candidate]) -> Iterator[Trial]:
+        search = self._search
+        left = {error: calls & search.left for error, calls in self._errors.items()}
+        commonest = nlargest(_MOST_ERRORS, left, key=lambda error: left[error].bit_count())
+        errors = {error: left[error] for error in commonest if left[error].bit_count() > 1}
+        targets = list(dict.fromkeys([search.wrong & search.left, *errors.values()]))
+        quoted = (
+            Trial((each,), wrong)
+            for wrong in errors.values()
+            for each in candidates
+            if is_suspect(each) and self._quoted.get(each.key, 0) & each.calls & wrong
+        )
+        explained = (
+            Trial((each,), wrong)
+            for error, wrong in errors.items()
+            for each in candidates
+            if is_explained(each, error)
+        )
+        suspect = (Trial((c,), wrong) for c in filter(is_suspect, candidates) for wrong in targets)
+        other = (Trial((each,), wrong) for each in candidates for wrong in targets)
+        kinds = (quoted, _QUOTED), (explained, _EXPLAINED), (suspect, _SUSPECT), (other, _ANY)
+        for trials, bar in kinds:
+            yield from islice(search.passed(list(trials), bar), 1)
+        yield from islice(search.pairs(candidates, _PAIR, targets), 1)
+
+
+class _FailedRuns:
+    def __init__(self, tool: str, calls: Sequence[Observation]) -> None:
+        self._search = Search(tool, calls, [each.run_failed for each in calls])
+        self.rules = [
+            Rule(tool=tool, conditions=[p.condition() for p in trial.parts], outcome="failed_run")
+            for trial in self._search.cover(self._best)
+        ]
+
+    def _best(self, candidates: list[Candidate]) -> Trial | None:
+        search = self._search
+        singles = search.passed([Trial((each,), search.wrong) for each in candidates], _FAILED_RUN)
+        passed = chain(singles, search.pairs(candidates, _FAILED_RUN, [search.wrong]))
+        return next(filter(self._is_no_mark_of_hard_tasks, passed), None)
+
+    def _is_no_mark_of_hard_tasks(self, trial: Trial) -> bool:
+        """Where tasks are tried several times, the attempts that match must be the worse ones."""
+        tasks, wrong = self._search.tasks, self._search.wrong
+        matched, others = self._search.sides(trial)
+        ours, theirs = tasks.tally(matched, wrong), tasks.tally(others, wrong)
+        retried = self._search.runs.count(matched | others) - tasks.count(matched | others)
+        paired = (tasks.paired_chance(matched, others & ~p.calls, wrong) for p in trial.parts)
+        return ours.rate - theirs.rate >= _FAILED_RUN_GAP and (
+            retried < max(_FEWEST_RETRIED, ours.groups) or max(paired) <= _PAIRED_CHANCE
+        )
+
+
+def _merged(rules: Sequence[Rule]) -> list[Rule]:
+    """One rule for each key. Rules that differ in one list or threshold become the wider one."""
+    by_key: dict[str, Rule] = {}
+    for rule in rules:
+        first = by_key.setdefault(rule.key, rule)
+        differing = [(a, b) for a in first.conditions for b in rule.conditions if _differ(a, b)]
+        if len(differing) == 1:
+            old, new = differing[0]
+            old.above, old.below = new.above, new.below
+            old.one_of = old.one_of and [*old.one_of, *new.values]
+            old.none_of = old.none_of and ([v for v in old.values if v in new.values] or old.values)
+    return list(by_key.values())
+
+
+def _differ(a: Condition, b: Condition) -> bool:
+    return a != b and (a.fact, a.argument, a.name, a.test) == (b.fact, b.argument, b.name, b.test)

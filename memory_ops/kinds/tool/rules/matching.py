@@ -12,6 +12,9 @@ Facts = dict[str, list[Any]]
 What has no key is unknown. None stands for a value that is too private to keep.
 """
 
+QUOTED = "quoted"
+"""The one key that is known only afterwards: the comparisons whose numbers the error gives."""
+
 
 @dataclass(frozen=True)
 class Observation:

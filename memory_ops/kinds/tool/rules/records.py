@@ -28,6 +28,7 @@ _PAIR = re.compile(
 )
 _CELL_BREAK = re.compile(r"\s*\|\s*|\t| {2,}|,")
 _FIGURE = re.compile(r"[$€£¥￥]?(-?(?:0|[1-9][\d,]{0,14})(?:\.\d{1,6})?)(?: [A-Z]{3})?")
+_FIGURE_IN_TEXT = re.compile(r"(?<![\w.-])\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?![\w-])")
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -43,15 +44,17 @@ def parsed(result: str) -> Any:
     return _table(text) or list(_labelled(text))
 
 
-def records_in(body: Any) -> Iterator[tuple[str, Fields]]:
-    """Each object, outermost first, with the key that it stands under."""
-    waiting = [("", body)]
-    for key, value in islice(waiting, _MOST_RECORDS):
+def records_in(body: Any) -> Iterator[tuple[str, Fields, bool]]:
+    """Each object, outermost first: its key, itself, and whether a record with an id lists it."""
+    waiting = [("", body, False)]
+    for key, value, is_inside in islice(waiting, _MOST_RECORDS):
         if isinstance(value, dict):
-            yield key, value
-            waiting += [item for item in value.items() if isinstance(item[1], dict | list)]
+            yield key, value, is_inside and not key
+            inner = [item for item in value.items() if isinstance(item[1], dict | list)]
+            is_inside = is_inside or (bool(inner) and any(map(is_id, value)))
+            waiting += [(name, item, is_inside) for name, item in inner]
         elif isinstance(value, list):
-            waiting += [("", item) for item in value if isinstance(item, dict | list)]
+            waiting += [("", item, is_inside) for item in value if isinstance(item, dict | list)]
 
 
 def id_of(record: Fields) -> Any:
@@ -86,6 +89,10 @@ def number_in(value: Any) -> float | None:
         found = _FIGURE.fullmatch(value)
         return float(found[1].replace(",", "")) if found else None
     return value if type(value) in (int, float) and abs(value) < 1e15 else None
+
+
+def figures_in(text: str) -> list[float]:
+    return [float(figure.replace(",", "")) for figure in _FIGURE_IN_TEXT.findall(text)]
 
 
 def _table(text: str) -> list[Fields]:

@@ -25,7 +25,7 @@ def last_word(name: str) -> str:
 @lru_cache(maxsize=4_096)
 def is_name(key: str) -> bool:
     """Whether a key names a field. An object may also be keyed by ids or dates."""
-    return _NAME.fullmatch(key) is not None and not re.search(r"\d{3}", key)
+    return _NAME.fullmatch(key) is not None and not re.search(r"\d{3}|- ", key)
 
 
 def kept(name: str, value: Any) -> Any:

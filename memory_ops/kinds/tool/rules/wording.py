@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_ops.kinds.tool.guides.lines import MOST_CITED, counted, in_quotes
+from memory_ops.kinds.tool.rules import phrases
 from memory_ops.kinds.tool.rules.matching import Observation, entries, matches
-from memory_ops.kinds.tool.rules.phrases import Phrases
+from memory_ops.kinds.tool.rules.names import Names
 from memory_ops.models.conditions import Rule
 from memory_ops.models.quotes import Quote
 from memory_ops.text.error_outline import outline_of
@@ -41,11 +42,13 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
     failed = [each for each in matched if (each.run_failed if by_run else each.error)]
     worked = [each for each in others if not (each.run_failed if by_run else each.error)]
 
-    phrases = Phrases(known, worked, own)
-    clause = " and ".join(map(phrases.clause, rule.conditions))
-    advice = " Or: ".join(dict.fromkeys(map(phrases.advice, rule.conditions)))
+    names = Names(known, own)
+    clause = " and ".join(phrases.clause(each, names) for each in rule.conditions)
+    # Either of two conditions would do to change, so the advice is on the one that is easier to.
+    easiest = min(rule.conditions, key=lambda c: c.fact in ("field", "command"), default=None)
+    advice = phrases.advice(easiest, names, worked) if easiest else "Use another tool."
     opening = f"When {clause}, `{rule.tool}`" if clause else f"`{rule.tool}`"
-    quotes = phrases.quotes
+    quotes = names.quotes
     if not matched:
         record = f"{opening} {'may lead to a failed run' if by_run else 'should not be called'}."
     elif by_run:
@@ -60,7 +63,7 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
         record = f"{opening} failed in {len(failed):,} of {counted(len(matched))}{error}{rest}."
     return Wording(
         when=f"Calling `{rule.tool}`{f' when {clause}' if clause else ''}.",
-        text=f"{record} {advice or 'Use another tool.'}",
+        text=f"{record} {advice}",
         quotes=tuple(dict.fromkeys(quotes)),
         failed=len(failed),
         of=len(matched),
