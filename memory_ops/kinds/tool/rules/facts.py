@@ -78,7 +78,7 @@ def _replay(
             elif step.error is None:
                 history.succeed(call, step.result)
             else:
-                history.repeats.fail(call, step.error, history.guessed(call))
+                history.fail(call, step.result, step.error)
 
 
 def _facts(call: Call, history: History | None, whole: bool, error: str | None = None) -> Facts:

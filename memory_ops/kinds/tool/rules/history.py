@@ -56,6 +56,7 @@ class History:
         self.called: dict[str, None] = {}
         self.readings: dict[str, Fields] = {}
         """The latest result of each tool that takes no arguments, or that gives a bare number."""
+        self._has_request = False
         self._tokens = {token for trail in self.trails.values() for token in trail.tokens}
         self._seen: dict[str, set[str]] = {source: set() for source in _SOURCES}
         self._returned: defaultdict[str, set[str]] = defaultdict(set)
@@ -65,11 +66,13 @@ class History:
         return next((s for s in _SOURCES if self._seen[s].issuperset(tokens)), "nowhere")
 
     def guessed(self, call: Call) -> frozenset[str]:
-        """The ids among its arguments that came from nowhere."""
+        """The ids among its arguments that came from nowhere, as far as the run can show that."""
         return frozenset(
             path
             for path, texts in call.traced.items()
-            if is_id(path) and any(self.source_of(text) == "nowhere" for text in texts)
+            if self._has_request
+            and is_id(path)
+            and any(self.source_of(text) == "nowhere" for text in texts)
         )
 
     def returned_by(self, value: str) -> list[str]:
@@ -80,6 +83,7 @@ class History:
         """Words of the `user` or the `system`."""
         self._seen[source] |= self._tokens_in(text)
         if source == "user":
+            self._has_request = True
             self.repeats.user_speaks()
 
     def begin(self, call: Call) -> None:
@@ -114,6 +118,11 @@ class History:
             self._take_reading(call.tool, {"": result.strip()})
         elif isinstance(only, dict) and not call.arguments:
             self._take_reading(call.tool, fields_of(only))
+
+    def fail(self, call: Call, result: str, error: str) -> None:
+        self.repeats.fail(call, error, self.guessed(call))
+        # An error may list the values that would do.
+        self._seen["result"] |= self._tokens_in(result) - set(tokens_of(" ".join(call.values)))
 
     def _tokens_in(self, text: str) -> set[str]:
         if len(self._tokens) <= _MOST_NAMES:  # as in a check, where most texts have none of them

@@ -27,7 +27,7 @@ _FAILED_RUN = Bar(0.001, "task", fewest_tasks=8, least_rate=0.8)
 _SURE = 0.8
 _MOST_ERRORS = 8
 _ERROR_WORDS = 5
-_FAILED_RUN_GAP = 0.25
+_FEWER_SUCCESSES = 5
 _PAIRED_CHANCE = 0.01
 _FEWEST_RETRIED = 10
 
@@ -114,7 +114,7 @@ class _FailedRuns:
         ours, theirs = tasks.tally(matched, wrong), tasks.tally(others, wrong)
         retried = self._search.runs.count(matched | others) - tasks.count(matched | others)
         paired = (tasks.paired_chance(matched, others & ~p.calls, wrong) for p in trial.parts)
-        return ours.rate - theirs.rate >= _FAILED_RUN_GAP and (
+        return _FEWER_SUCCESSES * (1 - ours.rate) <= 1 - theirs.rate and (
             retried < max(_FEWEST_RETRIED, ours.groups) or max(paired) <= _PAIRED_CHANCE
         )
 

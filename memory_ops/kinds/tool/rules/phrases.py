@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from memory_ops.kinds.tool.guides.lines import listed
+from memory_ops.kinds.tool.rules.call import names_a_thing
 from memory_ops.kinds.tool.rules.matching import Observation, entries, members, passes
 from memory_ops.kinds.tool.rules.names import Names
 from memory_ops.models.conditions import Condition
+from memory_ops.traces.effects import only_looks
 
 _MOST_SHOWN = 8
 _USUAL = 0.2
@@ -47,7 +49,9 @@ def clause(c: Condition, names: Names) -> str:
         return f"{subject} is {aim} {names.quantity(c, c.name)}"
     is_none = no and len(c.values) > 1
     shown = names.values(c, c.values, needed=c.fact in ("called", "command", "returned_as"))
-    values, all_of = listed(shown, "or"), f"none of {listed(shown)}"
+    values, all_of = listed(shown, "or"), f"neither {' nor '.join(shown)}"
+    if len(shown) > 2:
+        all_of = f"none of {listed(shown)}"
     match c.fact:
         case "source":
             return f"{subject} {'did not come' if no else 'came'} from {values}"
@@ -82,7 +86,9 @@ def advice(c: Condition, names: Names, worked: Sequence[Observation]) -> str:
         case "source" | "returned_by" | "returned_as":
             return _where_from(c, names, worked)
         case "called" if no:
-            return f"Call {either(c.values)}{' on it' if c.argument else ''} first."
+            # A call that changes something is no step to take just to get past a rule.
+            looks = [tool for tool in c.values if only_looks(str(tool))]
+            return f"Call {either(looks or c.values)}{' on it' if c.argument else ''} first."
         case "called":
             return "Check what that call did: it may have settled this, or ruled it out."
         case "repeat" if c.one_of == ["worked"]:
@@ -105,6 +111,8 @@ def advice(c: Condition, names: Names, worked: Sequence[Observation]) -> str:
             return f"Leave {subject} out."
         case "type" if usual:
             return f"Give {subject} as {either([its for its in usual if its != 'missing'])}."
+        case "format" if names_a_thing(c.argument):  # or it would be made up in the right format
+            return _where_from(c, names, worked)
         case "format" if no:
             return f"Give it as {either(c.values[:1])}; look it up if you don't have it."
     if not c.values:
