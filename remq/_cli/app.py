@@ -11,6 +11,7 @@ import typer
 
 from memory_ops.models.errors import CallerError, RemqError, SettingsError
 from remq._cli import (
+    backtest,
     backup,
     check,
     coding_agents,
@@ -55,6 +56,7 @@ app = typer.Typer(
 
 _COMMANDS: list[Callable[..., None]] = [
     demo.demo,
+    backtest.backtest,
     *coding_agents.COMMANDS,
     servers.serve,
     doctor.doctor,

@@ -58,7 +58,7 @@ def ingest(
         raise CallerError("--score must be from 0 to 1", field="--score")
     settings = load_settings(config)
     unread: Counter[str] = Counter()
-    records = _records(files, score, settings, unread)
+    records = read_records(files, score, settings, unread)
     if dry_run:
         _only_read(records, settings, unread, as_json)
         return
@@ -77,7 +77,7 @@ def ingest(
         raise typer.Exit(1)
 
 
-def _records(
+def read_records(
     files: list[Path], score: float | None, settings: "Settings", unread: Counter[str]
 ) -> Iterator["Record | BadRecord"]:
     from memory_ops.traces.files.budget import Budget

@@ -16,6 +16,9 @@ from memory_ops.kinds.tool.rules.search import Bar, Search, Trial
 from memory_ops.kinds.tool.rules.suspects import is_explained, is_suspect
 from memory_ops.models.conditions import Condition, Rule
 
+WINDOW = 1_000
+"""Rules are learned from so many of a tool's latest calls."""
+
 # An error that gives both of a comparison's numbers is no matter of chance.
 _QUOTED = Bar(1, "call", fewest_tasks=1, least_rate=0.75)
 _EXPLAINED = Bar(0.03, "call", fewest_tasks=1, least_rate=0.75)

@@ -48,7 +48,7 @@ def is_explained(each: Candidate, error: str) -> bool:
 
     values = [v for v in each.operand if isinstance(v, str)] if each.is_listing else []
     match each.fact:
-        case "field" | "value" | "command" if any(map(names, values)):
+        case "field" | "value" | "command" if values and all(map(names, values)):
             return True
         case "field":
             return each.is_listing and names(each.name)
