@@ -62,12 +62,16 @@ flows:
   trajectories:
     redact: {enabled: true}  # always on
     record_calls: {enabled: true}  # count the runs' tool calls in tool memory
-    extract: {enabled: true}  # lessons by code; with write_lessons, hints for the LLM
-    write_lessons:  # off, the extracted lessons are stored
+    extract: {enabled: true}  # playbooks, error lessons and environment facts, by code
+    write_lessons:  # add what code can't see
       enabled: true
       prompt: null
       prompt_file: null
       llm: null
+    edit_playbooks:  # in the call of write_lessons; off, its findings are lessons of their own
+      enabled: true
+      prompt: null
+      prompt_file: null
     judge_outcomes:  # of runs with no score, in the call of write_lessons
       enabled: true
       prompt: null

@@ -1,11 +1,11 @@
 """Queries on parts: the real queue. The broker holds only each workspace's next part."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, RowMapping, Text, and_, bindparam, exists, func, select
+from sqlalchemy import Connection, RowMapping, Text, and_, bindparam, cast, exists, func, select
 
 from memory_ops.ledger import jobs
 from memory_ops.ledger.database import upsert
@@ -210,6 +210,17 @@ def running(db: Connection, lease_ends_before: datetime | None) -> list[Part]:
     if lease_ends_before is not None:
         query = query.where(parts.c.lease_until < lease_ends_before)
     return [_part(row) for row in db.execute(query).mappings()]
+
+
+def drop_skipped_texts(db: Connection, workspace: str, of: Container[str] | None = None) -> None:
+    """Remove what an LLM wrote from jobs' results: all of it, or what it wrote of some sources."""
+    has_text = cast(parts.c.result, Text).regexp_match('"text": ?"')
+    query = select(*parts.c["id", "result"]).filter_by(workspace=workspace).where(has_text)
+    for part_id, result in db.execute(query).all():
+        for skip in result["skipped"]:
+            if skip.get("text") is not None and (of is None or skip["source_id"] in of):
+                skip.update(text=None, detail="Its text went with an erasure, or has expired.")
+        db.execute(parts.update().filter_by(id=part_id).values(result=result))
 
 
 def start_over(db: Connection, workspace: str) -> None:

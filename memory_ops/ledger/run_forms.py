@@ -13,6 +13,7 @@ from memory_ops.ledger.statements import bound_in, where_in
 from memory_ops.ledger.tables import sources
 
 _MOST_LONGER = 8
+_LATEST_SOURCES = 400
 _NAMED = (
     select(sources.c.run_name, sources.c.identity)
     .where(sources.c.workspace == bindparam("of"), sources.c.run_name.in_(bindparam("among")))
@@ -55,6 +56,18 @@ def opening_alike(
     ids = list(db.scalars(longer.limit(_MOST_LONGER)))
     ids += (row.id for row in where_in(db, alike, sources.c.history, prefixes))
     return queries.states(db, workspace, ids)
+
+
+def latest_by_task(db: Connection, workspace: str, limit: int) -> list[str]:
+    """The ids of the latest runs, newest first, with one attempt at each task."""
+    query = select(*sources.c["id", "task_id", "kind", "replaced_by"]).filter_by(
+        workspace=workspace
+    )
+    latest: dict[str, str] = {}
+    for row in db.execute(query.order_by(sources.c.seq.desc()).limit(_LATEST_SOURCES)):
+        if row.kind == "trajectory" and row.replaced_by is None:
+            latest.setdefault(row.task_id or row.id, row.id)
+    return list(latest.values())[:limit]
 
 
 def update(db: Connection, workspace: str, source_id: str, **values: Any) -> None:

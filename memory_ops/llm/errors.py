@@ -10,7 +10,7 @@ class PromptTooLong(PermanentError):
 
 
 class Rejected(Exception):
-    """Why one item of a reply isn't stored. The message never quotes the item."""
+    """Why one item of a reply isn't stored. Only a skip with a `text` may quote the item."""
 
     def __init__(self, reason: str, detail: str) -> None:
         super().__init__(detail)

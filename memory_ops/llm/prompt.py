@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
 
 from memory_ops.llm.replies import BadReply
 from memory_ops.models.plain_json import plain_text
@@ -17,6 +18,13 @@ _PROBLEM_TOKENS = 80
 _SPARE_TOKENS = _PROBLEM_TOKENS + 100
 # Local servers read `<|im_end|>` and its kin in a message as the real end of a turn.
 _CONTROL_TOKEN = re.compile(r"<[|｜]([^\s<>|｜]{1,40})[|｜]>")
+
+
+class _Untitled(GenerateJsonSchema):
+    """A field's title only repeats its name."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
 
 
 def messages(
@@ -49,7 +57,7 @@ def _repair_note(bad: BadReply) -> str:
 
 @cache
 def _schema(reply: type[BaseModel]) -> str:
-    return json.dumps(reply.model_json_schema(), ensure_ascii=False)
+    return json.dumps(reply.model_json_schema(schema_generator=_Untitled), ensure_ascii=False)
 
 
 @cache

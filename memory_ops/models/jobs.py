@@ -32,6 +32,10 @@ class Skip(Answer):
     reason: str = Field(description="A stable code, such as `duplicate` or `nothing_to_learn`.")
     detail: str
     source_id: str | None = None
+    text: str | None = Field(
+        default=None,
+        description="What an LLM wrote, if that is what was not stored. An erasure removes it.",
+    )
 
 
 class Removed(Answer):

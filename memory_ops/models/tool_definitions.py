@@ -33,6 +33,25 @@ class ToolDefinition(Input):
     def argument_names(self) -> list[str]:
         return list(self.arguments)
 
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(self.arguments)})"
+
+    @property
+    def about(self) -> str:
+        """Its description, with those of its arguments and their choices."""
+        of_arguments = (
+            f"{name}: {schema[key]}"
+            for name, schema in self.arguments.items()
+            for key in ("description", "enum")
+            if isinstance(schema, dict) and key in schema
+        )
+        return " ".join([self.description, *of_arguments]).strip()
+
+    @property
+    def text(self) -> str:
+        return f"{self.signature} {self.about}"
+
     @model_validator(mode="before")
     @classmethod
     def _in_any_shape(cls, tool: Any) -> Any:

@@ -23,6 +23,13 @@ class WriteLessons(LLMStep):
     reply_fields = ("steps", "tools", "when", "advice", "not_when")
 
 
+class EditPlaybooks(PromptedStep):
+    """It shares the call that writes the lessons."""
+
+    default_prompt = ("memory_ops.kinds.task.llm", "edit_playbooks")
+    reply_fields = ("edits", "action", "target", "text")
+
+
 class JudgeOutcomes(PromptedStep):
     """It shares the call that writes the lessons."""
 
@@ -40,6 +47,7 @@ class TrajectoryFlow(Section):
     record_calls: Step = Step()
     extract: Step = Step()
     write_lessons: WriteLessons = WriteLessons()
+    edit_playbooks: EditPlaybooks = EditPlaybooks()
     judge_outcomes: JudgeOutcomes = JudgeOutcomes()
     ground: Ground = Ground()
     judge_lessons: JudgeLessons = JudgeLessons()

@@ -19,6 +19,7 @@ AMOUNT = re.compile(
     rf"[$€£¥￥] ?{_FIGURE}|{_FIGURE} ?(?:(?:dollars|euros|pounds|USD|EUR|GBP|CNY)\b"
     r"|[美欧万]?元|[块€])"
 )
+ARGUMENT_NAME = re.compile(r"[\w$@.\[\]-]{1,60}")
 PLACEHOLDER = re.compile(r"<(?:id|name|place|email|url|path|date|time|amount|number|value)>")
 
 _SHAPES = (

@@ -56,11 +56,7 @@ class DryRun:
             "formats": self._formats,
             "tools": dict(self._tools.most_common()),
             "llm": estimate.model,
-            "estimate": {
-                "llm_calls": estimate.llm_calls,
-                "prompt_tokens": estimate.prompt_tokens,
-                "completion_tokens": estimate.completion_tokens,
-            },
+            "estimate": estimate.totals().model_dump(),
         }
 
     def describe(self) -> list[str]:
@@ -77,12 +73,12 @@ class DryRun:
         return [*lines, self._cost()] if lines else []
 
     def _cost(self) -> str:
-        estimate = self._estimate
+        estimate = self._estimate.totals()
         cost = (
             f"about {count(estimate.llm_calls, 'LLM call')}, {round(estimate.prompt_tokens, -2):,}"
             f" prompt tokens and {estimate.completion_tokens:,} completion tokens"
         )
-        if model := estimate.model:
+        if model := self._estimate.model:
             return f"With {model}, expect {cost}."
         return f"No LLM is set here, so learning costs nothing. With one, expect {cost}."
 

@@ -9,9 +9,11 @@ from memory_ops.text.words import topics
 from tests.support.scripted_llm import asks_for
 
 _ATTEMPT = re.compile(
-    r"^ATTEMPT (\w) \((NEW|only for comparison)\): (\w+).*\n((?:[\[(].*\n?)*)", re.M
+    r"^ATTEMPT (\w) \((NEW|only for comparison)\): (\w+).*\n((?:[\[(|\"-].*\n?)*)", re.M
 )
-_CALL = re.compile(r'^\[(\w+)\] \w+ calls "([^"]*)"(?: with "[^"]*")? -> (ERROR)?', re.M)
+_CALL = re.compile(
+    r'^\[(\w+)\] \w+ calls "([^"]*)"(?: with "[^"]*")?(?:\n[|"].*)*\s-> ?(ERROR)?', re.M
+)
 _SAID = re.compile(r'^\[(\w+)\] user: "([^"]*)"', re.M)
 _ENGLISH = {
     "success": "Finish this request by calling {tools}, in that order.",
@@ -64,10 +66,10 @@ def lessons_from(data, with_outcomes=False):
 
 def verdicts_on(data):
     """Keep every lesson. It repeats a stored one that has the same situation and advice."""
-    verdicts = []
+    verdicts, stored = [], re.findall(r'^STORED (\w+): when "(.*?)" advice "(.*)"', data, re.M)
     for number, block in re.findall(r"^LESSON (\d+) .*\n((?:.+\n?)*)", data, re.M):
-        when, advice = re.findall(r'^(?:when|advice): "(.*)"', block, re.M)
-        stored = re.findall(r'^STORED (\w+): when "(.*?)" advice "(.*)"', block, re.M)
+        said = dict(re.findall(r'^(when|advice): "(.*)"', block, re.M))
+        when, advice = said.get("when"), said.get("advice")
         same = [label for label, w, a in stored if w == when and a.startswith(advice)]
         verdicts.append(
             {"lesson": int(number), "reason": "Shown.", "keep": True, "same_as": "".join(same[:1])}

@@ -1,7 +1,9 @@
 """What goes into distilling one task's attempts, and what comes out."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+from memory_ops.ledger.sources import SourceState
 from memory_ops.models.drafts import Draft
 from memory_ops.models.jobs import Skip
 from memory_ops.models.sources import Trajectory
@@ -17,6 +19,13 @@ class Attempt:
 
     earlier: bool = False
     """It has been distilled already, and is here only to be compared with."""
+
+
+def attempt_of(run: SourceState, content: dict[str, Any], *, earlier: bool = False) -> Attempt:
+    trajectory = Trajectory(
+        **content, score=run.score, task_id=run.task_id, user=run.user, time=run.time
+    )
+    return Attempt(run.id, trajectory, run.known_score if earlier else run.score, earlier)
 
 
 @dataclass

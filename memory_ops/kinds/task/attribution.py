@@ -12,14 +12,12 @@ from memory_ops.kinds.task.phrases import LANGUAGES, Phrases, phrases_in
 from memory_ops.kinds.task.policy import rule_behind
 from memory_ops.kinds.task.prompted import prompted_actions
 from memory_ops.kinds.task.run import ParsedAttempt
-from memory_ops.memories.copies import copied, taken_words
-from memory_ops.memories.shared_text import Reader, blanked
+from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote
 from memory_ops.text.error_outline import outline_of
 from memory_ops.text.terms import TOKEN
 from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, copied_from, words_in
-from memory_ops.text.words import language_of
 
 BY_CODE = "extractive"
 
@@ -39,15 +37,6 @@ def attributed(draft: Draft, runs: Sequence[ParsedAttempt], gone: Sequence[str] 
     own_texts = [*tools, *(each for run in runs for each in run.own_texts)]
     steps = list(_prompted_steps(draft, runs))
     named = [tool for tool in tools if all(tool != step.words for step in steps)]
-    if draft.author != BY_CODE:
-        own = Vocabulary(*own_texts, *(phrases_in(each).not_when for each in LANGUAGES))
-        found = copied(text, own, witnesses)
-        # With a run gone, any word that isn't plain may have been taken from it.
-        unsure = [q for q in taken_words(text, own, witnesses) if not q.origins] if gone else []
-        quotes = [*found, *unsure]
-        if blanked(draft.when_to_use, quotes, Reader()) is None:
-            quotes.append(_copied_situation(draft.when_to_use, quotes, named, own))
-        return replace(draft, quotes=(*steps, *quotes))
 
     # The lesson's commands show their plain words anyway, so its request may too.
     code = " ".join(_CODE.findall(draft.content)).replace("_", " ")
@@ -75,24 +64,6 @@ def _vital(taken: set[str], text: str) -> set[str]:
         if earlier[0] == later[0] and (added := set(later) - set(earlier)) <= taken:
             vital |= added
     return vital & taken
-
-
-def _copied_situation(
-    when: str, quotes: Sequence[Quote], tools: Sequence[str], own: Vocabulary
-) -> Quote:
-    """Blanks would leave too little of it, so it is outlined as a request is."""
-    inside = [quote for quote in quotes if quote.words in when]
-    origins = [each for each in inside[0].origins if all(each in q.origins for q in inside)]
-    by_tool, say = any(quote.by_tool for quote in inside), phrases_in(language_of(when))
-    return Quote(
-        when,
-        tuple(origins),
-        by_tool,
-        passage=when,
-        instead=_by_its_tools(say, tools),
-        outline="" if by_tool else say.request_about,
-        own=tuple(own_words_in(when, own)),
-    )
 
 
 def _origins(quote: Quote, runs: Sequence[ParsedAttempt]) -> tuple[str, ...]:
@@ -164,7 +135,7 @@ def _by_its_tools(say: Phrases, tools: Sequence[str]) -> str | None:
 def _prompted_steps(draft: Draft, runs: Sequence[ParsedAttempt]) -> Iterator[Quote]:
     """A procedure goes without such a step. Any other lesson that names one is held back."""
     prompted = {a.key: (run, a) for run in runs for a in prompted_actions(run)}
-    lines = _STEP.findall(draft.content) if draft.author == BY_CODE else []
+    lines = _STEP.findall(draft.content)
     left, quotes = list(lines), []
     for key, (run, action) in prompted.items():
         took_it = tuple(dict.fromkeys(r.origin for r in runs if key in r.action_keys))
@@ -178,7 +149,7 @@ def _prompted_steps(draft: Draft, runs: Sequence[ParsedAttempt]) -> Iterator[Quo
         ):
             quotes += [replace(step, passage=line, instead="") for line in its_lines]
             left = [line for line in left if line not in its_lines]
-        elif naming.search(draft.content) or (draft.author != BY_CODE and key in draft.tools):
+        elif naming.search(draft.content):
             quotes.append(replace(step, passage=draft.content, instead=None))
     return (quote if left else replace(quote, instead=None) for quote in quotes)
 

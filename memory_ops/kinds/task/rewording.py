@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.attribution import BY_CODE, attributed
+from memory_ops.kinds.task.llm.quotes import with_quotes
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution
@@ -55,6 +56,9 @@ def _with_quotes(db: Connection, workspace: str, stored: StoredContribution) -> 
             runs.append(ParsedAttempt(Attempt(source.id, trajectory, source.score)))
         else:  # its text has expired
             gone.append(origin_of(source.user, source.task_id))
-    draft = attributed(draft, runs, gone)
+    if draft.author == BY_CODE:
+        draft = attributed(draft, runs, gone)
+    else:
+        draft = with_quotes(draft, runs, {}, some_are_gone=bool(gone))
     contributions.set_draft(db, stored.seq, draft)
     return draft

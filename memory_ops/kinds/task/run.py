@@ -16,6 +16,7 @@ from memory_ops.memories.copies import Witness, witness_of
 from memory_ops.models.drafts import Evidence
 from memory_ops.models.quotes import BLANK, origin_of
 from memory_ops.text.recalled import without_recalled
+from memory_ops.text.shapes import ARGUMENT_NAME
 from memory_ops.text.words import language_of, name_parts, shorten, topics, word_set
 from memory_ops.traces.commands import Command, command_in
 from memory_ops.traces.identifiers import Identifiers
@@ -37,7 +38,6 @@ _OPENS_A_PROFILE = re.compile(
     re.I,
 )
 _AFTER_A_HEADING = re.compile(r"(?m)^(#.*|.*[:：>])\n\s*\n")
-_ARGUMENT_NAME = re.compile(r"[\w$@.\[\]-]{1,60}")
 _THINKING = word_set("think thinking thought reflect scratchpad sequentialthinking")
 
 
@@ -132,13 +132,14 @@ class ParsedAttempt:
         names: dict[str, dict[str, None]] = {step.tool: {} for step in self.steps}
         for step in self.steps:
             if isinstance(step.arguments, dict):
-                names[step.tool] |= dict.fromkeys(filter(_ARGUMENT_NAME.fullmatch, step.arguments))
+                names[step.tool] |= dict.fromkeys(filter(ARGUMENT_NAME.fullmatch, step.arguments))
         return {tool: list(its_names) for tool, its_names in names.items()}
 
     @cached_property
     def own_texts(self) -> list[str]:
         """The workspace's own words."""
-        return [self.policy, *(" ".join([t, *names]) for t, names in self.argument_names.items())]
+        called = (" ".join([tool, *names]) for tool, names in self.argument_names.items())
+        return [self.policy, *called, *(tool.text for tool in self.attempt.trajectory.tools)]
 
     @cached_property
     def action_keys(self) -> set[str]:
@@ -157,7 +158,7 @@ class ParsedAttempt:
 
     def _argument(self, name: str, value: JsonValue) -> str:
         """Its name, and its value too if that is a switch and not this run's data."""
-        if not _ARGUMENT_NAME.fullmatch(name):
+        if not ARGUMENT_NAME.fullmatch(name):
             return BLANK
         name = self.known.generalise(name)
         if isinstance(value, bool):

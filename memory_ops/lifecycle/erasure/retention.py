@@ -9,7 +9,7 @@ import structlog
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import contributions, erasure_marks, sources
+from memory_ops.ledger import contributions, erasure_marks, parts, sources
 from memory_ops.ledger.database import Ledger
 from memory_ops.lifecycle.erasure.messages import emptied
 from memory_ops.lifecycle.ledger import erasure, retention
@@ -82,6 +82,7 @@ def _expire_marks(engine: Engine) -> int:
 
 def _empty_sources(db: Connection, workspace: str, ids: Sequence[str]) -> None:
     """The row stays without its text, so that an erasure or a revert still finds what it taught."""
+    parts.drop_skipped_texts(db, workspace, set(ids))
     taught = {id_ for stored in contributions.drawing_on(db, ids) for id_ in stored.cited}
     for source in sources.states(db, workspace, ids):
         if source.learned_at is None and source.id not in taught:

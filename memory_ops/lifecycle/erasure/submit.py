@@ -114,6 +114,7 @@ def accept_erasure(
         erasure = Erasure(engine, db, workspace, job_id)
         erase(erasure)
         queries.drop_quotes_from_errors(db, workspace)
+        parts.drop_skipped_texts(db, workspace)
         parts.start_over(db, workspace)
         relearning.extend(queue_relearning(engine, erasure))
         changed_the_index = bool(erasure.removed.memories or erasure.updated)

@@ -48,8 +48,10 @@ def test_lessons_written_in_sight_of_an_erased_run_are_written_again(rig, togeth
     for batch in [[hers, his]] if together else [[hers], [his]]:
         rig.learn(*batch)
     [bobs] = [its.id for its in rig.client.list_sources("w").items if its.user == "bob"]
-    only_his = [m for m in rig.memories() if [its.id for its in m.sources] == [bobs]]
-    assert any("spice island" in whole(rig, memory) for memory in only_his)
+    with rig.engine.ledger.read() as db:
+        drafts = [row.draft for row in db.execute(contributions.select())]
+    only_his = [its for its in drafts if [e["source_id"] for e in its["evidence"]] == [bobs]]
+    assert any("spice island" in draft["content"] for draft in only_his)
     if is_old:
         forget_what_was_seen(rig)
 

@@ -34,8 +34,19 @@ def test_without_judge_outcomes_a_run_with_no_score_teaches_only_recoveries(rig_
     rig = rig_with(trajectories={"judge_outcomes": OFF})
     job = rig.learn(runs.rejected_push(score=None))
 
-    assert [lesson.metadata["type"] for lesson in rig.memories(kind="task")] == ["recovery"]
+    written = [lesson for lesson in rig.memories(kind="task") if lesson.author == "scripted"]
+    assert [lesson.metadata["type"] for lesson in written] == ["recovery"]
     assert reasons(job) == ["wrong_kind"]
+
+
+@pytest.mark.parametrize(
+    ("step", "types"), [("edit_playbooks", ["playbook", "success"]), ("extract", ["success"])]
+)
+def test_with_no_playbook_to_edit_the_llm_writes_lessons(rig_with, step, types):
+    rig = rig_with(trajectories={step: OFF})
+    rig.learn(runs.refund())
+
+    assert sorted(lesson.metadata["type"] for lesson in rig.memories(kind="task")) == types
 
 
 def test_without_judge_lessons_one_call_is_made_and_code_still_checks(rig_with, llm_server):
@@ -53,7 +64,7 @@ def test_a_dry_run_estimates_the_steps_that_are_on(llm_settings):
     estimate = Estimate(load_settings(llm=llm_settings, flows={"trajectories": steps}))
     estimate.add(Trajectory(**runs.refund()))
 
-    assert (estimate.model, estimate.llm_calls) == ("own", 1)
+    assert (estimate.model, estimate.totals().llm_calls) == ("own", 1)
 
 
 @pytest.mark.parametrize(

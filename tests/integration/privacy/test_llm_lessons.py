@@ -15,7 +15,7 @@ def learn(make_rig, llm_server, llm_settings):
     def learn(trajectory, tools, when="A user wants a refill.", advice=ADVICE):
         lesson = {"kind": "success", "steps": ["A2"], "tools": tools, "not_when": ""}
         llm_server.queue({"lessons": [lesson | {"when": when, "advice": advice}]})
-        rig = make_rig(llm=llm_settings)
+        rig = make_rig(llm=llm_settings, flows={"trajectories": {"extract": {"enabled": False}}})
         assert rig.learn(trajectory).result.created
         return rig
 
@@ -27,7 +27,7 @@ def test_its_own_words_are_served_as_they_are(learn, llm_server):
 
     assert f"When: A user wants a refill.\n {ADVICE}" in rig.client.retrieve("w", "refill").text
     [judged] = [body for body in llm_server.requests if asks_for(body, "Verdicts")]
-    assert "no private detail" in prompt_of(judged)
+    assert "a private detail" in prompt_of(judged)
 
 
 def test_copied_words_are_blanked_and_a_copied_request_is_outlined(learn):

@@ -44,19 +44,23 @@ def fixed_errors(run: ParsedAttempt, failed: bool | None = None) -> list[FixedEr
             key=repeat_key(met.key, fix.key),
             tools=tuple(tool for tool in fix.needs if tool in run.argument_names),
             positions=tuple(sorted(met.positions)),
-            error_quote=Quote(
-                met.error,
-                (run.origin,),
-                by_tool=True,
-                passage=say.quoted.format(error=met.error),
-                instead=outline_in(run, met),
-                error_of=met.failed.step.tool,
-            ),
+            error_quote=error_quote(run, met),
             fix_quotes=(*quotes_from(run, slots_of(fix)), *step_quotes(run, fix)),
         )
         for met in errors_of(run)
         for fix in [each for each in met.fixes if each.is_harmless or not failed][:1]
     ]
+
+
+def error_quote(run: ParsedAttempt, met: MetError) -> Quote:
+    return Quote(
+        met.error,
+        (run.origin,),
+        by_tool=True,
+        passage=wording_in(run.language).quoted.format(error=met.error),
+        instead=outline_in(run, met),
+        error_of=met.failed.step.tool,
+    )
 
 
 def outline_in(run: ParsedAttempt, met: MetError) -> str:

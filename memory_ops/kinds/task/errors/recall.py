@@ -23,7 +23,7 @@ _SPEAKS_OF_FAILING = re.compile(
 
 
 def waits_for_its_error(candidate: Candidate) -> bool:
-    """Not if a person has rewritten its situation, or an LLM wrote it."""
+    """Not if a person has rewritten its situation."""
     return _situation(candidate) is not None
 
 
@@ -38,7 +38,11 @@ def lessons_for_errors(question: Question) -> Iterator[Ranked]:
 
 def _situation(candidate: Candidate) -> tuple[str, str] | None:
     fields = candidate.fields
-    return error_in_situation(fields.when_to_use) if fields.author == "extractive" else None
+    situation = error_in_situation(fields.when_to_use)
+    is_ours = situation and (
+        fields.author == "extractive" or candidate.memory.metadata.get("type") == "recovery"
+    )
+    return situation if is_ours else None
 
 
 def _matching(

@@ -1,170 +1,139 @@
-"""Lessons written by an LLM, checked by code, and then judged by the LLM."""
+"""Lessons and edits written by an LLM, checked by code, and then judged by the LLM."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from string import ascii_uppercase
 
-from memory_ops.kinds.task.attempt import Attempt, Learned
-from memory_ops.kinds.task.attribution import attributed
-from memory_ops.kinds.task.llm.grounding import Candidate, grounded
-from memory_ops.kinds.task.llm.judge import Ruling, judge
-from memory_ops.kinds.task.llm.material import Material, material_for
+from memory_ops.kinds.task.attempt import Learned
+from memory_ops.kinds.task.llm.candidate import Candidate, Change
+from memory_ops.kinds.task.llm.drafts import draft_of
+from memory_ops.kinds.task.llm.grounding import grounded_edit, grounded_lesson
+from memory_ops.kinds.task.llm.judge import Judge, Ruling
+from memory_ops.kinds.task.llm.material import Material, Subject, material_for
 from memory_ops.kinds.task.llm.replies import (
+    MAX_EDITS,
     MAX_LESSONS,
-    FewLessons,
     Lesson,
-    Lessons,
+    LineEdit,
     Outcome,
-    OutcomesAndFewLessons,
-    OutcomesAndLessons,
+    Written,
+    reply_with,
 )
 from memory_ops.kinds.task.llm.transcript import Transcript
-from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.llm.errors import Rejected
 from memory_ops.llm.window import Window
-from memory_ops.models.drafts import Draft
 from memory_ops.models.jobs import Skip
-from memory_ops.models.memories import Memory
 from memory_ops.settings.flows import TrajectoryFlow
-from memory_ops.settings.task import TaskSettings
+from memory_ops.text.redaction import redact
 
-_CONFIDENCE = {"comparison": 0.8, "recovery": 0.8, "success": 0.7, "failure": 0.6}
-_DOUBT_WITHOUT_A_SCORE = 0.1
+_SKIPPED_CHARS = 2_000
+
+
+@dataclass
+class _Progress:
+    scores: dict[Transcript, float]
+    candidates: list[Candidate] = field(default_factory=list)
+    seen: dict[ParsedAttempt, None] = field(default_factory=dict)
+    skipped: list[Skip] = field(default_factory=list)
 
 
 def distil(
-    attempts: Sequence[Attempt],
-    settings: TaskSettings,
+    subject: Subject,
+    waiting: Sequence[Transcript],
     flow: TrajectoryFlow,
     writer: Window,
-    reviewer: Window | None,
-    similar: Callable[[str], list[Memory]],
+    judge: Judge | None,
 ) -> Learned:
-    """What the new attempts at one task teach, in two calls if they fit the window.
+    """What the attempts `waiting` teach, in two calls if they fit the window.
 
-    With no `reviewer`, what passes the checks is kept. `similar` gives the stored lessons nearest
-    to a text. The LLM's errors propagate.
+    With no `judge`, what passes the checks is kept. The LLM's errors propagate.
     """
-    learned = Learned()
-    runs = [
-        ParsedAttempt(attempt) for attempt in sorted(attempts, key=lambda attempt: attempt.earlier)
-    ]
-    candidates = _candidates(runs, settings, flow, writer, learned)
-    scores = _scores(attempts, learned)
-    rulings = [Ruling(keep=True)] * len(candidates)
-    if reviewer:
-        rulings = judge(candidates, similar, scores, settings.success_threshold, reviewer)
-    for candidate, ruling in zip(candidates, rulings, strict=True):
+    scores = {e: score for e in subject.transcripts if (score := e.run.attempt.score) is not None}
+    progress = _Progress(scores)
+    while waiting:
+        material, written = _write(subject, waiting, flow, writer)
+        scores |= _judged(written.outcomes, material)
+        _check(written, material, subject.threshold, progress)
+        waiting = waiting[len(material.new) :]
+
+    judged = {e.run.attempt.source_id: s for e, s in scores.items() if e.run.attempt.score is None}
+    learned = Learned(skipped=progress.skipped, judged_scores=judged)
+    # A confirmation brings no words, so there is nothing to judge.
+    doubtful = [each for each in progress.candidates if judge and not _confirms(each)]
+    rulings = judge.rulings(doubtful, scores, subject.threshold, subject.catalog) if judge else []
+    for each in progress.candidates:
+        ruling = rulings[doubtful.index(each)] if each in doubtful else Ruling(keep=True)
         if ruling.keep:
-            draft = _draft(candidate, writer.model, ruling.same_as, tuple(scores))
-            learned.drafts.append(attributed(draft, runs))
-        elif ruling.keep is None:
-            learned.skipped.append(
-                _skip(candidate.origin, "not_judged", "A lesson got no verdict.")
+            seen = list(progress.seen)
+            learned.drafts.append(
+                draft_of(each, writer.model, ruling.same_as, seen, subject.catalog)
             )
+        elif ruling.keep is None:
+            why = Rejected("not_judged", "The judge gave no verdict on it.")
+            learned.skipped.append(_skip(each.origin, why, each.text))
         else:
-            # The judge's own reason isn't passed on: it may quote the trajectory.
-            detail = f"The judge found a {candidate.kind} lesson unsupported, private or of no use."
-            learned.skipped.append(_skip(candidate.origin, "judge_rejected", detail))
-    accounted = {evidence.source_id for draft in learned.drafts for evidence in draft.evidence}
-    accounted.update(skip.source_id for skip in learned.skipped if skip.source_id)
-    learned.skipped += [
-        Skip(reason="nothing_to_learn", detail="The LLM drew no lesson.", source_id=each.source_id)
-        for each in attempts
-        if not each.earlier and each.source_id not in accounted
-    ]
+            why = Rejected("judge_rejected", ruling.reason or "The judge gave no reason.")
+            learned.skipped.append(_skip(each.origin, why, each.text))
     return learned
 
 
-def _candidates(
-    runs: Sequence[ParsedAttempt],
-    settings: TaskSettings,
-    flow: TrajectoryFlow,
-    window: Window,
-    learned: Learned,
-) -> list[Candidate]:
-    """Have lessons written and check them. Rejections and judged scores go into `learned`."""
-    attempts = [run.attempt for run in runs]
-    everyone = [Transcript(ascii_uppercase[at], run) for at, run in enumerate(runs)]
-    everyone = [each for each in everyone if each.entries]
-    threshold = settings.success_threshold
-    waiting = [each for each in everyone if not each.run.attempt.earlier]
-    candidates: list[Candidate] = []
-    few = window.is_small(Lessons)
-    while waiting:
-        fitted = partial(material_for, waiting, everyone, threshold)
-        if flow.judge_outcomes.enabled and any(each.run.attempt.score is None for each in waiting):
-            material, reply = window.ask(
-                OutcomesAndFewLessons if few else OutcomesAndLessons,
-                fitted,
-                flow.judge_outcomes.instructions,
+def _write(
+    subject: Subject, waiting: Sequence[Transcript], flow: TrajectoryFlow, window: Window
+) -> tuple[Material, Written]:
+    outcomes = flow.judge_outcomes.enabled and any(e.run.attempt.score is None for e in waiting)
+    edits = any(each.run in playbook.episodes for each in waiting for playbook in subject.playbooks)
+    few = window.is_small(Written)
+    material, reply = window.ask(
+        reply_with(outcomes=outcomes, edits=edits, few=few),
+        partial(material_for, subject, waiting),
+        *[flow.edit_playbooks.instructions] * edits,
+        *[flow.judge_outcomes.instructions] * outcomes,
+    )
+    return material, Written.model_validate(dict(reply))
+
+
+def _check(written: Written, material: Material, threshold: float, progress: _Progress) -> None:
+    progress.seen |= dict.fromkeys(each.run for each in material.transcripts)
+    items: list[tuple[int, Lesson | LineEdit]]
+    items = [*enumerate(written.edits), *enumerate(written.lessons)]
+    for number, item in items:
+        try:
+            if number >= (most := MAX_LESSONS if isinstance(item, Lesson) else MAX_EDITS):
+                raise Rejected("too_many", f"Only the first {most} of a reply count.")
+            if isinstance(item, Lesson):
+                candidate = grounded_lesson(item, material, progress.scores, threshold)
+            else:
+                candidate = grounded_edit(item, material, progress.scores)
+            if any(
+                (candidate.text, candidate.origin) == (c.text, c.origin)
+                for c in progress.candidates
+            ):
+                raise Rejected("duplicate", "The LLM wrote it twice.")
+            progress.candidates.append(candidate)
+        except Rejected as why:
+            letters = {step.strip("[ ")[:1] for step in item.steps}
+            blamed = next((e for e in material.new if e.letter in letters), material.new[0])
+            texts = (
+                [item.when, item.advice, item.not_when] if isinstance(item, Lesson) else [item.text]
             )
-            learned.judged_scores |= _judged(reply.outcomes, material)
-            lessons = reply.lessons
-        else:
-            material, written = window.ask(FewLessons if few else Lessons, fitted)
-            lessons = written.lessons
-        for number, lesson in enumerate(lessons):
-            try:
-                if number >= MAX_LESSONS:
-                    raise Rejected("too_many", f"Only a reply's first {MAX_LESSONS} lessons count.")
-                candidate = grounded(lesson, material, _scores(attempts, learned), threshold)
-                if any(_is_repeat(candidate, other) for other in candidates):
-                    raise Rejected("duplicate", "The LLM wrote one lesson twice.")
-                candidates.append(candidate)
-            except Rejected as why:
-                learned.skipped.append(_skip(_blamed(lesson, material), why.reason, str(why)))
-        waiting = waiting[len(material.new) :]
-    return candidates
+            progress.skipped.append(_skip(blamed, why, "\n".join(filter(None, texts))))
 
 
-def _scores(attempts: Sequence[Attempt], learned: Learned) -> dict[str, float | None]:
-    return {attempt.source_id: attempt.score for attempt in attempts} | learned.judged_scores
-
-
-def _judged(outcomes: list[Outcome], material: Material) -> dict[str, float]:
+def _judged(outcomes: list[Outcome], material: Material) -> dict[Transcript, float]:
     scores = {}
     for each in material.new:
         said = {o.outcome for o in outcomes if o.attempt.upper().split()[-1:] == [each.letter]}
         if each.run.attempt.score is None and said in ({"success"}, {"failure"}):
-            scores[each.run.attempt.source_id] = float(said == {"success"})
+            scores[each] = float(said == {"success"})
     return scores
 
 
-def _is_repeat(one: Candidate, other: Candidate) -> bool:
-    return (one.when, one.advice, one.origin) == (other.when, other.advice, other.origin)
+def _confirms(candidate: Candidate) -> bool:
+    return isinstance(candidate.kind, Change) and candidate.kind.action == "confirm"
 
 
-def _blamed(lesson: Lesson, material: Material) -> Transcript:
-    letters = {step.strip("[ ")[:1] for step in lesson.steps}
-    return next((each for each in material.new if each.letter in letters), material.new[0])
-
-
-def _skip(transcript: Transcript, reason: str, detail: str) -> Skip:
-    return Skip(reason=reason, detail=detail, source_id=transcript.run.attempt.source_id)
-
-
-def _draft(candidate: Candidate, author: str, same_as: str | None, seen: tuple[str, ...]) -> Draft:
-    run = candidate.origin.run
-    content = candidate.advice
-    if candidate.not_when:
-        content += "\n" + phrases_in(run.language).not_when.format(situation=candidate.not_when)
-    doubt = _DOUBT_WITHOUT_A_SCORE if run.attempt.score is None else 0
-    return Draft(
-        kind="task",
-        when_to_use=candidate.when,
-        content=content,
-        author=author,
-        confidence=round(_CONFIDENCE[candidate.kind] - doubt, 2),
-        evidence=tuple(
-            each.run.evidence(
-                at for owner, entry in candidate.cited if owner is each for at in entry.positions
-            )
-            for each in candidate.transcripts
-        ),
-        metadata={"type": candidate.kind, "tools": list(candidate.tools)},
-        cue=run.goal.cue,
-        same_as=same_as,
-        seen=seen,
-    )
+def _skip(transcript: Transcript, why: Rejected, text: str) -> Skip:
+    detail, text = (redact(each)[:_SKIPPED_CHARS] for each in (str(why), text))
+    source_id = transcript.run.attempt.source_id
+    return Skip(reason=why.reason, detail=detail, source_id=source_id, text=text)

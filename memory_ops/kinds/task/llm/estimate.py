@@ -1,58 +1,66 @@
-"""What distilling some runs would ask of an LLM, worked out without one."""
-
-from dataclasses import dataclass
+"""What learning some runs would ask of an LLM, worked out without one."""
 
 from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.llm.material import MAX_SYSTEM_TOKENS
-from memory_ops.kinds.task.llm.transcript import Transcript
+from memory_ops.kinds.task.llm.material import Subject, material_for
+from memory_ops.kinds.task.llm.replies import Verdicts, Written
+from memory_ops.kinds.task.llm.selection import to_read
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.task.submit import ATTEMPTS_IN_A_PART
+from memory_ops.kinds.tool.catalog import catalog_in
+from memory_ops.llm.prompt import overhead_tokens
+from memory_ops.models.jobs import Usage
 from memory_ops.models.sources import Trajectory
 from memory_ops.settings import Settings
 from memory_ops.text.tokens import estimate_tokens
 
-# What depends on the model's lessons can only be assumed.
+# What depends on the model's lessons, or on what is stored, can only be assumed.
 _JUDGED_TOKENS = 1_500
+_PLAYBOOK_TOKENS = 600
 _REPLY_TOKENS = 600
-
-
-@dataclass
-class _Part:
-    attempts: int
-    room: int
+_LEAST_ROOM = 200
+_MOST_WAITING = 200
 
 
 class Estimate:
+    """It takes no run to confirm a playbook, so it errs on the high side."""
+
     def __init__(self, settings: Settings) -> None:
-        self.llm_calls = self.prompt_tokens = self.completion_tokens = 0
+        self._calls = self._prompt_tokens = 0
         flow = settings.flows.trajectories
         writer, judge = flow.write_lessons, flow.judge_lessons
         llm = writer.llm.over(settings.llm) if writer.llm and writer.enabled else settings.llm
         self.model = llm.model if writer.enabled else None
-        self._judges = judge.enabled
-        prompts = writer.instructions + (judge.instructions if judge.enabled else "")
-        self._instructions = estimate_tokens(prompts)
-        self._room = max(llm.context_tokens * 3 // 4 - self._instructions, 0)
-        self._open: dict[str, _Part] = {}
+        self._judges, self._threshold = judge.enabled, settings.task.success_threshold
+        instructions = writer.instructions + flow.edit_playbooks.instructions
+        writing = overhead_tokens(instructions, Written) + _PLAYBOOK_TOKENS
+        judging = overhead_tokens(judge.instructions, Verdicts) + _JUDGED_TOKENS
+        self._overhead = writing + judging * judge.enabled
+        self._room = max(llm.context_tokens * 3 // 4 - writing, _LEAST_ROOM)
+        self._open: dict[str, list[Trajectory]] = {}
 
     def add(self, trajectory: Trajectory) -> None:
-        part = self._open.pop(trajectory.task_id or "", None) or self._new_part(trajectory)
-        transcript = Transcript("A", ParsedAttempt(Attempt("", trajectory, trajectory.score)))
-        self._spend(part, estimate_tokens(transcript.fitted(self._room)[0]))
-        part.attempts += 1
-        if trajectory.task_id and part.attempts < ATTEMPTS_IN_A_PART:
-            self._open[trajectory.task_id] = part
+        task = trajectory.task_id or ""
+        self._open.setdefault(task, []).append(trajectory)
+        if not task or len(self._open[task]) == ATTEMPTS_IN_A_PART:
+            self._count(self._open.pop(task))
+        elif len(self._open) > _MOST_WAITING:
+            self._count(self._open.pop(next(iter(self._open))))
 
-    def _new_part(self, trajectory: Trajectory) -> _Part:
-        self.llm_calls += 1 + self._judges
-        self.prompt_tokens += self._instructions + _JUDGED_TOKENS * self._judges
-        self.completion_tokens += _REPLY_TOKENS
-        system = "\n".join(m.content for m in trajectory.messages if m.role == "system")
-        part = _Part(0, self._room)
-        self._spend(part, min(estimate_tokens(system), MAX_SYSTEM_TOKENS))
-        return part
+    def totals(self) -> Usage:
+        while self._open:
+            self._count(self._open.popitem()[1])
+        return Usage(
+            llm_calls=self._calls * (1 + self._judges),
+            prompt_tokens=self._prompt_tokens,
+            completion_tokens=self._calls * _REPLY_TOKENS,
+        )
 
-    def _spend(self, part: _Part, tokens: int) -> None:
-        tokens = min(tokens, part.room)
-        part.room -= tokens
-        self.prompt_tokens += tokens
+    def _count(self, part: list[Trajectory]) -> None:
+        runs = [ParsedAttempt(Attempt(str(at), its, its.score)) for at, its in enumerate(part)]
+        transcripts, waiting = to_read(runs, [], self._threshold)
+        subject = Subject(transcripts, [], catalog_in(part), self._threshold)
+        while waiting:
+            material = material_for(subject, waiting, self._room)
+            self._calls += 1
+            self._prompt_tokens += self._overhead + estimate_tokens(material.text)
+            waiting = waiting[len(material.new) :]

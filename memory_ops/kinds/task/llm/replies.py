@@ -4,24 +4,30 @@ Limits are in the schema but are not validated here: a lesson that breaks one is
 instead of spoiling the whole reply. Docstrings would be sent with every prompt, so there are none.
 """
 
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field, create_model
 
-LessonType = Literal["success", "failure", "recovery", "comparison"]
+from memory_ops.kinds.task.playbooks.edits import EditAction
 
-MAX_LESSONS = 6
+LessonType = Literal["success", "failure", "recovery", "comparison", "environment"]
+
+MAX_LESSONS = 4
+MAX_EDITS = 4
 _FEW = 2
 MAX_SITUATION_CHARS = 240
 MAX_ADVICE_CHARS = 600
+MAX_LINE_CHARS = 400
 
 # Left free, a small model cites the speaker ("user:") instead of the step.
 _Label = Annotated[str, Field(json_schema_extra={"pattern": "^[A-Z][0-9]{1,5}$"})]
+_Steps = Annotated[list[_Label], Field(json_schema_extra={"minItems": 1, "maxItems": 8})]
 
 
 class Lesson(BaseModel):
     kind: LessonType
-    steps: list[_Label] = Field(json_schema_extra={"minItems": 1, "maxItems": 8})
+    steps: _Steps
     tools: list[Annotated[str, Field(json_schema_extra={"maxLength": 64})]] = Field(
         json_schema_extra={"maxItems": 4}
     )
@@ -30,8 +36,11 @@ class Lesson(BaseModel):
     not_when: str = Field(json_schema_extra={"maxLength": MAX_SITUATION_CHARS})
 
 
-class Lessons(BaseModel):
-    lessons: list[Lesson] = Field(json_schema_extra={"maxItems": MAX_LESSONS})
+class LineEdit(BaseModel):
+    steps: _Steps
+    action: EditAction
+    target: str = Field(json_schema_extra={"maxLength": 6})
+    text: str = Field(json_schema_extra={"maxLength": MAX_LINE_CHARS})
 
 
 class Outcome(BaseModel):
@@ -39,20 +48,28 @@ class Outcome(BaseModel):
     outcome: Literal["success", "failure", "unclear"]
 
 
-class OutcomesAndLessons(BaseModel):
-    outcomes: list[Outcome] = Field(json_schema_extra={"maxItems": 6})
-    lessons: list[Lesson] = Field(json_schema_extra={"maxItems": MAX_LESSONS})
+@cache
+def reply_with(*, outcomes: bool, edits: bool, few: bool) -> type[BaseModel]:
+    """A small model fills every list to its limit, and a small window has room for `few`."""
+
+    def at_most(count: int, **more: Any) -> Any:
+        return Field(json_schema_extra={"maxItems": count}, **more)
+
+    fields: dict[str, Any] = {}
+    if outcomes:
+        fields["outcomes"] = list[Outcome], at_most(6)
+    if edits:
+        fields["edits"] = list[LineEdit], at_most(_FEW if few else MAX_EDITS, default_factory=list)
+    fields["lessons"] = list[Lesson], at_most(_FEW if few else MAX_LESSONS)
+    return create_model("OutcomesAndLessons" if outcomes else "Lessons", **fields)
 
 
-# A small model fills every list to its limit, and a small window has no room for six lessons.
-class FewLessons(Lessons):
-    model_config = ConfigDict(title="Lessons")
-    lessons: list[Lesson] = Field(json_schema_extra={"maxItems": _FEW})
+class Written(BaseModel):
+    """Any of those replies."""
 
-
-class OutcomesAndFewLessons(OutcomesAndLessons):
-    model_config = ConfigDict(title="OutcomesAndLessons")
-    lessons: list[Lesson] = Field(json_schema_extra={"maxItems": _FEW})
+    outcomes: list[Outcome] = []
+    edits: list[LineEdit] = []
+    lessons: list[Lesson]
 
 
 class Verdict(BaseModel):
@@ -63,4 +80,4 @@ class Verdict(BaseModel):
 
 
 class Verdicts(BaseModel):
-    verdicts: list[Verdict] = Field(json_schema_extra={"maxItems": 2 * MAX_LESSONS})
+    verdicts: list[Verdict] = Field(json_schema_extra={"maxItems": MAX_LESSONS + MAX_EDITS})

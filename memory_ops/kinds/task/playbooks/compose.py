@@ -8,7 +8,7 @@ from dataclasses import replace
 from memory_ops.kinds.task.attribution import BY_CODE
 from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
-from memory_ops.kinds.task.playbooks.edits import edited
+from memory_ops.kinds.task.playbooks.edits import edited, is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.errors import error_lines
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
@@ -34,10 +34,11 @@ def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
     return [
         Episode.model_validate({**draft.observed, "source_id": draft.evidence[0].source_id})
         for draft in drafts
+        if not is_edit(draft)
     ]
 
 
-def lines_of(runs: Runs) -> list[Line]:
+def lines_of(runs: Runs, edits: Sequence[Draft] = ()) -> list[Line]:
     branches = list(explained_branches(runs))
     steps = step_lines(runs, branches)
     shown = {key for line in (*steps, *branches) for key in line.steps}
@@ -46,14 +47,15 @@ def lines_of(runs: Runs) -> list[Line]:
     lines = [*steps, *branches, *pitfall_lines(runs, shown), *error_lines(runs)]
     if _gave_up(runs, branches):
         lines = lines[len(steps) :]
-    return sorted(edited(runs, lines), key=lambda line: _ORDER.index(line.section))
+    return sorted(edited(runs, lines, edits), key=lambda line: _ORDER.index(line.section))
 
 
 @composes(PLAYBOOK)
 def compose(drafts: Sequence[Draft]) -> Composed:
+    edits, drafts = [d for d in drafts if is_edit(d)], [d for d in drafts if not is_edit(d)]
     episodes = episodes_in(drafts)
     runs = Runs(episodes)
-    lines = lines_of(runs)
+    lines = lines_of(runs, edits)
     content = _content(runs, lines)
     named = dict.fromkeys(key for line in lines for key in line.steps if key in runs.latest)
     tools = list(dict.fromkeys(runs.latest[key].tool for key in named))

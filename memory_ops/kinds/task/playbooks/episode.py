@@ -1,7 +1,7 @@
 """What one run did about one request. It is stored in a contribution, so its shape must last."""
 
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -64,17 +64,6 @@ class Refusal(BaseModel):
     position: int
 
 
-class Edit(BaseModel):
-    """An LLM's change to one line."""
-
-    action: Literal["add", "correct", "retire"]
-    line: str | None = None
-    """The key of the line to correct or retire."""
-    text: str = ""
-    quotes: tuple[Quote, ...] = ()
-    positions: list[int] = []
-
-
 class Episode(BaseModel):
     source_id: str = ""
     origin: str
@@ -99,7 +88,6 @@ class Episode(BaseModel):
     errors: list[FixedError] = []
     gone: list[str] = []
     """The tools that it found not to exist."""
-    edits: list[Edit] = []
 
     @cached_property
     def by_key(self) -> dict[str, Step]:

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from memory_ops.kinds.task.playbooks.compose import episodes_in, lines_of
+from memory_ops.kinds.task.playbooks.edits import is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.lines import Line, Runs
 from memory_ops.ledger import contributions
@@ -22,7 +23,7 @@ def lines_with_evidence(db: Connection, memory: Memory) -> list[MemoryLine]:
             runs=len({each.source_id for each in line.episodes}),
             sources=[_source(line, each) for each in line.episodes[-_MOST_SOURCES:]],
         )
-        for line in lines_of(Runs(episodes_in(drafts)))
+        for line in lines_of(Runs(episodes_in(drafts)), list(filter(is_edit, drafts)))
     ]
 
 
@@ -33,4 +34,5 @@ def _source(line: Line, episode: Episode) -> LineSource:
         positions = [at for e in episode.errors if e.action in line.steps for at in e.positions]
     if episode.refusal and line.key.startswith("rule"):
         positions = [episode.refusal.position]
+    positions = list(line.cited.get(episode.source_id, positions))
     return LineSource(id=episode.source_id, succeeded=episode.succeeded, positions=positions)

@@ -1,8 +1,8 @@
 """The runs of one playbook, and a line that some of them stand behind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
@@ -28,6 +28,8 @@ class Line:
     count: str = ""
     """How many runs stand behind it, in words."""
     quotes: tuple[Quote, ...] = ()
+    cited: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """By run, the positions that an LLM gave for it."""
 
 
 class Runs:

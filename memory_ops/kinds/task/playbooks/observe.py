@@ -66,7 +66,6 @@ def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
     cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
     cited += [at for step in episode.steps for at in step.positions]
     cited += [at for error in episode.errors for at in error.positions]
-    cited += [at for edit in episode.edits for at in edit.positions]
     return Draft(
         kind="task",
         when_to_use=episode.request or "…",

@@ -41,6 +41,7 @@ class Phrases:
     hand_over: str = "If that doesn't settle it: {step}."
 
     failed: str = " [{count} of {of} such runs failed]"
+    noted: str = " [seen in {count}]"
     made_up: str = "Don't guess `{name}` for {step}: take it from {source}."
     skipped: str = "Don't skip {step} before {goal}."
     left_out: str = "Don't leave `{name}` out of {step}."
@@ -84,6 +85,7 @@ _CHINESE = Phrases(
     rule="先核对这条规则，有的运行据此正确地拒绝了：“{rule}”",
     hand_over="如果仍未解决：{step}。",
     failed="［这样做的 {of} 次中有 {count} 次失败］",
+    noted="［见于 {count} 次］",
     made_up="不要猜测 {step} 的 `{name}`：应取自{source}。",
     skipped="调用 {goal} 之前不要跳过 {step}。",
     left_out="调用 {step} 时不要漏掉 `{name}`。",

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.task.playbooks.edits import EpisodeKey, episode_key, is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.matching import RequestKind, best_fit
 from memory_ops.ledger import memories
@@ -21,19 +22,29 @@ def stored_kinds(db: Connection, workspace: str) -> dict[str, RequestKind]:
 
 
 def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[Prepared]:
-    """Each episode's draft names its playbook, stored or new, as `same_as`."""
+    """Each episode's draft names its playbook, stored or new, as `same_as`.
+
+    An edit comes after its episode, and goes where that went.
+    """
     if all(each.draft.metadata.get("type") != PLAYBOOK for each in drafts):
         return list(drafts)
     kinds, kept = stored_kinds(db, workspace), []
+    edited = {episode_key(each.draft) for each in drafts if is_edit(each.draft)}
+    homes: dict[EpisodeKey, str] = {}
     for prepared in drafts:
-        if prepared.draft.metadata.get("type") == PLAYBOOK:
+        if is_edit(prepared.draft):
+            home: str | None = homes[episode_key(prepared.draft)]
+            prepared = replace(prepared, draft=replace(prepared.draft, same_as=home))
+        elif prepared.draft.metadata.get("type") == PLAYBOOK:
             episode = Episode.model_validate(prepared.draft.observed)
             kind = RequestKind.of([episode], episode.goal)
             if (home := best_fit(kind, kinds)) is None:
                 # A failure that did nothing can't tell what kind of request it was.
-                if not (episode.succeeded or episode.changes or episode.errors or episode.edits):
+                has_edits = episode_key(prepared.draft) in edited
+                if not (episode.succeeded or episode.changes or episode.errors or has_edits):
                     continue
                 kinds[home := new_id()] = kind
+            homes[episode_key(prepared.draft)] = home
             prepared = replace(prepared, draft=replace(prepared.draft, same_as=home))
         kept.append(prepared)
     return kept

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from memory_ops.kinds.tool.catalog import Catalog, listed, own_texts
 from memory_ops.kinds.tool.guides.material import Generaliser, Material, material_for
 from memory_ops.kinds.tool.guides.measure import Measured
 from memory_ops.kinds.tool.ledger.guides import Edit, Verdict
@@ -16,6 +17,7 @@ from memory_ops.llm.quoting import quoted
 from memory_ops.llm.window import Window
 from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import Skip
+from memory_ops.text.redaction import redact
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.tokens import clip
 from memory_ops.text.words import topics
@@ -54,6 +56,7 @@ def advise(
     measured: Measured,
     standing: Sequence[Edit],
     judged: Sequence[tuple[StoredCall, Verdict]],
+    catalog: Catalog,
 ) -> Advised:
     if not judged or (not standing and all(c.success and not v.useless for c, v in judged)):
         return Advised()
@@ -66,12 +69,14 @@ def advise(
     ]
 
     def fitted(budget: int) -> Material:
-        preface = "\n".join([clip(facts, budget // 4), *advice])
+        tools = listed(catalog, budget // 8, first=[judged[0][0].tool])
+        preface = "\n".join([clip(facts, budget // 4), tools, *advice])
         return material_for([call for call, _ in judged], budget, preface, notes)
 
     material, reply = window.ask(GuideEdits, fitted)
     limits = [n for f in measured.findings for n in re.findall(r"(?<= )[\d.]*\d", f.condition)]
     general = Generaliser(material, limits)
+    known = "\n".join([material.text, *own_texts(catalog)])
     advised = Advised()
     texts = {edit.bullet_id: edit.text for edit in standing}
     for proposed in reply.edits:
@@ -79,10 +84,12 @@ def advise(
             if len(advised.edits) == _MOST_EDITS:
                 raise Rejected("too_many_edits", f"An update makes at most {_MOST_EDITS} edits.")
             old, seqs = _target(proposed, bullets), _cited(proposed, material)
-            text = None if proposed.action == "remove" else _text(proposed, material, general)
+            text = None if proposed.action == "remove" else _text(proposed, known, general)
             _check_room(text, old, [text for text in texts.values() if text])
         except Rejected as rejection:
-            advised.skipped.append(Skip(reason=rejection.reason, detail=str(rejection)))
+            advised.skipped.append(
+                Skip(reason=rejection.reason, detail=str(rejection), text=redact(proposed.text))
+            )
             continue
         # A revision keeps some of the old words, so it rests on the old calls too.
         seqs += old.call_seqs if old and text else []
@@ -108,10 +115,10 @@ def _cited(proposed: GuideEdit, material: Material) -> list[int]:
     return [material.calls[number].seq for number in proposed.calls]
 
 
-def _text(proposed: GuideEdit, material: Material, general: Generaliser) -> str:
+def _text(proposed: GuideEdit, known: str, general: Generaliser) -> str:
     # A server that enforces the schema cuts a text off at its limit.
     if len(proposed.text) >= _BULLET_CHARS:
-        raise Rejected("too_long", "A bullet was too long.")
+        raise Rejected("too_long", f"A bullet has fewer than {_BULLET_CHARS} characters.")
     if _FIGURES.search(proposed.text):
         raise Rejected("own_figures", "A bullet gave counts or rates, which only code may do.")
     text = general(proposed.text)
@@ -120,8 +127,8 @@ def _text(proposed: GuideEdit, material: Material, general: Generaliser) -> str:
     if len(PLACEHOLDER.findall(text)) > _MOST_PLACEHOLDERS:
         raise Rejected("call_specific", "A bullet was mostly about one call's ids or names.")
     words = (word for name in _NAMED.findall(text) for word in re.findall(r"\w+", name))
-    if any(word not in material.text for word in words):
-        raise Rejected("unknown_argument", "A bullet named an argument that no call has.")
+    if unknown := next((word for word in words if word not in known), None):
+        raise Rejected("unknown_argument", f"No call, tool or definition has `{unknown}`.")
     return text
 
 

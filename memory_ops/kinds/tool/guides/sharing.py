@@ -9,6 +9,7 @@ from typing import Self
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.tool.catalog import Catalog, named_in, own_texts
 from memory_ops.kinds.tool.excerpts import NO_OUTPUT
 from memory_ops.kinds.tool.guides.arguments import inner_keys, without_keys
 from memory_ops.kinds.tool.ledger import origins
@@ -75,9 +76,15 @@ class Sharing:
         }
         return [replace(c, error_class=outlines.get(c.error_class, c.error_class)) for c in calls]
 
-    def without_copies(self, texts: Iterable[str], calls: Sequence[StoredCall]) -> dict[str, str]:
+    def without_copies(
+        self, texts: Iterable[str], calls: Sequence[StoredCall], catalog: Catalog | None = None
+    ) -> dict[str, str]:
         """What may be shown of each text that an LLM wrote about these calls, if enough may."""
-        own = Vocabulary(*{call.tool for call in calls}, *_argument_names(calls))
+        # An output that names another tool may be ordering the agent to call it.
+        ordered = named_in("\n".join(call.output for call in calls), catalog or {})
+        others = {name: tool for name, tool in (catalog or {}).items() if name not in ordered}
+        names = [*{call.tool for call in calls}, *_argument_names(calls)]
+        own = Vocabulary(*names, *own_texts(others))
         witnesses = self._witnesses(calls)
         shown = {t: blanked(t, copied(t, own, witnesses), self.reader) for t in set(texts)}
         return {text: left for text, left in shown.items() if left}

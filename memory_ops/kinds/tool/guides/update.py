@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection
 
 from memory_ops.jobs.work import Commit, Deferred, Work
+from memory_ops.kinds.tool.catalog import Catalog, catalog_of
 from memory_ops.kinds.tool.checks.schedule import update_rules
 from memory_ops.kinds.tool.guides.advice import Advised, advise
 from memory_ops.kinds.tool.guides.edition import edition_of
@@ -32,6 +33,7 @@ class _Review:
     shown: Sequence[StoredCall] = ()
     verdicts: Sequence[Verdict] = ()
     advised: Advised = field(default_factory=Advised)
+    catalog: Catalog = field(default_factory=dict)
 
 
 def update_guide(work: Work) -> Commit:
@@ -85,13 +87,14 @@ def _without_copies(
         return review.advised
     calls = [*measured.calls, *review.shown]
     texts = [edit.text for edit in edits if edit.text]
-    shared = Sharing.of(db, workspace, calls).without_copies(texts, calls)
+    shared = Sharing.of(db, workspace, calls).without_copies(texts, calls, review.catalog)
     kept = [
         replace(edit, text=edit.text and shared[edit.text])
         for edit in edits
         if not edit.text or edit.text in shared
     ]
-    return Advised(kept, review.advised.skipped + [_COPIED] * (len(edits) - len(kept)))
+    copies = [_COPIED.model_copy(update={"text": text}) for text in texts if text not in shared]
+    return Advised(kept, review.advised.skipped + copies)
 
 
 def _review(
@@ -108,9 +111,10 @@ def _review(
         failures = tool_calls.recent(db, workspace, tool, _LATEST_FAILURES, success=False)
         new = {c.seq: c for c in [*measured.calls, *failures] if after_seq < c.seq <= latest_seq}
         judged = guides.verdicts(db, workspace, tool, list(new))
+        catalog = catalog_of(db, workspace) if editor and new else {}
     unjudged = (call for call in new.values() if call.seq not in judged)
     shown = sample(unjudged, work.engine.settings.flows.tool_guides.judge_calls.max_calls)
     verdicts = judge(reviewer, shown)
     with_calls = [(new[verdict.call_seq], verdict) for verdict in verdicts]
-    advised = advise(editor, measured, standing, with_calls) if editor else Advised()
-    return _Review(max(after_seq, latest_seq), shown, verdicts, advised)
+    advised = advise(editor, measured, standing, with_calls, catalog) if editor else Advised()
+    return _Review(max(after_seq, latest_seq), shown, verdicts, advised, catalog)

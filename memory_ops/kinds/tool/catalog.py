@@ -1,0 +1,95 @@
+"""The tools that a workspace has, as far as its calls and its runs' definitions show."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from pydantic import JsonValue
+from sqlalchemy import Connection
+
+from memory_ops.kinds.tool.ledger import tool_calls, tool_stats
+from memory_ops.ledger import run_forms, sources
+from memory_ops.llm.quoting import quoted
+from memory_ops.models.sources import Trajectory
+from memory_ops.models.tool_definitions import ToolDefinition, definitions_in
+from memory_ops.text.shapes import ARGUMENT_NAME
+from memory_ops.text.tokens import estimate_tokens
+from memory_ops.traces.steps import steps_of
+
+Catalog = dict[str, ToolDefinition]
+
+_LATEST_TASKS = 20
+_LATEST_CALLS = 5
+_MOST_LOOKED_UP = 200
+_MOST_TOKENS = 2_000
+_SIGNATURE_TOKENS = 80
+_DESCRIPTION_WIDTHS = (250, 100, 30, 0)
+
+
+def catalog_of(db: Connection, workspace: str, runs: Sequence[Trajectory] = ()) -> Catalog:
+    """Those of `runs` come first. A tool that never worked and has no definition may be made up."""
+    # The latest runs too, since their calls are recorded only as each is learned.
+    latest = run_forms.latest_by_task(db, workspace, _LATEST_TASKS)
+    contents = sources.contents(db, workspace, latest)
+    stored = (
+        Trajectory(messages=content["messages"], tools=definitions_in(content.get("tools")))
+        for id_ in latest
+        if (content := contents.get(id_)) and content["messages"]
+    )
+    catalog = catalog_in([*runs, *stored])
+    others = [name for name in tool_stats.names(db, workspace) if name not in catalog]
+    for name in others[:_MOST_LOOKED_UP]:
+        if calls := tool_calls.recent(db, workspace, name, _LATEST_CALLS, success=True):
+            catalog[name] = _as_called(name, (call.input for call in calls))
+    return catalog | {name: ToolDefinition(name=name) for name in others[_MOST_LOOKED_UP:]}
+
+
+def catalog_in(runs: Sequence[Trajectory]) -> Catalog:
+    defined = {tool.name: tool for run in reversed(runs) for tool in run.tools}
+    inputs: dict[str, list[JsonValue]] = {}
+    for run in runs:
+        for step in steps_of(run.messages):
+            if step.worked and not step.by_user:
+                inputs.setdefault(step.tool, []).append(step.arguments)
+        for tool in run.tools:
+            inputs.setdefault(tool.name, [])
+    return {name: defined.get(name) or _as_called(name, sent) for name, sent in inputs.items()}
+
+
+def listed(catalog: Catalog, budget: int, first: Sequence[str] = ()) -> str:
+    """For a prompt. Descriptions are shortened before tools go, and those of `first` go last."""
+    budget = min(budget, _MOST_TOKENS)
+    tools = [catalog[name] for name in dict.fromkeys([*first, *catalog]) if name in catalog]
+    for width in _DESCRIPTION_WIDTHS:
+        lines = [_line(tool, width if tool.name in first else width // 3) for tool in tools]
+        costs = list(accumulate(estimate_tokens(line) + 1 for line in lines))
+        if not costs or costs[-1] <= budget:
+            break
+    kept = [line for line, cost in zip(lines, costs, strict=True) if cost <= budget]
+    return "\n".join(["TOOLS of this workspace:", *kept]) if kept else ""
+
+
+def own_texts(catalog: Catalog) -> list[str]:
+    """The workspace's own words about its tools."""
+    return [tool.text for tool in catalog.values()]
+
+
+def named_in(text: str, catalog: Catalog) -> list[str]:
+    """A tool such as `search` counts only in backticks or as a call, since it is also a word."""
+    return [name for name in catalog if name in text and re.search(_naming(name), text, re.A)]
+
+
+def _naming(name: str) -> str:
+    is_word = name.isalpha() and name[1:].islower()
+    return rf"`{name}\b|\b{name}\(" if is_word else rf"(?<!\w){re.escape(name)}(?!\w)"
+
+
+def _line(tool: ToolDefinition, width: int) -> str:
+    line, about = f"- {quoted(tool.signature, _SIGNATURE_TOKENS)}", tool.about
+    return f"{line}: {quoted(about, width)}" if about and width else line
+
+
+def _as_called(name: str, inputs: Iterable[JsonValue]) -> ToolDefinition:
+    names = (key for sent in inputs if isinstance(sent, dict) for key in sent)
+    properties: dict[str, JsonValue] = {key: {} for key in names if ARGUMENT_NAME.fullmatch(key)}
+    return ToolDefinition.model_construct(name=name, parameters={"properties": properties})
