@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from fastapi import Request, Response
@@ -18,9 +19,10 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from pydantic import ValidationError
 
 from memory_ops.engine import Engine
-from memory_ops.kinds.task.spans.receive import receive
+from memory_ops.kinds.task.spans.receive import receive, runs_of_erased_traces
+from memory_ops.lifecycle.erasure.submit import erase_source
 from memory_ops.models.caller import current_caller
-from memory_ops.models.errors import CallerError, Forbidden, RemqError, TooLarge
+from memory_ops.models.errors import CallerError, Forbidden, NotFound, RemqError, TooLarge
 from memory_ops.models.refusals import faults_in
 from memory_ops.models.unread import describe_unread
 from memory_ops.models.workspaces import check_name
@@ -130,6 +132,9 @@ def _store(engine: Engine, named: str | None, export: otlp.Export) -> None:
         export.rejected[why] += refused
     for name in allowed:
         export.rejected += receive(engine, name, by_workspace[name])
+        for source_id in runs_of_erased_traces(engine, name, by_workspace[name]):
+            with suppress(NotFound):  # another request got there first
+                erase_source(engine, name, source_id)
 
 
 def _workspace_of(service: str) -> str:

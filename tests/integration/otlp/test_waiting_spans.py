@@ -159,6 +159,16 @@ def test_erasing_a_user_drops_her_waiting_spans_and_keeps_the_rest_of_the_trace_
     assert sorted(run.user for run in learn(rig)) == ["alicia", "bob"]
 
 
+def test_a_run_is_erased_when_its_late_root_names_a_user_who_was(rig):
+    *spans, root = traced("Push the Zanzibar branch", **{"user.id": "alicia"})
+    send(rig, spans)
+    assert [run.user for run in learn(rig)] == [None]
+    rig.finish(rig.client.add_conversation("w", "alicia", [runs.user("I play chess")]))
+    rig.finish(rig.client.erase_user("w", "alicia"))
+    send(rig, [root])
+    assert learn(rig) == places_of(rig, "Zanzibar") == []
+
+
 def test_a_user_known_only_by_waiting_spans_can_be_erased(rig):
     send(rig, traced("Push the Zanzibar branch", **{"user.id": "alicia"}))
     rig.finish(rig.client.erase_user("w", "alicia"))

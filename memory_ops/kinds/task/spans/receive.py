@@ -12,7 +12,7 @@ from memory_ops.jobs.erased import LONGEST_LAG, Arrival, late_among
 from memory_ops.kinds.task.spans.ledger import waiting
 from memory_ops.kinds.task.spans.ledger.waiting import WaitingTrace
 from memory_ops.kinds.task.spans.redaction import Redacted, redacted, without_text
-from memory_ops.ledger import workspaces
+from memory_ops.ledger import run_forms, workspaces
 from memory_ops.models.errors import QueueFull
 from memory_ops.models.ids import digest, now
 from memory_ops.outcomes.identity import run_name
@@ -44,6 +44,16 @@ def receive(engine: Engine, workspace: str, sent: Sent) -> Counter[str]:
             _check_room(engine, db, workspace)
             workspaces.ensure(db, workspace)
     return rejected
+
+
+def runs_of_erased_traces(engine: Engine, workspace: str, sent: Sent) -> list[str]:
+    """A trace may be learned before its last span names a user who has been erased meanwhile."""
+    if not sent.users:
+        return []
+    with engine.ledger.read() as db:
+        traces = waiting.load(db, workspace, sent.users.keys()).values()
+        named = run_forms.named(db, workspace, [each.run_name for each in traces if each.erased])
+    return [run.id for runs in named.values() for run in runs if run.user is None]
 
 
 def age_of(trace: WaitingTrace) -> float:
