@@ -96,12 +96,17 @@ flows:
       prompt: null
       prompt_file: null
       llm: null
+    choose_forgotten:  # which memories "forget that" means; off, the nearest ones
+      enabled: true
+      prompt: null
+      prompt_file: null
+      llm: null
   profile:
     schedule:
       enabled: true  # always on
       enough_facts: 10  # a profile is updated once so many facts are new or changed
       quiet_seconds: 30  # or after this long with no further one
-    edit_profile:  # off, profiles are not updated
+    edit_profile:  # off, a profile has only its standing things, which code picks
       enabled: true
       prompt: null
       prompt_file: null

@@ -17,6 +17,7 @@ def best(engine: Engine, asked: Search, kind: MemoryKind, user: str | None = Non
         messages=asked.messages or None,
         kinds=[kind],
         user=user,
+        profile=False,  # its answers have no place for one
         top_k=top_k,
         max_tokens=top_k * _TOKENS_FOR_A_MEMORY,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, RowMapping, bindparam, func, or_, select
 
-from memory_ops.ledger import index_state
+from memory_ops.ledger import index_state, subjects
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
@@ -104,6 +104,7 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
     else:
         this = (memories.c.workspace == memory.workspace) & (memories.c.id == memory.id)
         db.execute(memories.update().where(this).values(values))
+    subjects.save(db, memory.workspace, [values])
     db.execute(
         memory_versions.insert(),
         {

@@ -6,6 +6,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -209,6 +210,25 @@ memories = Table(
     sqlite_autoincrement=True,
 )
 
+# What each active personal memory is about. Derived from its words, as it is saved.
+memory_subjects = Table(
+    "memory_subjects",
+    schema,
+    Column("workspace", Text, primary_key=True),
+    Column("memory_id", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    required("user", Text),
+    required("time", Instant),
+    Column("words", Text),  # for a topic of the profile, the part of the memory that is about it
+    ForeignKeyConstraint(
+        ["workspace", "memory_id"],
+        ["memories.workspace", "memories.id"],
+        ondelete="CASCADE",
+        name="fk_memory_subjects_memory",
+    ),
+    Index(None, "workspace", "user", "subject", "time", "memory_id"),
+)
+
 memory_versions = Table(
     "memory_versions",
     schema,
@@ -255,6 +275,6 @@ profile_pending = Table(
     Column("user", Text, primary_key=True),
     Column("memory_id", Text, primary_key=True),
     required("since", Instant),
-    Column("job_id", Text),  # stays set if that job fails, so that it isn't submitted for ever
+    Column("job_id", Text),  # stays set if that job fails, which puts off the next one
     Index(None, "job_id"),
 )

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Table
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import import_rows, index_state, memories, tables
+from memory_ops.ledger import import_rows, index_state, memories, subjects, tables
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.parts import Part
 from memory_ops.models.checks import rule_for
@@ -63,6 +63,7 @@ class Merge:
     def insert_memories(self, rows: Sequence[Values]) -> None:
         marked = ({**row, "rule_for": rule_for(row["kind"], row["metadata"])} for row in rows)
         self.insert(tables.memories, marked)
+        subjects.save(self.db, self.workspace, rows)
         index_state.mark(self.db, self.workspace, {row["id"]: row["version"] for row in rows})
         _list(self._created, (row["id"] for row in rows))
 

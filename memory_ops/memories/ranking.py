@@ -44,6 +44,10 @@ class Ranked:
     shown: Memory | None = None
     text: str = ""
     """Its entry in the prompt."""
+    after: tuple[str, ...] = ()
+    """The ids of memories that come before it, and that it would mislead without."""
+    note: str = ""
+    """How it stands to those, or they to it."""
 
     @property
     def memory(self) -> Memory:

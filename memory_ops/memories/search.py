@@ -78,21 +78,26 @@ def find(
     limit: int,
     *,
     words: Sparse | None = None,
+    near: Vector | None = None,
     besides: Collection[MemoryKey] = (),
 ) -> Found:
-    """`search`, with the query's vector. The memories in `besides` join whatever their status."""
+    """`search`, with the query's vector. The memories in `besides` join whatever their status.
+
+    `words` and `near` are searched for in place of the query's own.
+    """
     live = live_generation(engine)
     if live is None:
         return Found(None, [])
     check_width(live, query.vector)
     words = words or query_vector(query.text)
+    dense = query.vector if near is None else near
     try:
-        hits = engine.index.search(live.generation, query.vector, words, scope, limit)
+        hits = engine.index.search(live.generation, dense, words, scope, limit)
     except IndexMissing:
         if live_generation(engine) == live:
             raise
         # A reindex has just swapped it out.
-        return find(engine, query, scope, limit, words=words, besides=besides)
+        return find(engine, query, scope, limit, words=words, near=near, besides=besides)
 
     bm25 = {hit.key: hit.score for hit in hits.sparse}
     keys = dict.fromkeys([*(hit.key for hit in (*hits.dense, *hits.sparse)), *besides])

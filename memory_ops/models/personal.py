@@ -27,7 +27,7 @@ class ProfileLine(Answer):
 
 
 class Profile(Answer):
-    version: int
+    version: int = Field(description="Of the lines that an LLM wrote; 0 if there are none.")
     updated_at: datetime
     lines: list[ProfileLine]
     text: str = Field(description="The lines by topic, for a prompt.")
@@ -58,7 +58,7 @@ class UserSummary(Answer):
 
 
 class User(UserSummary):
-    profile: Profile | None = Field(description="Null until an LLM has written one.")
+    profile: Profile | None = Field(description="Null while there is nothing to put in it.")
     history: list[ProfileChange] | None = Field(
         None, description="If asked for: the profile's last 100 changes, newest first."
     )

@@ -23,7 +23,11 @@ class RetrievalRequest(Request):
     )
     user: Name | None = Field(None, description="Personal memories come back only for this user.")
     as_of: Time | None = Field(None, description="Recall the user as known at this time.")
-    profile: bool = Field(False, description="Include the user's profile.")
+    profile: bool | None = Field(
+        None,
+        description="True for the user's whole profile, false for none. Default: its standing"
+        " things, such as allergies, whenever personal memories of the present are read.",
+    )
     tools: list[Name] | None = Field(None, description="The tools whose guides are wanted.")
     top_k: int | None = Field(None, ge=1, description="The most memories of each kind.")
     max_tokens: int | None = Field(None, ge=1, description="The most that `text` may take.")
@@ -38,6 +42,12 @@ class RetrievalRequest(Request):
     @classmethod
     def _in_any_dialect(cls, messages: Any) -> Any:
         return read_chat(messages).messages if isinstance(messages, list) else messages
+
+    @property
+    def wants_profile(self) -> bool:
+        if self.profile is not None:
+            return self.profile
+        return bool(self.user) and not self.as_of and "personal" in (self.kinds or ["personal"])
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -69,6 +79,6 @@ class Retrieval(Answer):
     retrieval_id: str
     memories: list[RecalledMemory]
     text: str = Field(description="The block to put in a prompt; empty when nothing is relevant.")
-    profile: Profile | None = Field(None, description="If asked for, and `text` holds it.")
+    profile: Profile | None = Field(None, description="If `text` holds one.")
     withheld: bool = False
     failed_steps: list[FailedStep] = Field(default_factory=list)

@@ -31,7 +31,7 @@ class Block:
         self._place = place
         self._kept_for_others = self._room - self._room // sharers
 
-    def add(self, text: str) -> bool:
+    def add(self, text: str, *, keep_end: bool = True) -> bool:
         """Whether it went in. Only a section's first entry, its best, is shortened to fit."""
         section, room = self._sections[self._place], self._room - self._kept_for_others
         number = f"[{sum(map(len, self._sections.values())) + 1}] "
@@ -40,7 +40,7 @@ class Block:
         if tokens > room:
             if section or room < _LEAST_TOKENS_SHORTENED:
                 return False
-            item, tokens = clip(item, room - _JOINT_TOKENS), room
+            item, tokens = clip(item, room - _JOINT_TOKENS, keep_end=keep_end), room
         section.append(item.removeprefix(number))
         self._room -= tokens
         return True

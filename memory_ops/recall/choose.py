@@ -67,9 +67,9 @@ def choose(
     }
 
     profile = None
-    if request.profile and user:
+    if request.wants_profile and user:
         with engine.ledger.read() as db:
-            profile = current_profile(db, workspaces[0], user)
+            profile = current_profile(db, workspaces[0], user, whole=bool(request.profile))
     task = "\n".join(query.text for query in question.queries)
     choice = Choice(task, top_k, by_kind, profile, meter)
     return _reranked(choice) if engine.llm_for(engine.settings.flows.retrieval.rerank) else choice
@@ -104,7 +104,9 @@ def _asked(request: RetrievalRequest, meter: Meter) -> str:
 
 
 def _rendered(kind: Kind, items: Iterable[Ranked]) -> Iterator[Ranked]:
-    return (replace(item, text=kind.render(item.memory)) for item in items)
+    for item in items:
+        text = kind.render(item.memory)
+        yield replace(item, text=f"{text} [{item.note}]" if item.note else text)
 
 
 def _reranked(choice: Choice) -> Choice:
@@ -114,9 +116,18 @@ def _reranked(choice: Choice) -> Choice:
     useful = [item for item in shortlist if item.asked_for]
     if judged := [item for item in shortlist if not item.asked_for]:
         kept = choice.meter.attempt("rerank", partial(llm_options.rerank, choice.task, judged))
-        useful += judged if kept is None else kept
+        useful += judged if kept is None else _behind_newer(kept, judged)
     by_kind = {
         kind: iter([item for item in useful if item.candidate.memory.kind == kind])
         for kind in choice.by_kind
     }
     return replace(choice, by_kind=by_kind)
+
+
+def _behind_newer(kept: Sequence[Ranked], judged: Sequence[Ranked]) -> list[Ranked]:
+    """An LLM may find only the outdated statement relevant, or rank it first."""
+    ordered: dict[str, Ranked] = {}
+    for item in kept:
+        newer = [each for each in judged if each.memory.id in item.after]
+        ordered |= {each.memory.id: each for each in (*_behind_newer(newer, judged), item)}
+    return list(ordered.values())

@@ -1,6 +1,6 @@
 """From a request to the few memories worth a place in the prompt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -66,9 +66,21 @@ def _share(block: Block, sections: list[_Section]) -> list[list[_Entry]]:
     for done, place in enumerate(places):
         section = sections[place]
         block.begin_section(place, sharers=len(sections) - done)
-        fitting = (each for each in chain(section.wanted, section.spares) if block.add(each.text))
+        fitting = _fitting(block, chain(section.wanted, section.spares))
         shown[place] = list(islice(fitting, len(section.wanted)))
     return shown
+
+
+def _fitting(block: Block, entries: Iterable[_Entry]) -> Iterator[_Entry]:
+    """An outdated statement stays out if the newer one did."""
+    left_out: set[str] = set()
+    for each in entries:
+        may_show = all(left_out.isdisjoint(item.after) for item in each.memories)
+        # The profile, which holds no memories, has its gravest lines first.
+        if may_show and block.add(each.text, keep_end=bool(each.memories)):
+            yield each
+        else:
+            left_out.update(item.memory.id for item in each.memories)
 
 
 def _profile(text: str) -> _Section:

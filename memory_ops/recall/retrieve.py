@@ -67,7 +67,7 @@ def _arm(
     workspace: str, seed: str, standing: Standing | None, request: RetrievalRequest, choice: Choice
 ) -> bool | None:
     """Whether the run is held out. It goes by what was asked for, never by what was found."""
-    asked = {*choice.by_kind, *(["personal"] if request.profile else [])}
+    asked = {*choice.by_kind, *(["personal"] if request.wants_profile else [])}
     if not standing or not standing.experiment or asked.isdisjoint(standing.holdout_kinds):
         return None
     return drawn(standing.holdout, seed, workspace, standing.experiment)

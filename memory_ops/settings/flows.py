@@ -63,12 +63,18 @@ class CompareFacts(LLMStep):
     reply_fields = ("relation",)
 
 
+class ChooseForgotten(LLMStep):
+    default_prompt = ("memory_ops.kinds.personal", "choose_forgotten")
+    reply_fields = ("forget",)
+
+
 class ConversationFlow(Section):
     redact: Redact = Redact()
     keep_statements: Step = Step()
     find_facts: FindFacts = FindFacts()
     ground: Ground = Ground()
     compare_facts: CompareFacts = CompareFacts()
+    choose_forgotten: ChooseForgotten = ChooseForgotten()
 
 
 class ProfileSchedule(FixedStep):

@@ -12,7 +12,7 @@ def estimate_tokens(text: str) -> int:
     return len(_PIECE.findall(text)) + len(_WIDE.findall(text)) // 2
 
 
-def clip(text: str, max_tokens: int, marker: str = " […] ") -> str:
+def clip(text: str, max_tokens: int, marker: str = " […] ", *, keep_end: bool = True) -> str:
     """`text` within `max_tokens`, cut in the middle: both ends say more than the rest."""
     tokens = estimate_tokens(text)
     keep = len(text)
@@ -21,7 +21,7 @@ def clip(text: str, max_tokens: int, marker: str = " […] ") -> str:
         keep = min(keep - 1, keep * max_tokens // tokens)
         if keep <= 0:
             return ""
-        tail = keep // 3
+        tail = keep // 3 if keep_end else 0
         clipped = text[: keep - tail] + marker + text[len(text) - tail :]
         tokens = estimate_tokens(clipped)
     return clipped

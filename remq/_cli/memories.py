@@ -18,7 +18,10 @@ def retrieve(
     as_of: Annotated[
         str | None, typer.Option(metavar="TIME", help="The user as known then; a date is its end.")
     ] = None,
-    profile: Annotated[bool, typer.Option("--profile", help="Include the user's profile.")] = False,
+    profile: Annotated[
+        bool | None,
+        typer.Option(help="The user's whole profile, or none. Default: its essentials."),
+    ] = None,
     tool: Annotated[list[str] | None, typer.Option(help="Include this tool's guide.")] = None,
     kind: Annotated[
         list[str] | None, typer.Option(help="Read only this kind: task, personal or tool.")

@@ -124,7 +124,7 @@ def _send(client: "Client", workspace: str, value: Any, defaults: dict[str, Any]
 def _say_user(found: "User") -> None:
     say(_summary(found))
     if found.profile is None:
-        say("No profile yet. An LLM writes one in the background, as facts gather.")
+        say("No profile yet. It gathers allergies, health, home and standing instructions.")
     else:
         updated = f"{found.profile.updated_at.astimezone():%Y-%m-%d %H:%M}"
         say(f"\nProfile, version {found.profile.version} ({updated})\n{found.profile.text}")

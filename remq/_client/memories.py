@@ -31,7 +31,7 @@ def retrieve(
     kinds: Sequence[MemoryKind] | None = None,
     user: str | None = None,
     as_of: datetime | str | None = None,
-    profile: bool = False,
+    profile: bool | None = None,
     tools: Sequence[str] | None = None,
     top_k: int | None = None,
     max_tokens: int | None = None,

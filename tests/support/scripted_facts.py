@@ -50,6 +50,8 @@ def answer(body):
     data = body["messages"][1]["content"]
     if asks_for(body, "LineEdits"):
         return edits_for(data)
+    if asks_for(body, "Forgotten"):
+        return {"forget": []}
     if asks_for(body, "WrittenFact"):
         return facts_in(data)
     if asks_for(body, "Relations"):

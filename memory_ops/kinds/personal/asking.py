@@ -15,6 +15,7 @@ from memory_ops.text.tokens import estimate_tokens
 MAX_FACTS = 30
 MAX_PAIRS = 40
 MAX_EDITS = 12
+MAX_SHORTLIST = 40
 MAX_NAME_CHARS = 60
 MAX_SENTENCE_CHARS = 300
 _FEW_FACTS = 4
@@ -63,6 +64,10 @@ class LineEdit(BaseModel):
 
 class LineEdits(BaseModel):
     edits: list[LineEdit] = Field(json_schema_extra={"maxItems": MAX_EDITS})
+
+
+class Forgotten(BaseModel):
+    forget: list[int] = Field(json_schema_extra={"maxItems": MAX_SHORTLIST})
 
 
 @dataclass(frozen=True)

@@ -23,14 +23,23 @@ from memory_ops.llm.quoting import quoted
 from memory_ops.llm.window import Window
 from memory_ops.memories import wording
 from memory_ops.memories.repeats import cosine
+from memory_ops.text.personal.subjects import subjects_of
+from memory_ops.text.terms import term_weight, terms
 
 _LATEST_FACTS = 1_000
-_PAIRS_FOR_A_FACT = 4
+_PAIRS_FOR_A_FACT = 8
 _FACT_TOKENS = 80
 # The LLM may give one attribute two names, so facts that are this alike are compared as well.
 _ALIKE = 0.75
 _ALIKE_IF_BOTH_SINGLE = 0.35
 _OVERLAP_AS_COSINE = 1.5
+_DEPENDANT = 0.5
+_SLIGHT_WORD = 0.5
+# The subjects that a move or a new job tends to change, by the prompt's names for those.
+_RESTING_ON = {
+    "city": frozenset({"home", "commute"}),
+    "employer": frozenset({"commute", "boss", "hours"}),
+}
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,7 @@ class Comparison:
         slots = {
             new.entry.claim.slot: found.slot
             for new in kept
-            if (found := new.same or next(iter(new.rivals), None))
+            if (found := new.same or _replaced(new))
         }
         return [replace(new.entry, claim=_placed(new, slots)) for new in kept]
 
@@ -136,13 +145,22 @@ def _placed(new: _New, slots: dict[str, str]) -> Claim:
     claim = new.entry.claim
     if new.same:
         return replace(new.same, time=claim.time)
-    slot = new.rivals[0].slot if new.rivals else slots.get(claim.slot, claim.slot)
+    replaced = _replaced(new)
+    slot = replaced.slot if replaced else slots.get(claim.slot, claim.slot)
     return replace(
         claim,
         slot=slot,
-        rivals=[other.value for other in new.rivals if other.slot == slot],
+        rivals=[other.value for other in new.rivals],
         compatible=[other.value for other in new.compatible if other.slot == slot],
     )
+
+
+def _replaced(new: _New) -> Claim | None:
+    """The rival that answers the same question, maybe under another name."""
+    ours = new.entry.claim
+    in_its_slot = (rival for rival in new.rivals if rival.slot == ours.slot)
+    alike = (rival for rival in new.rivals if rival.single == ours.single)
+    return next(in_its_slot, None) or next(alike, None)
 
 
 def _same_subject(entry: Entry, known: _Known) -> bool:
@@ -160,6 +178,7 @@ def _nearest(entry: Entry, known: Sequence[_Known]) -> list[_Known]:
     """The stored facts that this one may repeat or exclude, likeliest first."""
     ours = entry.prepared.draft.metadata
     scored = []
+    displaced = _displaced_words(entry, known)
     for each in known:
         claim, theirs = each.stored.claim, each.row.memory.metadata
         likeness = _likeness(entry, each.row)
@@ -168,11 +187,35 @@ def _nearest(entry: Entry, known: Sequence[_Known]) -> list[_Known]:
                 continue
         elif claim.slot == entry.claim.slot or ours["attribute"] == theirs.get("attribute"):
             likeness += 1
+        elif _may_depend(entry, each, displaced):
+            likeness += _DEPENDANT
         elif likeness < (_ALIKE_IF_BOTH_SINGLE if claim.single and entry.claim.single else _ALIKE):
             continue
         scored.append((likeness, each))
     scored.sort(key=lambda item: item[0], reverse=True)
     return [each for _, each in scored[:_PAIRS_FOR_A_FACT]]
+
+
+def _displaced_words(entry: Entry, known: Sequence[_Known]) -> set[str]:
+    """Those of the values that this fact may replace: "Berlin", for a move to Munich."""
+    held = [
+        each.row.memory.content
+        for each in known
+        if each.stored.claim.slot == entry.claim.slot and each.row.memory.status == "active"
+    ]
+    words = {term for text in held for term in terms(text) if term_weight(term) > _SLIGHT_WORD}
+    return words - set(terms(entry.prepared.draft.content)) if entry.claim.single else set()
+
+
+def _may_depend(entry: Entry, known: _Known, displaced: set[str]) -> bool:
+    """Whether the earlier of the two may rest on something that the later has changed."""
+    draft, memory = entry.prepared.draft, known.row.memory
+    if known.stored.claim.time > entry.claim.time:
+        earlier, attribute = draft.content, memory.metadata.get("attribute")
+    else:
+        earlier, attribute = memory.content, draft.metadata["attribute"]
+    rests_on_it = _RESTING_ON.get(str(attribute), frozenset()) & subjects_of(earlier)
+    return memory.status == "active" and bool(rests_on_it or displaced & set(terms(memory.content)))
 
 
 def _likeness(entry: Entry, row: Stored) -> float:

@@ -10,6 +10,7 @@ from memory_ops.text.times.spans import Span
 
 # People tell of a thing some days after it, often without saying when it was.
 _TOLD_WITHIN = timedelta(days=3)
+_LONGEST_POSITION = 7
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,20 @@ class When:
 
 def is_statement(memory: Memory) -> bool:
     return memory.kind == "personal" and memory.author == "extractive"
+
+
+def own_text(memory: Memory) -> str:
+    """Without its speaker's name."""
+    return memory.content.removeprefix(f"{memory.metadata.get('speaker')}: ")
+
+
+def said_order(memory: Memory) -> tuple[datetime, str, int, datetime]:
+    """What was said at one time is in the order of its sending, whichever was learned first."""
+    source = memory.sources[0] if memory.sources else None
+    label = source.message_ids[0] if source and source.message_ids else ""
+    position = int(label) if label.isdecimal() and len(label) < _LONGEST_POSITION else 0
+    time = memory.valid_from or memory.created_at
+    return time, source.id if source else "", position, memory.created_at
 
 
 def told_by(span: Span) -> datetime:

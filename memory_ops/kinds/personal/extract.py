@@ -61,5 +61,8 @@ def _lines(number: int, turn: Turn, budget: int) -> str:
     line = f"[M{number}]{name}: {quoted(message.content, min(_STATEMENT_TOKENS, budget // 2))}"
     if turn.after is None:
         return line
-    context = quoted(turn.after.message.content, min(_CONTEXT_TOKENS, budget // 5))
+    # The question ends a message whose middle may be cut.
+    context = quoted(
+        turn.said.question or turn.after.message.content, min(_CONTEXT_TOKENS, budget // 5)
+    )
     return f"context, {turn.after.message.role}: {context}\n{line}"

@@ -45,16 +45,17 @@ class Fact:
 
 def grounded(written: WrittenFact, turns: Sequence[Turn], user: str, author: str) -> Fact:
     """The fact, resting on the first of `turns` that holds its quote. Raises `Rejected`."""
-    turn = next((each for each in turns if holds(each.said.message.content, written.quote)), None)
-    if turn is None or is_small_talk(written.quote):
+    turn = next((each for each in turns if _shows(each.said, written.quote)), None)
+    if turn is None:
         raise Rejected("quote_not_found", "A fact's quote isn't in the user's own messages.")
     said, speaker = turn.said, turn.said.message.name
     quote, text = (one_line(each) for each in (written.quote, written.text))
     subject, attribute = plain(written.subject), plain(written.attribute.replace("_", " "))
     if not attribute or max(len(subject), len(attribute)) > MAX_NAME_CHARS:
         raise Rejected("malformed", "A fact's subject or attribute isn't a short name.")
-    if script_of(text) != script_of(quote) and script_of(text) != script_of(said.message.content):
-        text = quote  # a translation would be missed by searches in the user's language
+    if script_of(text) != script_of(quote) and script_of(text) != script_of(said.text):
+        # A translation would be missed by searches in the user's language.
+        text = one_line(said.text) if said.question else quote
     if not text or max(len(text), len(quote)) > 2 * MAX_SENTENCE_CHARS:
         raise Rejected("malformed", "A fact or its quote is empty, or far too long.")
     heard = f"{said.message.content}\n{turn.after.message.content if turn.after else ''}"
@@ -90,6 +91,11 @@ def grounded(written: WrittenFact, turns: Sequence[Turn], user: str, author: str
     value = [wording.words(content) or content, day]
     single = written.single and not is_event
     return Fact(said, draft, Claim(said.time, digest(slot), digest(value), single))
+
+
+def _shows(said: Said, quote: str) -> bool:
+    """An answer may be quoted with the question that it answers, and a bare "yes" counts."""
+    return holds(said.text, quote) and bool(said.question or not is_small_talk(quote))
 
 
 def holds(text: str, quote: str) -> bool:

@@ -6,6 +6,7 @@ from memory_ops.jobs.sources import skip
 from memory_ops.jobs.work import Commit, Deferred, Work
 from memory_ops.kinds.personal.compare import Comparison
 from memory_ops.kinds.personal.extract import extract
+from memory_ops.kinds.personal.forgotten import keep_forgotten
 from memory_ops.kinds.personal.pieces import take_piece
 from memory_ops.kinds.personal.store import Entry, store
 from memory_ops.memories.contribute import prepare
@@ -43,9 +44,11 @@ def learn_facts(work: Work) -> Commit:
         if comparison.open_pairs(db) and comparer:
             raise Deferred
         result = store(db, part, passage, "facts", comparison.entries())
+        changed = keep_forgotten(db, part.workspace, result.created)
+        result.updated = sorted({*result.updated, *changed} - set(result.created))
         source_id = passage.piece.source_id
         result.skipped = skipped + [skip(_ECHO, source_id)] * comparison.echoes
-        if not facts and not skipped:
+        if not facts and not skipped and any(said.is_statement for said in passage.messages):
             result.skipped = [skip(_NO_FACTS, source_id)]
         return result
 

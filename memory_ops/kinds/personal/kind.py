@@ -8,10 +8,15 @@ from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
 from memory_ops.jobs.erased import mark_messages
 from memory_ops.jobs.handler import Handler
-from memory_ops.kinds.personal import profile_jobs, submit, transfer
+from memory_ops.kinds.personal import forget, forgotten, profile_jobs, submit, transfer
 from memory_ops.kinds.personal.dates import When, day, is_statement
 from memory_ops.kinds.personal.facts import learn_facts
-from memory_ops.kinds.personal.ledger import personal_claims, personal_messages, personal_profiles
+from memory_ops.kinds.personal.ledger import (
+    personal_claims,
+    personal_forgetting,
+    personal_messages,
+    personal_profiles,
+)
 from memory_ops.kinds.personal.profile import trim_profile
 from memory_ops.kinds.personal.recall import about_user
 from memory_ops.kinds.personal.statements import learn_statements
@@ -32,6 +37,7 @@ class PersonalKind(Kind):
     handlers: Mapping[str, Handler] = {
         "statements": learning(learn_statements),
         "facts": learning(learn_facts),
+        forget.KIND: learning(forget.forget),
         profile_jobs.KIND: learning(profile_jobs.update_profile),
     }
     periodic_tasks = (profile_jobs.update_due_profiles,)
@@ -85,6 +91,11 @@ class PersonalKind(Kind):
 
     def revert(self, engine: Engine, revert: Reverting) -> None:
         personal_messages.forget(revert.db, revert.workspace, [each.id for each in revert.aside])
+        db, workspace = revert.db, revert.workspace
+        theirs = personal_forgetting.forgotten_by(db, workspace, revert.job.id)
+        restored = forgotten.restore(db, workspace, theirs, revert.by)
+        revert.result.created += restored.created
+        revert.result.updated += restored.updated
 
 
 def _dated(memory: Memory) -> str:

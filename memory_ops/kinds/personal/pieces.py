@@ -1,6 +1,7 @@
 """Loading a piece of a conversation, and making sure that one part at a time learns it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,8 @@ from sqlalchemy import Connection
 
 from memory_ops.jobs.sources import DUPLICATE, WAIT_FOR_OTHER_PART_SECONDS, skip
 from memory_ops.jobs.work import Deferred, Work
+from memory_ops.kinds.personal.answers import question_behind
+from memory_ops.kinds.personal.forget_requests import without_requests
 from memory_ops.kinds.personal.ledger import personal_messages
 from memory_ops.kinds.personal.ledger.personal_messages import Piece, Step
 from memory_ops.kinds.personal.small_talk import is_small_talk
@@ -17,6 +20,8 @@ from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.models.drafts import Evidence
 from memory_ops.models.jobs import Skip
 from memory_ops.models.messages import Message
+from memory_ops.text.personal.standing import as_answer
+from memory_ops.traces.harness import own_words
 
 NOTHING_SAID = Skip(reason="nothing_to_learn", detail="The user said nothing but small talk.")
 _ERASED = Skip(reason="erased", detail="The conversation is no longer stored.")
@@ -33,11 +38,20 @@ class Said:
     message: Message
     row: int | None
     """None for a message that is only context."""
+    to_forget: Sequence[str] = ()
+    """What the user asked to have forgotten. `message` is without those requests."""
+    question: str = ""
+    """The assistant's, if this is an answer that would say nothing without it."""
 
     @cached_property
     def is_statement(self) -> bool:
         is_users = self.row is not None and self.message.role == "user"
-        return is_users and not is_small_talk(self.message.content)
+        return is_users and bool(self.question or not is_small_talk(self.message.content))
+
+    @property
+    def text(self) -> str:
+        said = self.message.content
+        return as_answer(self.question, said) if self.question else said
 
     @property
     def evidence(self) -> Evidence:
@@ -67,7 +81,7 @@ def take_piece(work: Work, step: Step) -> Passage | Skip:
                 return skip(DUPLICATE, piece.source_id)
             personal_messages.assign(db, part.workspace, piece, step, part.id)
     with ledger.read() as db:
-        return _passage(db, part.workspace, piece) or skip(_ERASED, piece.source_id)
+        return passage_of(db, part.workspace, piece) or skip(_ERASED, piece.source_id)
 
 
 def check_unchanged(db: Connection, workspace: str, passage: Passage) -> None:
@@ -80,7 +94,7 @@ def check_unchanged(db: Connection, workspace: str, passage: Passage) -> None:
         raise Deferred
 
 
-def _passage(db: Connection, workspace: str, piece: Piece) -> Passage | None:
+def passage_of(db: Connection, workspace: str, piece: Piece) -> Passage | None:
     source_id = piece.source_id
     states = sources.states(db, workspace, [source_id])
     content = sources.contents(db, workspace, [source_id]).get(source_id)
@@ -99,7 +113,7 @@ def _passage(db: Connection, workspace: str, piece: Piece) -> Passage | None:
         ]
         if first == 0 and content["follows"]:
             messages[:0] = _earlier(db, workspace, **content["follows"])
-    return Passage(piece, states[0].user or "", messages)
+    return Passage(piece, states[0].user or "", list(_with_questions(messages)))
 
 
 def _earlier(db: Connection, workspace: str, source_id: str, position: int) -> list[Said]:
@@ -113,4 +127,17 @@ def _earlier(db: Connection, workspace: str, source_id: str, position: int) -> l
 
 def _said(source_id: str, fields: dict[str, Any], row: int | None) -> Said:
     time = datetime.fromisoformat(fields["time"])
-    return Said(source_id, fields["position"], time, Message.model_validate(fields), row)
+    message = Message.model_validate(fields)
+    to_forget: list[str] = []
+    if message.role == "user":
+        message.content, to_forget = without_requests(own_words(message.content))
+    return Said(source_id, fields["position"], time, message, row, to_forget)
+
+
+def _with_questions(messages: Sequence[Said]) -> Iterator[Said]:
+    asked = ""
+    for said in messages:
+        role, text = said.message.role, said.message.content
+        yield replace(said, question=question_behind(text, asked)) if role == "user" else said
+        if text and role != "tool":
+            asked = text if role == "assistant" else ""

@@ -1,31 +1,44 @@
-"""A user's profile, without the lines whose facts are gone."""
+"""A user's profile: the standing things, and the LLM's lines whose facts still hold."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.personal.essentials import essentials
 from memory_ops.kinds.personal.ledger import personal_profiles as profiles
 from memory_ops.kinds.personal.ledger.personal_profiles import Line
 from memory_ops.ledger import memories
 from memory_ops.memories.kind import Erasing
 from memory_ops.models.ids import digest
 from memory_ops.models.personal import Profile, ProfileLine
+from memory_ops.text.personal.standing import ACCESS, ALLERGIES, HEALTH
+
+_GRAVE = (ALLERGIES, HEALTH, ACCESS)
 
 
-def current_profile(db: Connection, workspace: str, user: str) -> Profile | None:
-    """`user` is the name as it is stored: after `redact_name`."""
-    stored = profiles.get(db, workspace, user)
-    lines = standing(db, workspace, stored.lines) if stored else []
-    if stored is None or not lines:
+def current_profile(
+    db: Connection, workspace: str, user: str, *, whole: bool = True
+) -> Profile | None:
+    """`user` is the name as it is stored: after `redact_name`. The LLM's lines need `whole`."""
+    stored = profiles.get(db, workspace, user) if whole else None
+    written = [public(line) for line in standing(db, workspace, stored.lines)] if stored else []
+    covered = {id_ for line in written for id_ in line.facts}
+    found, updated_at = essentials(db, workspace, user)
+    lines = [*(line for line in found if covered.isdisjoint(line.facts)), *written]
+    # A tight budget cuts the end, so the gravest things lead, whoever wrote their lines.
+    grave = {id_ for line in found if line.topic in _GRAVE for id_ in line.facts}
+    lines.sort(key=lambda line: grave.isdisjoint(line.facts))
+    times = [time for time in (updated_at, stored.updated_at if stored else None) if time]
+    if not lines:
         return None
     topics: dict[str, list[str]] = {}
     for line in lines:
         topics.setdefault(line.topic, []).append(line.text)
     return Profile(
-        version=stored.version,
-        updated_at=stored.updated_at,
-        lines=[public(line) for line in lines],
+        version=stored.version if stored else 0,
+        updated_at=max(times),
+        lines=lines,
         text="\n".join(f"{topic}: {' '.join(texts)}" for topic, texts in topics.items()),
     )
 

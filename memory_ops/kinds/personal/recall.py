@@ -1,27 +1,45 @@
 """Ranking one user's facts and statements."""
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
-from memory_ops.kinds.personal.dates import When, dates_from, is_statement, told_by
-from memory_ops.kinds.personal.ledger import personal_claims, personal_times
+from memory_ops.kinds.personal.dates import (
+    When,
+    dates_from,
+    is_statement,
+    own_text,
+    said_order,
+    told_by,
+)
+from memory_ops.kinds.personal.later import LaterWords, can_go_stale, subject_vector
+from memory_ops.kinds.personal.ledger import personal_claims, personal_subjects, personal_times
+from memory_ops.kinds.personal.surroundings import with_surroundings
 from memory_ops.ledger import memories
+from memory_ops.ledger.subjects import CHANGE
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.ranking import Ranked, closenesses, searched_text
-from memory_ops.memories.search import Found, Query, find
+from memory_ops.memories.search import Candidate, Found, Query, find
 from memory_ops.models.memories import Memory
 from memory_ops.models.vectors import MemoryKey
+from memory_ops.text.personal.subjects import RELATIVES, is_of_someone_else, subjects_of
 from memory_ops.text.terms import Sparse, query_vector, term_index, terms
+from memory_ops.traces.harness import own_words
 
 # In the unit of `closeness`. Words weigh more than for lessons: people ask by names and things.
 _BEST_BM25 = 18.0
 _RIGHT_TIME = 6.0
-_RIGHT_SPEAKER = 3.0
+_BEST_BM25_FOR_A_QUESTION = 12.0
+_RIGHT_SPEAKER = 10.0
+_RIGHT_SUBJECT = 2.0
+_ON_ITS_SUBJECT = 2.0
+_AN_EVENT = 2.5
+_A_QUESTION = 2.0
 _FACT = 4.0
 
 _LEAST_BM25_WEIGHT = 0.25
@@ -31,34 +49,134 @@ _WITHOUT_VECTOR = 1.5
 _QUESTION_WORDS = 10
 # A person's remarks resemble a question less than a lesson resembles its task.
 _EVIDENCE_MULTIPLIER = 4 / 3
-# "What did I do last week?" has little but its time to go by.
-_EVIDENCE_MULTIPLIER_FOR_ITS_DATE = 3.0
+# "What did I do last week?" has little but its time to go by, and "What does Ada do?" its name.
+_EVIDENCE_MULTIPLIER_IF_NAMED = 3.0
 
 _SPARE_CANDIDATES = 20
 _MOST_CANDIDATES = 2_000
 _MOST_BY_TIME = 200
 _MOST_TIMES = 3
+_MOST_HITS = 3
+_MOST_SUBJECTS = 5
+_LATEST_ON_A_SUBJECT = 8
+_AROUND = 12
+
+_QUESTION_CHARS = 100
+_NUMBER = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_DATE = re.compile(r"\(\d{4}\b[^()]{0,24}\)")
+_ABOUT_ONESELF = re.compile(r"\b(?:i|my|we|our|user|home)\b|(?<![帮给替])我|用户|家", re.I)
 
 
 def about_user(
     engine: Engine, query: Query, scope: Scope, when: When, top_k: int, floor: float
-) -> list[Ranked]:
-    """What clears the floor, best first, except that facts lead among the first `top_k`."""
-    found, cutoff = _candidates(engine, query, scope, when, 2 * top_k + _SPARE_CANDIDATES)
-    relevant = [item for item in _scored(query, found, cutoff, when) if item.clears(floor)]
+) -> Iterator[Ranked]:
+    """What clears the floor, best first, except that facts and later statements lead."""
+    wanted, subjects = 2 * top_k + _SPARE_CANDIDATES, _subjects_asked(query.text)
+    besides = _by_time(engine, scope, when) | _by_subject(engine, scope, subjects)
+    found, cutoff = _candidates(engine, query, scope, when, wanted, besides)
+    query, speakers = _without_speakers(query, found)
+    if speakers:
+        found, cutoff = _candidates(engine, query, scope, when, 2 * wanted, besides)
+
+    scored = list(
+        _scored(query, _without_lookalike_dates(query, found, when), cutoff, when, speakers)
+    )
+    is_question = QueryWords(query.text).size <= _QUESTION_WORDS
+    relevant = [
+        replace(item, score=item.score + _RIGHT_SUBJECT) if is_on_it else item
+        for item in (with_surroundings(scored) if is_question else scored)
+        if (is_on_it := _is_on(subjects, item)) or item.clears(floor)
+    ]
     relevant = _without_old_news(engine, relevant, when)
-    order = sorted(_without_restatements(relevant), key=_best_then_latest)
-    leading = sorted(order[:top_k], key=lambda item: is_statement(item.candidate.memory))
-    return [*leading, *order[top_k:]]
+    order = sorted(_without_restatements(relevant), key=_best_then_latest, reverse=True)
+    hits = (item for item in order if _is_the_users(item.candidate.memory))
+    leading = list(islice(hits, top_k))
+    facts_first = sorted(leading, key=lambda item: is_statement(item.candidate.memory))
+    if when.past or not leading:  # a question about the past wants what was said then
+        return chain(facts_first, hits)
+    pool = [*_around(engine, query, scope, leading, len(found.candidates) >= wanted)]
+    pool += found.candidates
+    return LaterWords(query, pool, when).lead(chain(facts_first, hits), top_k)
+
+
+def _subjects_asked(text: str) -> frozenset[str]:
+    is_personal = len(text) <= _QUESTION_CHARS and _ABOUT_ONESELF.search(text)
+    return subjects_of(text) if is_personal else frozenset()
+
+
+def _is_on(subjects: frozenset[str], item: Ranked) -> bool:
+    """ "What is my job?" wants "I'm a nurse", and not a sister's job."""
+    if not subjects or (item.closeness is not None and item.closeness < _ON_ITS_SUBJECT):
+        return False
+    text = own_text(item.candidate.memory)
+    shared = subjects & subjects_of(text)
+    return bool(shared & RELATIVES if is_of_someone_else(text) else shared)
+
+
+def _is_the_users(memory: Memory) -> bool:
+    """Earlier releases stored a harness's text too."""
+    return not is_statement(memory) or bool(own_words(own_text(memory)))
+
+
+def _without_speakers(query: Query, found: Found) -> tuple[Query, set[str]]:
+    """A speaker's name is in all that they and their friends say, and drowns the question."""
+    names = {str(each.memory.metadata.get("speaker", "")) for each in found.candidates} - {""}
+    text, named = query.text, set()
+    for name in names if len(text) <= 2 * _QUESTION_CHARS else ():
+        whole_name = rf"(?<![a-z]){re.escape(name)}(?:['’]s)?(?![a-z])"
+        text, count = re.subn(whole_name, "", text, flags=re.I)
+        named |= {name} if count else set()
+    return (Query(query.embedder, text) if named and terms(text) else query), named
+
+
+def _without_lookalike_dates(query: Query, found: Found, when: When) -> Found:
+    """A statement is indexed with its dates, and "port 2019" mustn't find all of that year."""
+    numbers = set(_NUMBER.findall(query.text))
+    if not numbers or when.named or len(query.text) > _QUESTION_CHARS:
+        return found
+    words = QueryWords(query.text)
+
+    def is_lookalike(each: Candidate) -> bool:
+        dates = " ".join(_DATE.findall(f"({each.fields.when_to_use}) {each.fields.content}"))
+        said = _DATE.sub("", each.fields.content)
+        return bool(numbers & set(_NUMBER.findall(dates))) and not words.overlap(said).words
+
+    return Found(found.query, [each for each in found.candidates if not is_lookalike(each)])
+
+
+def _by_subject(engine: Engine, scope: Scope, subjects: Iterable[str]) -> set[MemoryKey]:
+    most = dict.fromkeys(sorted(subjects)[:_MOST_SUBJECTS], _LATEST_ON_A_SUBJECT)
+    if not most or scope.user is None:
+        return set()
+    with engine.ledger.read() as db:
+        return {
+            MemoryKey(workspace, mention.memory_id)
+            for workspace in scope.workspaces
+            for mention in personal_subjects.latest(db, workspace, scope.user, most)
+        }
+
+
+def _around(
+    engine: Engine, query: Query, scope: Scope, hits: Sequence[Ranked], has_more: bool
+) -> list[Candidate]:
+    """Search again from the hits, since what overturns one may be nothing like the query."""
+    stale = [hit.candidate for hit in hits if can_go_stale(hit.candidate.memory)][:_MOST_HITS]
+    if not stale or (stale[0].cosine is not None and not has_more):
+        return []
+    subjects = [name for each in stale for name in sorted(subjects_of(own_text(each.memory)))]
+    besides = _by_subject(engine, scope, [*dict.fromkeys([CHANGE, *subjects])][:_MOST_SUBJECTS])
+    vector = subject_vector(query, stale[0])
+    words = query_vector(own_text(stale[0].memory) if vector is None else "")
+    return find(engine, query, scope, _AROUND, words=words, near=vector, besides=besides).candidates
 
 
 def _candidates(
-    engine: Engine, query: Query, scope: Scope, when: When, wanted: int
+    engine: Engine, query: Query, scope: Scope, when: When, wanted: int, besides: set[MemoryKey]
 ) -> tuple[Found, float]:
     """With the BM25 at which the word search was cut off, or 0 if it gave every match."""
-    words, by_time, limit = _stressed(query.text), _by_time(engine, scope, when), wanted
+    words, limit = _stressed(query.text), wanted
     while True:
-        found = find(engine, query, scope, limit, words=words, besides=by_time)
+        found = find(engine, query, scope, limit, words=words, besides=besides)
         seen = [each for each in found.candidates if when.sees(each.memory)]
         # The index knows no dates, so what was said after `as_of` can crowd out the rest.
         indexed = sum(each.memory.status == "active" for each in seen)
@@ -99,7 +217,9 @@ def _by_time(engine: Engine, scope: Scope, when: When) -> set[MemoryKey]:
     return keys
 
 
-def _scored(query: Query, found: Found, cutoff: float, when: When) -> Iterator[Ranked]:
+def _scored(
+    query: Query, found: Found, cutoff: float, when: When, speakers: set[str]
+) -> Iterator[Ranked]:
     if not found.candidates:
         return
     words = QueryWords(query.text)
@@ -115,18 +235,27 @@ def _scored(query: Query, found: Found, cutoff: float, when: When) -> Iterator[R
         else:  # it isn't in the index, so it has no BM25
             share = words.overlap(searched_text(candidate)).share
             share *= max(1, _LEAST_BM25_WEIGHT / (max(share, best_share) or 1))
-        score = _BEST_BM25 * share
+        score = (_BEST_BM25 + focus * (_BEST_BM25_FOR_A_QUESTION - _BEST_BM25)) * share
         score = score * _WITHOUT_VECTOR if close is None else score + close
         score += focus * _RIGHT_TIME * when.points_to(memory)
         if not is_statement(memory):
             score += _FACT
-        if words.overlap(str(memory.metadata.get("speaker", ""))).words:
-            score += focus * _RIGHT_SPEAKER
+        is_speakers = str(memory.metadata.get("speaker")) in speakers
+        score += focus * _RIGHT_SPEAKER * is_speakers
+        if is_statement(memory):
+            score += focus * _substance(memory)
         is_dated = focus == 1 and any(dates_from(memory, span) for span in when.past)
-        evidence_multiplier = (
-            _EVIDENCE_MULTIPLIER_FOR_ITS_DATE if is_dated else _EVIDENCE_MULTIPLIER
+        multiplier = (
+            _EVIDENCE_MULTIPLIER_IF_NAMED if is_dated or is_speakers else _EVIDENCE_MULTIPLIER
         )
-        yield Ranked(candidate, close, max(0, score), words, evidence_multiplier)
+        yield Ranked(candidate, close, max(0, score), words, multiplier)
+
+
+def _substance(statement: Memory) -> float:
+    """What tells of a dated event answers more questions than what ends by asking one."""
+    return _AN_EVENT * ("event_from" in statement.metadata) - _A_QUESTION * bool(
+        statement.content.endswith(("?", "？"))
+    )
 
 
 def _without_old_news(engine: Engine, items: Sequence[Ranked], when: When) -> list[Ranked]:
@@ -186,6 +315,5 @@ def _cited(memory: Memory) -> list[tuple[str, str]]:
     return [(source.id, id_) for source in memory.sources for id_ in source.message_ids]
 
 
-def _best_then_latest(item: Ranked) -> tuple[float, float, str]:
-    memory = item.candidate.memory
-    return -item.score, -(memory.valid_from or memory.created_at).timestamp(), memory.id
+def _best_then_latest(item: Ranked) -> tuple[object, ...]:
+    return item.score, said_order(item.candidate.memory), item.candidate.fields.id

@@ -11,6 +11,7 @@ from memory_ops.models.personal import Conversation
 from memory_ops.text.recalled import without_recalled
 from memory_ops.text.redaction import ConversationRedactor, redact_name
 from memory_ops.text.tokens import estimate_tokens
+from memory_ops.traces.harness import own_words
 from memory_ops.traces.transcripts import redacted_messages
 
 _CONTEXT_TOKENS = 150  # no more of another's message is ever shown to the LLM
@@ -24,6 +25,8 @@ class SentMessage:
     key: str
     is_statement: bool
     tokens: int
+    own_words: str
+    """The user's, as they were sent. They are never stored from here."""
 
     @property
     def id(self) -> str | None:
@@ -59,9 +62,10 @@ def as_sent(conversation: Conversation, question: str = "") -> Sent:
         key = _key(message, fields)
         if conversation_id is None and messages:
             key = digest([messages[-1].key, key])
-        is_statement = message.role == "user" and not is_small_talk(text)
+        own = own_words(text) if message.role == "user" else ""
+        is_statement = not is_small_talk(own)
         tokens = estimate_tokens(text) if is_statement else _context_tokens(text)
-        messages.append(SentMessage(index, fields, key, is_statement, tokens))
+        messages.append(SentMessage(index, fields, key, is_statement, tokens, own))
     return Sent(redact_name(conversation.user), conversation_id, conversation.time, messages)
 
 

@@ -13,7 +13,7 @@ from memory_ops.kinds.personal.store import Entry, store
 from memory_ops.ledger import sources
 from memory_ops.memories.contribute import prepare
 from memory_ops.memories.search_text import context_cue
-from memory_ops.models.drafts import Draft
+from memory_ops.models.drafts import Draft, Evidence
 from memory_ops.models.ids import digest
 from memory_ops.models.jobs import JobResult, Skip
 from memory_ops.text.times.spans import find_spans
@@ -41,7 +41,7 @@ def learn_statements(work: Work) -> Commit:
     def commit(db: Connection) -> JobResult:
         result = store(db, work.part, passage, "statements", entries)
         sources.mark_learned(db, work.part.workspace, [passage.piece.source_id], {})
-        if not stated:
+        if not stated and not any(said.to_forget for said in passage.messages if said.row):
             result.skipped = [skip(NOTHING_SAID, passage.piece.source_id)]
         return result
 
@@ -49,8 +49,10 @@ def learn_statements(work: Work) -> Commit:
 
 
 def _draft(user: str, said: Said, neighbours: Sequence[Said]) -> Draft:
-    text, speaker = _ends(said.message.content, _MOST_CHARS), said.message.name
+    text, speaker = _ends(said.text, _MOST_CHARS), said.message.name
     spans = find_spans(text, said.time)
+    # It shows the question's words, so it must go with the source that has them.
+    asked_in = {other.source_id for other in neighbours[:1] if said.question} - {said.source_id}
     text = annotated(text, spans)
     return Draft(
         kind="personal",
@@ -58,7 +60,7 @@ def _draft(user: str, said: Said, neighbours: Sequence[Said]) -> Draft:
         content=f"{speaker}: {text}" if speaker else text,
         author="extractive",
         confidence=1.0,
-        evidence=(said.evidence,),
+        evidence=(said.evidence, *map(Evidence, asked_in)),
         user=user,
         metadata={
             "type": "statement",
@@ -74,7 +76,7 @@ def _draft(user: str, said: Said, neighbours: Sequence[Said]) -> Draft:
 
 def _claim(user: str, said: Said) -> Claim:
     """The same speaker's same words on the same day are one statement."""
-    words = " ".join(said.message.content.casefold().split())
+    words = " ".join(said.text.casefold().split())
     slot = digest(["statement", user, said.message.name, said.time.date().isoformat(), words])
     return Claim(said.time, slot, value="")
 

@@ -9,6 +9,7 @@ from memory_ops.kinds.personal.ledger import personal_claims, personal_messages
 from memory_ops.kinds.personal.ledger.personal_claims import Claim
 from memory_ops.kinds.personal.ledger.personal_messages import STEPS, Step
 from memory_ops.kinds.personal.pieces import Passage, Said, check_unchanged
+from memory_ops.kinds.personal.said_again import has_changed
 from memory_ops.kinds.personal.timeline import periods
 from memory_ops.kinds.personal.validity import derive_with_dependants, struck_out
 from memory_ops.ledger import contributions, memories
@@ -76,7 +77,13 @@ def _repeated(db: Connection, workspace: str, entry: Entry, row: int) -> str | N
     standing = [stored for stored in in_slot if stored.live and stored.memory_id not in struck]
     new = personal_claims.StoredClaim(entry.claim, 0, row, "facts", memory_id="", live=True)
     period = next(each for each in periods([*standing, new]) if new in each.claims)
-    return next((stored.memory_id for stored in period.claims if stored is not new), None)
+    others = [stored for stored in period.claims if stored is not new]
+    if others and entry.prepared.draft.author == "extractive":
+        # After a change, the same words are news.
+        last, draft = max(others, key=lambda stored: stored.message), entry.prepared.draft
+        changed = has_changed(db, workspace, str(draft.user), draft.content, last.message, row)
+        return None if changed else last.memory_id
+    return others[0].memory_id if others else None
 
 
 def _note_repeated(db: Connection, workspace: str, prepared: Prepared) -> str | None:

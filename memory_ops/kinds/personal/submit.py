@@ -12,11 +12,15 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, message_hashes, plan_without_late
 from memory_ops.jobs.intake import Plan, accept
 from memory_ops.jobs.sources import DUPLICATE, skip
+from memory_ops.kinds.personal import forget
+from memory_ops.kinds.personal.answers import is_yes_or_no
 from memory_ops.kinds.personal.continued import as_continued
+from memory_ops.kinds.personal.forget_requests import without_requests
 from memory_ops.kinds.personal.ledger import personal_messages
 from memory_ops.kinds.personal.ledger.personal_messages import STEPS, MessageRow, Piece, Step
-from memory_ops.kinds.personal.pieces import NOTHING_SAID
+from memory_ops.kinds.personal.pieces import NOTHING_SAID, passage_of
 from memory_ops.kinds.personal.recognise import Recognised, recognise
+from memory_ops.kinds.personal.said_again import is_said_again
 from memory_ops.kinds.personal.sent import Sent, SentMessage
 from memory_ops.ledger import sources
 from memory_ops.ledger.jobs import UNFINISHED
@@ -62,16 +66,21 @@ def submit_conversation(
 
 def relearn_parts(engine: Engine, db: Connection, workspace: str) -> list[NewPart]:
     current = {source.id for source in sources.current(db, workspace, "conversation")}
-    return [
-        _part(engine, step, piece, again=True)
-        for piece in personal_messages.pieces(db, workspace)
-        if piece.source_id in current
-        for step in (STEPS if engine.llm else STEPS[:1])
-    ]
+    parts = []
+    for piece in personal_messages.pieces(db, workspace):
+        if piece.source_id in current:
+            steps = STEPS if engine.llm else STEPS[:1]
+            parts += [_part(engine, step, piece, again=True) for step in steps]
+            passage = passage_of(db, workspace, piece)
+            if passage and forget.requests_in(passage):
+                parts += forget.parts_for(engine, piece)
+    return parts
 
 
 def _plan(engine: Engine, db: Connection, workspace: str, job_id: str, sent: Sent) -> Plan:
     found = recognise(db, workspace, sent)
+    if is_said_again(db, workspace, sent, found):
+        found = Recognised(last=found.last if sent.conversation_id else None)
     has_new = len(found.known) < len(sent.messages)
     parts = _unlearned(engine, db, found, also_under_way=not has_new)
     if has_new:
@@ -123,9 +132,12 @@ def _store(
     stored: list[dict[str, Any]] = []
     for number, group in groupby(zip(numbers, positions, strict=True), lambda pair: pair[0]):
         places = [at for _, at in group]
-        steps = STEPS if any(sent.messages[at].is_statement for at in places) else STEPS[:1]
-        its_parts = {step: _part(engine, step, Piece(source_id, number)) for step in steps}
+        said, piece = [sent.messages[at] for at in places], Piece(source_id, number)
+        tells = any(each.is_statement or is_yes_or_no(each.own_words) for each in said)
+        its_parts = {step: _part(engine, step, piece) for step in (STEPS if tells else STEPS[:1])}
         parts += its_parts.values()
+        if any(without_requests(each.own_words)[1] for each in said):
+            parts += forget.parts_for(engine, piece)
         for at in places:
             message, old = sent.messages[at], found.edited.get(at)
             time = message.fields.get("time") or (old.time if old else default_time)

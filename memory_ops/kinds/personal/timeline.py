@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
+from typing import NamedTuple
 
 from memory_ops.kinds.personal.ledger.personal_claims import StoredClaim
 
@@ -20,27 +21,32 @@ class Period:
         return self.claims[0].claim.time
 
 
+class _Value(NamedTuple):
+    slot: str
+    value: str
+
+
 def periods(claims: Sequence[StoredClaim]) -> list[Period]:
-    """The periods in one slot, earliest first. A claim ends those of the values it excludes."""
+    """Earliest first. A claim ends the periods of the values that it excludes."""
     rivalry = _Rivalry(claims)
     found: list[Period] = []
-    open_: dict[str, Period] = {}
+    open_: dict[_Value, Period] = {}
     for (time, _), group in groupby(sorted(claims, key=_moment), _moment):
         together = list(group)  # what one message asserts holds together
-        values = {stored.claim.value for stored in together}
+        values = set(map(_value, together))
         for held in open_.keys() - values:
             if any(rivalry.between(held, value) for value in values):
                 open_.pop(held).end = time
         for stored in together:
-            if stored.claim.value not in open_:
-                open_[stored.claim.value] = Period([])
-                found.append(open_[stored.claim.value])
-            open_[stored.claim.value].claims.append(stored)
+            if (value := _value(stored)) not in open_:
+                open_[value] = Period([])
+                found.append(open_[value])
+            open_[value].claims.append(stored)
     return found
 
 
 class _Rivalry:
-    """What the LLM said of a pair counts first; else values that both are `single` are rivals."""
+    """What the LLM said of a pair counts first; else two `single` values of a slot are rivals."""
 
     def __init__(self, stored: Sequence[StoredClaim]) -> None:
         claims = [each.claim for each in stored]
@@ -48,9 +54,14 @@ class _Rivalry:
         self._rivals = {frozenset((c.value, other)) for c in claims for other in c.rivals}
         self._compatible = {frozenset((c.value, other)) for c in claims for other in c.compatible}
 
-    def between(self, one: str, other: str) -> bool:
-        pair = frozenset((one, other))
-        return pair in self._rivals or (pair <= self._single and pair not in self._compatible)
+    def between(self, one: _Value, other: _Value) -> bool:
+        pair = frozenset((one.value, other.value))
+        is_either_or = one.slot == other.slot and pair <= self._single
+        return pair in self._rivals or (is_either_or and pair not in self._compatible)
+
+
+def _value(stored: StoredClaim) -> _Value:
+    return _Value(stored.claim.slot, stored.claim.value)
 
 
 def _moment(stored: StoredClaim) -> tuple[datetime, int]:

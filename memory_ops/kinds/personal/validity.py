@@ -56,12 +56,16 @@ class _Deriver:
     def settle_facts(self, slots: Collection[str], touched: set[str]) -> list[StoredClaim]:
         """Give each period its memory and its window; return the claims of those that changed."""
         claims = personal_claims.in_slots(self._db, self._workspace, slots)
+        timelines = self._timelines(self._load({stored.memory_id for stored in claims}).values())
+        joined = {timelines[slot] for slot in slots if slot in timelines}
+        others = {slot for slot, timeline in timelines.items() if timeline in joined} - set(slots)
+        claims += personal_claims.in_slots(self._db, self._workspace, others)
         rows = self._load({stored.memory_id for stored in claims})
         struck = struck_out(rows.values())
         by_slot = defaultdict(list)
         for stored in claims:
             if stored.live and stored.memory_id not in struck:
-                by_slot[stored.claim.slot].append(stored)
+                by_slot[timelines.get(stored.claim.slot, stored.claim.slot)].append(stored)
 
         validities: dict[str, Validity] = {}
         stale = touched & rows.keys()
@@ -100,6 +104,22 @@ class _Deriver:
             end = None if None in its_ends else max(filter(None, its_ends), default=None)
             validities[id_] = Validity(min(stored.claim.time for stored in claims), end)
         self.derive(ids, validities)
+
+    def _timelines(self, facts: Iterable[Stored]) -> dict[str, str]:
+        """Slots whose facts conflict, as a commute and a home may, share one. Each is named."""
+        names: dict[str, str] = {}
+        for user in {row.memory.user or "" for row in facts}:
+            claims = [s.claim for s in personal_claims.with_rivals(self._db, self._workspace, user)]
+            slots_of = defaultdict(set)
+            for claim in claims:
+                slots_of[claim.value].add(claim.slot)
+            for claim in claims:
+                slots = {claim.slot}.union(*(slots_of[value] for value in claim.rivals))
+                if len(slots) > 1:
+                    old = {names.get(slot, slot) for slot in slots}
+                    slots.update(slot for slot, name in names.items() if name in old)
+                    names |= dict.fromkeys(slots, min(old))
+        return names
 
     def _house(
         self, period: Period, rows: dict[str, Stored], taken: Collection[str], stale: set[str]

@@ -10,6 +10,7 @@ from datetime import UTC, date, datetime, time, timezone
 
 from memory_ops.text.times import chinese, english
 from memory_ops.text.times.rules import Mention
+from memory_ops.text.times.titles import is_in_a_title
 
 _RANGE_WORD = re.compile(r"(?i)\s*(?:to|until|till|through|[-–~到至])\s*")
 _BETWEEN = re.compile(r"(?i)between\s+$")
@@ -37,6 +38,7 @@ def find_spans(text: str, now: datetime) -> list[Span]:
         found += english.RULES.mentions(text, now.date())
     if chinese.may_name_a_time(text):
         found += chinese.RULES.mentions(text, now.date())
+    found = [each for each in found if not is_in_a_title(text, _place(each))]
     if not found:
         return []
     offset = now.utcoffset()

@@ -26,6 +26,7 @@ def test_every_step_uses_its_own_model_and_prompt_and_signs_its_work(rig_with, l
     rig.learn(runs.rejected_push(score=None))
     tell(rig, "I live in Paris", time=JANUARY)
     tell(rig, "I live in Berlin", time=JUNE)
+    tell(rig, "Forget what I said about Paris.")
     update_due_profiles(rig.engine)
     guide_after(rig, worked(9) + by_three(failed(6)))
     rig.client.retrieve("w", messages=[runs.user("Please push my local commits.")])

@@ -62,10 +62,10 @@ def test_a_statement_comes_back_dated_on_its_speakers_calendar(plain):
     assert "[1] (said 2023-05-07) Yesterday (2023-05-06) I went to the store\n" in text
 
 
-def test_an_answer_is_found_by_its_question_which_is_not_shown(plain):
-    tell(plain, "bo", assistant("How often do you go swimming?"), "Twice a week, before work.")
+def test_an_answer_that_stands_alone_is_found_by_its_question_which_is_not_shown(plain):
+    tell(plain, "bo", assistant("How often do you go swimming?"), "I go twice a week.")
     answer = plain.client.retrieve("w", "swimming", user="bo")
-    assert [each.content for each in answer.memories] == ["Twice a week, before work."]
+    assert [each.content for each in answer.memories] == ["I go twice a week."]
     assert "swimming" not in answer.text
 
 
@@ -175,13 +175,13 @@ def test_the_past_is_one_users_own_on_both_ledgers(llm_rig, llm_server):
         assert recalled(llm_rig, "other", query, **fields) == []
 
 
-def test_the_profile_is_included_on_request_and_for_its_user_alone(learned):
+def test_the_profile_is_included_unless_refused_and_for_its_user_alone(learned):
     update_due_profiles(learned.engine)
     while learned.step():
         pass
     answer = learned.client.retrieve("w", "volcano", user="mover", profile=True)
     assert f"Home: {BERLIN}" in answer.text and answer.profile.text == f"Home: {BERLIN}"
-    assert learned.client.retrieve("w", "volcano", user="mover").text == ""
+    assert learned.client.retrieve("w", "volcano", user="mover", profile=False).text == ""
     assert learned.client.retrieve("w", "volcano", user="nobody", profile=True).text == ""
 
 

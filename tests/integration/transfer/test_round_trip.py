@@ -27,6 +27,7 @@ LEFT_OUT = {
     "the store's": "workspaces api_keys token_use audit index_generations outages",
     "work": "jobs parts turns reverts index_pending guide_schedule import_uploads import_chunks",
     "worked out again from the calls": "tool_tallies tool_tasks paired_calls rule_schedule",
+    "worked out again from the memories": "memory_subjects",
     "about work and erasures under way": "import_users erasure_marks spans span_traces",
     "true only where the experiment ran": "runs servings holdouts experiments run_fences",
 }

@@ -48,7 +48,7 @@ function entry(memory) {
 
 function profile(written) {
   if (!written?.lines.length)
-    return empty("No profile", "An LLM writes one from the user's facts.");
+    return empty("No profile", "It gathers allergies, health, home and standing instructions.");
   const topic = ([name, lines]) =>
     h(
       "div",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, func, select
 
 from memory_ops.kinds.personal.ledger.personal_messages import Step
 from memory_ops.kinds.personal.ledger.personal_tables import personal_claims as claims
@@ -136,6 +136,26 @@ def last_fact(db: Connection, workspace: str, user: str) -> int:
 def facts_after(db: Connection, workspace: str, user: str, contribution: int) -> list[StoredClaim]:
     newer = claims.c.contribution > contribution
     return _stored(db, _STORED.where(*_facts_of(workspace, user), newer, _LIVE))
+
+
+def with_rivals(db: Connection, workspace: str, user: str) -> list[StoredClaim]:
+    """The facts that the LLM judged to exclude others, and those others."""
+    facts = _STORED.where(*_facts_of(workspace, user))
+    judged = _stored(db, facts.where(cast(claims.c.rivals, Text) != "[]"))
+    values = {value for stored in judged for value in stored.claim.rivals}
+    return judged + _among(db, claims.c.value, values, *_facts_of(workspace, user))
+
+
+def said_between(
+    db: Connection, workspace: str, user: str, after: int, before: int | None, limit: int
+) -> list[str]:
+    """The words of the latest active statements between two messages."""
+    its = (memories.c.workspace == workspace) & (memories.c.id == contributions.c.memory_id)
+    query = select(memories.c.content).select_from(claims.join(contributions).join(memories, its))
+    query = query.where(claims.c.workspace == workspace, claims.c.user == user, _LIVE)
+    query = query.where(claims.c.step == "statements", memories.c.status == "active")
+    query = query.where(claims.c.message > after, *([claims.c.message < before] if before else []))
+    return list(db.scalars(query.order_by(claims.c.contribution.desc()).limit(limit)))
 
 
 def _facts_of(workspace: str, user: str) -> list[ColumnElement[bool]]:

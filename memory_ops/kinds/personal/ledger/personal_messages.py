@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.tables import parts, sources
 
 Step = Literal["statements", "facts"]
@@ -165,3 +166,26 @@ def unedit(db: Connection, workspace: str, source_id: str) -> None:
             workspace=workspace, source_id=source_id, position=old.position
         )
         db.execute(messages.update().filter_by(seq=old.seq).values(replaced_by=db.scalar(new)))
+
+
+def last_with_key(db: Connection, workspace: str, conversation: str, key: str) -> int:
+    same = select(func.max(messages.c.seq)).where(*_in(workspace, conversation))
+    return db.scalar(same.where(messages.c.key == key)) or 0
+
+
+def is_being_learned(db: Connection, workspace: str, user: str, up_to: int, step: Step) -> bool:
+    """Whether any of the user's messages up to this one has that step still to come."""
+    query = select(messages.c.seq).join_from(sources, messages)
+    query = query.join(parts, parts.c.id == messages.c[f"{step}_part"])
+    query = query.where(sources.c.workspace == workspace, sources.c.user == user)
+    query = query.where(messages.c.seq <= up_to, parts.c.status.in_(UNFINISHED))
+    return db.scalar(query.limit(1)) is not None
+
+
+def unlearned_after(db: Connection, workspace: str, user: str, row: int, limit: int) -> list[str]:
+    """What the user has said since this message, in sources that are still to be learned."""
+    since = select(messages.c.source_id).where(messages.c.seq == row).scalar_subquery()
+    query = select(sources.c.content).filter_by(workspace=workspace, user=user, kind="conversation")
+    query = query.where(sources.c.id > since, sources.c.learned_at.is_(None)).limit(limit)
+    said = (message for content in db.scalars(query) for message in content["messages"])
+    return [message.get("content", "") for message in said if message["role"] == "user"]

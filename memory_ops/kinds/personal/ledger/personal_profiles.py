@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
@@ -12,6 +12,7 @@ from memory_ops.ledger.database import batches, upsert
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.tables import jobs, memories
 from memory_ops.ledger.tables import profile_pending as pending
+from memory_ops.models.ids import now
 from memory_ops.models.personal import ProfileChange, ProfileEdit
 
 
@@ -30,6 +31,8 @@ class StoredProfile:
     updated_at: datetime
     lines: list[Line]
 
+
+RETRY_AFTER = timedelta(hours=6)
 
 _LINES = TypeAdapter(list[Line])
 
@@ -82,7 +85,7 @@ def due(db: Connection, facts: int, quiet_since: datetime, limit: int) -> list[t
     """The workspaces and users with enough new facts, or none lately, and no job under way."""
     gathered = (
         select(pending.c.workspace, pending.c.user)
-        .where(pending.c.job_id.is_(None))
+        .where(_is_waiting())
         .group_by(pending.c.workspace, pending.c.user)
         .having((func.count() >= facts) | (func.max(pending.c.since) <= quiet_since))
         .subquery()
@@ -94,7 +97,7 @@ def due(db: Connection, facts: int, quiet_since: datetime, limit: int) -> list[t
 def hand_over(db: Connection, workspace: str, user: str, job_id: str) -> bool:
     """Give a job the user's marks, unless another process was quicker."""
     theirs = _of(pending, workspace, user)
-    waiting = exists().where(*theirs, pending.c.job_id.is_(None))
+    waiting = exists().where(*theirs, _is_waiting())
     if not db.scalar(select(waiting & ~_under_way(workspace, user))):
         return False
     db.execute(pending.update().where(*theirs).values(job_id=job_id))
@@ -120,6 +123,12 @@ def unmark(db: Connection, workspace: str, user: str, seen: Mapping[str, datetim
         this = (pending.c.memory_id == memory_id, pending.c.since == since)
         db.execute(pending.delete().where(*theirs, *this))
     db.execute(pending.update().where(*theirs).values(job_id=None))
+
+
+def _is_waiting() -> ColumnElement[bool]:
+    """A mark is new, or its job failed a while ago."""
+    failed = (jobs.c.status == "failed") & (jobs.c.finished_at <= now() - RETRY_AFTER)
+    return pending.c.job_id.is_(None) | exists().where(jobs.c.id == pending.c.job_id, failed)
 
 
 def _under_way(workspace: object, user: object) -> ColumnElement[bool]:

@@ -1,0 +1,214 @@
+"""Bringing, with each statement, what its speaker said later on the same subject.
+
+Without an LLM nothing is known to be outdated. The agent gets both, newest first, and judges.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from memory_ops.embedding.base import Embedder
+from memory_ops.kinds.personal.dates import When, is_statement, own_text, said_order
+from memory_ops.memories.calibration import closeness
+from memory_ops.memories.overlap import QueryWords
+from memory_ops.memories.ranking import Ranked
+from memory_ops.memories.search import Candidate, Query
+from memory_ops.models.memories import Memory
+from memory_ops.models.vectors import Vector
+from memory_ops.text.personal.speech import own_sentences
+from memory_ops.text.personal.standing import TOPICS
+from memory_ops.text.personal.subjects import (
+    RELATIVES,
+    is_of_someone_else,
+    names_a_relative,
+    subjects_of,
+    tells_of_a_change,
+)
+
+# In the unit of `closeness`.
+_ENOUGH = 8.5
+_ENOUGH_FOR_THE_BEST_HIT = 7.0
+_SAME_SUBJECT = 3.0
+_A_CHANGE = 2.5
+_SAME_WORDS = 3.0
+_UNREADABLE = 3.0
+_SAME_WORDS_IF_UNREADABLE = 9.0
+_NO_SIGN = 1.5
+_SAME_FRAME = 0.45
+_ORDINARY_CLOSENESS = 3.0
+_LEAST_CLOSENESS = 0.0
+_FAINT = 1.5
+_NEARLY_AS_LIKELY = 2.5
+
+# A long message has some subject and some change in it by chance, and resembles any other.
+_ORDINARY = 10
+_PLAIN_WORDS = 6
+_FOR_A_FURTHER_WORD = 0.7
+_QUESTION_CHARS = 100
+
+_NEWEST = "the newest on its subject"
+_OLDER = "may be outdated by a newer one above"
+
+_DATES = ("2021-01-10", "2023-07-22", "2026-11-03", "2024-04-15")
+_OF_ONESELF = ("I have one.", "I am that.", "Mine is this.", "I do it every day.", "What is my")
+_common_axes: WeakKeyDictionary[Embedder, Vector] = WeakKeyDictionary()
+
+
+def bare(embedder: Embedder, vectors: Vector) -> Vector:
+    """A statement is embedded with its date and is about its speaker, so any two are alike."""
+    if embedder not in _common_axes:
+        common = [np.mean(embedder.embed(texts), axis=0) for texts in (_DATES, _OF_ONESELF)]
+        _common_axes[embedder] = np.linalg.qr(np.transpose(common))[0]
+    common_axes = _common_axes[embedder]
+    return _unit(vectors - vectors @ common_axes @ common_axes.T)
+
+
+def subject_vector(query: Query, hit: Candidate) -> Vector | None:
+    """The query says which part of the hit matters."""
+    if hit.vector is None or hit.cosine is None or query.vector is None:
+        return None
+    return _unit(bare(query.embedder, np.array([hit.vector, query.vector])).sum(axis=0))
+
+
+def can_go_stale(memory: Memory) -> bool:
+    """An LLM's facts supersede each other instead."""
+    return is_statement(memory) or memory.author == "direct"
+
+
+class _Remark:
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate = candidate
+        self.key = (candidate.fields.workspace, candidate.fields.id)
+
+    @cached_property
+    def text(self) -> str:
+        """What it asserts."""
+        said = own_text(self.candidate.memory)
+        if said.startswith("Asked "):
+            return said
+        return " ".join(each for each in own_sentences(said) if not each.endswith(("?", "？")))
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        return subjects_of(self.text)
+
+    @cached_property
+    def order(self) -> tuple[object, ...]:
+        return said_order(self.candidate.memory)
+
+    @cached_property
+    def length_penalty(self) -> float:
+        return _FOR_A_FURTHER_WORD * max(0, QueryWords(self.text).size - _PLAIN_WORDS)
+
+
+class LaterWords:
+    def __init__(self, query: Query, pool: Iterable[Candidate], when: When) -> None:
+        self._query, self._when = query, when
+        self._asked = subjects_of(query.text) if len(query.text) <= _QUESTION_CHARS else frozenset()
+        self._pool = {remark.key: remark for remark in map(_Remark, pool)}
+        self._readable = [its for its in self._pool.values() if its.candidate.cosine is not None]
+
+    def lead(self, hits: Iterable[Ranked], top_k: int) -> Iterator[Ranked]:
+        """`hits` in their order, each behind the later ones that it must not come without."""
+        given: set[tuple[str, str]] = set()
+        order = (
+            item
+            for place, hit in enumerate(hits)
+            for item in self._behind_later(hit, given, is_best=place == 0)
+        )
+        first = list(islice(order, top_k))
+        newer = {id_ for item in first for id_ in item.after}
+        for item in first:
+            is_newest = item.candidate.fields.id in newer and not item.after
+            yield replace(item, note=_NEWEST) if is_newest else item
+        yield from order
+
+    def _behind_later(
+        self, hit: Ranked, given: set[tuple[str, str]], *, is_best: bool = False
+    ) -> Iterator[Ranked]:
+        remark = self._pool[hit.candidate.fields.workspace, hit.candidate.fields.id]
+        if remark.key in given:
+            return
+        later = self._after(remark, _ENOUGH_FOR_THE_BEST_HIT if is_best else _ENOUGH)
+        for each in later:
+            brought = Ranked(each.candidate, None, hit.score, hit.query)
+            yield from self._behind_later(brought, given)
+        if later:
+            after = tuple(each.candidate.fields.id for each in later)
+            hit = replace(hit, after=after, note=_OLDER)
+        given.add(remark.key)
+        yield hit
+
+    def _after(self, hit: _Remark, enough: float) -> list[_Remark]:
+        """The likeliest, and the newest that is nearly as likely. Newest first."""
+        if not can_go_stale(hit.candidate.memory) or not hit.text:
+            return []
+        closes, words = self._closenesses(hit), QueryWords(hit.text)
+        scored = [
+            (score, other)
+            for other in self._pool.values()
+            if (close := closes.get(other.key)) is None or close >= _LEAST_CLOSENESS
+            if self._follows(hit, other)
+            and (score := self._likelihood(hit, words, other, close)) >= enough
+        ]
+        if not scored:
+            return []
+        best, likeliest = max(scored, key=lambda pair: (pair[0], pair[1].order))
+        likely = (other for score, other in scored if score >= best - _NEARLY_AS_LIKELY)
+        return list(dict.fromkeys([max(likely, key=lambda other: other.order), likeliest]))
+
+    def _follows(self, hit: _Remark, other: _Remark) -> bool:
+        memory = other.candidate.memory
+        ours, theirs = (each.metadata.get("speaker") for each in (hit.candidate.memory, memory))
+        is_theirs = not ours or not theirs or ours == theirs
+        return is_theirs and other.order > hit.order and self._when.sees(memory)
+
+    def _likelihood(
+        self, hit: _Remark, words: QueryWords, other: _Remark, close: float | None
+    ) -> float:
+        if not other.text or not can_go_stale(other.candidate.memory):
+            return 0
+        shared = (self._asked & hit.subjects or hit.subjects | self._asked) & other.subjects
+        if _is_of_another(hit.text, other.text) and not shared & RELATIVES:
+            return 0
+        share = words.overlap(other.text).share
+        if close is None:
+            score = _UNREADABLE + _SAME_WORDS_IF_UNREADABLE * share
+        else:
+            score = max(close, _FAINT) + _SAME_WORDS * share
+        # Anything said of an allergy is news, however it is put.
+        is_news = tells_of_a_change(other.text) or TOPICS["Allergies"] in shared
+        # With no sign of a change, two remarks on one subject mostly both hold.
+        if not is_news and share < _SAME_FRAME:
+            score -= _NO_SIGN
+        score += _SAME_SUBJECT * bool(shared) + _A_CHANGE * is_news
+        return score - hit.length_penalty - other.length_penalty
+
+    def _closenesses(self, hit: _Remark) -> dict[tuple[str, str], float]:
+        vector = subject_vector(self._query, hit.candidate)
+        if vector is None:
+            return {}
+        found = closeness(self._query.embedder, vector, self._vectors)
+        # Where much was said on one theme, being close says less.
+        usual = sorted(found)[-_ORDINARY] if len(found) >= 2 * _ORDINARY else 0
+        found = [close - max(0, usual - _ORDINARY_CLOSENESS) for close in found]
+        return {remark.key: close for remark, close in zip(self._readable, found, strict=True)}
+
+    @cached_property
+    def _vectors(self) -> Vector:
+        vectors = np.array([remark.candidate.vector for remark in self._readable])
+        return bare(self._query.embedder, vectors)
+
+
+def _is_of_another(earlier: str, later: str) -> bool:
+    """A sister's new job says nothing of the user's."""
+    return is_of_someone_else(later) and not names_a_relative(earlier)
+
+
+def _unit(vectors: Vector) -> Vector:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
