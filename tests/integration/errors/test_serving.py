@@ -6,6 +6,7 @@ import json
 import pytest
 
 from tests.integration.privacy.answers import given_to
+from tests.integration.transfer.workspace import load
 from tests.support.runs import agent, call, failing, run, session, shell, user
 
 LOCKED = "Error: release lock is held by job 4411"
@@ -193,3 +194,15 @@ def test_two_edits_that_failed_together_teach_reading_first(rig, public_data):
     rig.learn(list(map(json.loads, log.splitlines())))
     [lesson] = rig.memories()
     assert "Call `Read` on the same `file_path`, then try again" in lesson.content
+
+
+def test_lessons_and_facts_go_on_growing_after_an_export_and_an_import(rig):
+    def mended(name):
+        return session(failing("npm test", REFUSED), shell("make db"), shell("npm test"), user=name)
+
+    rig.learn(mended("alice"), workspace="old")
+    load(rig, rig.http.get("/v1/workspaces/old/export").content)
+    rig.learn(mended("bob"))
+
+    assert "`make db`, then try again (2 runs)" in stuck(rig, failing("npm test", REFUSED))
+    assert "`npm test` (2 runs)" in asked(rig, "Refactor the parser")

@@ -177,7 +177,7 @@ def ran(command, output, is_error=None):
     ("command", "output", "is_error"),
     [
         ("grep -r needle src", "<returncode>1</returncode>\n<output>\n</output>", True),
-        ("rg --files", "Process exited with code 1\nOriginal token count: 0\nOutput:\n", True),
+        ("rg needle", "Process exited with code 1\nOriginal token count: 0\nOutput:\n", True),
         ("pip list | grep -i mysql", "Exit code 1", True),
         ("git grep needle && echo found", "Exit code 1\n", None),
         ("find . -name '*.go' | xargs grep needle", "Exit code 123", True),
