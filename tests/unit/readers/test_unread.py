@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from memory_ops.traces.files.runs import OtherFile, read_trajectories
+from memory_ops.traces.steps import steps_of
 from tests.unit.readers import more_traces, traces
 from tests.unit.readers.test_formats import run_in, steps_in
 from tests.unit.readers.traces import USER
@@ -101,6 +102,19 @@ def test_a_call_in_text_is_read_unless_it_is_only_shown():
 def test_a_platforms_verdict_is_the_score(case, score):
     [record] = read(json.dumps(more_traces.FORMATS[case][2]))
     assert record.trajectory.score == score
+
+
+def test_each_public_sample_gives_the_counts_that_its_source_states(public_data):
+    folder, found, stated = public_data / "more-formats", {}, {}
+    for row in (folder / "SOURCE.md").read_text().splitlines():
+        if ".json" in row and row.startswith("|"):
+            name, *_, runs, calls, failed = (cell.strip() for cell in row.strip("|").split("|"))
+            stated[name] = (int(runs), int(calls), int(failed.split()[0]), {})
+            unread = Counter()
+            records = list(read_trajectories(folder / name, unread=unread))
+            steps = [step for each in records for step in steps_of(each.trajectory.messages)]
+            found[name] = (len(records), len(steps), sum(bool(s.error) for s in steps), unread)
+    assert found == stated != {}
 
 
 def test_an_exit_code_in_quotes_is_still_a_number():
