@@ -115,11 +115,18 @@ class Destination:
         if time.monotonic() < self._rests_until:
             return None
         seconds = max(_WAIT_SECONDS, self._cold_until - time.monotonic())
+        answer = self.begin(operation)
         try:
-            return self.begin(operation).result(seconds)
+            return answer.result(seconds)
         except (TimeoutError, RetryableError):
             self._rests_until = time.monotonic() + _hook.REST_SECONDS
+            if seconds > _WAIT_SECONDS:  # it is only loading, and is well once it has answered
+                answer.add_done_callback(self._end_rest)
             raise
+
+    def _end_rest(self, answer: Future[T]) -> None:
+        if not answer.exception():
+            self._rests_until = 0
 
     def close(self) -> None:
         if self._client:

@@ -133,6 +133,7 @@ class HookServer:
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger(__package__).setLevel(logging.WARNING)  # the engine raises the root's level
     listener = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or a child could keep the socket listening
     with stop_requests() as stop:

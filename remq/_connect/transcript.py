@@ -5,6 +5,7 @@ a turn costs the same however long its session already is.
 """
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,9 +19,15 @@ from memory_ops.models.plain_json import plain_json
 from memory_ops.traces.sessions.session import Log, in_turns
 from remq._connect.connections import Pause
 
-# Past either size, the user's next request starts another run. Past four times that, so does the
-# agent's next step.
+# Past either size, the user's next new request starts another run. Past four times that, so does
+# the agent's next step.
 _RUN_MESSAGES, _RUN_CHARS, _OVERFULL = 100, 200_000, 4
+_RECENT_MESSAGES = 6
+# A wide net, since a needless match only makes a run longer.
+_MAY_CORRECT = re.compile(
+    r"(?i)\b(?:no|not|\w+n['’]?t|never|always|instead|rather|stop|use[sd]?|try|again|still|wrong)\b"
+    r"|[别不用错还]"
+)
 _LATEST_LINES = 50
 _JSON_DEPTH = 64
 
@@ -106,10 +113,11 @@ def _stretches(messages: list[Message]) -> Iterator[list[Message]]:
     unanswered: set[str | None] = set()
     for at, message in enumerate(messages):
         fullness = max((at - start) / _RUN_MESSAGES, chars / _RUN_CHARS)
-        # A user who breaks in is speaking of what has just happened, which must stay with it.
-        is_request = message.role == "user" and messages[at - 1].role == "assistant"
+        recent = messages[max(at - _RECENT_MESSAGES, start) : at]
         is_step = message.role != "tool" and not unanswered
-        if (is_request and fullness >= 1) or (is_step and fullness >= _OVERFULL):
+        if (fullness >= 1 and _is_new_request(message, recent)) or (
+            is_step and fullness >= _OVERFULL
+        ):
             yield messages[start:at]
             start, chars = at, 0
         if message.role != "tool" and messages[at - 1].role != "assistant":
@@ -118,6 +126,17 @@ def _stretches(messages: list[Message]) -> Iterator[list[Message]]:
         unanswered.discard(message.tool_call_id)
         chars += _size(message)
     yield messages[start:]
+
+
+def _is_new_request(message: Message, recent: Sequence[Message]) -> bool:
+    """A user who breaks in, corrects the agent or helps it past an error speaks of what came
+    before. That teaches something only if both are in one run."""
+    return (
+        message.role == "user"
+        and recent[-1].role == "assistant"
+        and not any(each.is_error for each in recent)
+        and not _MAY_CORRECT.search(message.content)
+    )
 
 
 def _size(message: Message) -> int:

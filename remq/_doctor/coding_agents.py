@@ -14,6 +14,7 @@ from memory_ops.settings import Settings
 from memory_ops.traces.sessions.codex import Codex
 from remq import _hook
 from remq._client.clients import Client
+from remq._config import load_settings
 from remq._connect import connections
 from remq._connect.agents import AGENTS, Agent
 from remq._connect.connections import EVERY_PROJECT, Connections, Target
@@ -24,13 +25,15 @@ from remq._doctor.findings import Checks, Finding
 from remq._doctor.secrets import address
 
 
-def with_the_teams_gateway(settings: Settings) -> Settings:
-    """In a project that is connected to one, that is the Remq which matters."""
+def as_connected(settings: Settings) -> Settings:
+    """In a connected project, the Remq that matters is the one that its hooks reach."""
     known = connections.read(connections.folder_in(settings.data_dir))
     for name in AGENTS:
         if (found := known.find(name, Path.cwd())) and (target := found[1].target).url:
             key = SecretStr(target.api_key) if target.api_key else None
             return settings.model_copy(update={"url": target.url, "api_key": key})
+        if found and known.settings and settings.model_fields_set <= {"data_dir"}:
+            return load_settings(**known.settings, data_dir=settings.data_dir)
     return settings
 
 

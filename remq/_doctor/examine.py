@@ -8,7 +8,7 @@ from memory_ops.models.errors import SettingsError
 from memory_ops.settings import Settings
 from remq._client.clients import Client
 from remq._config import load_settings
-from remq._doctor.coding_agents import check_coding_agents, with_the_teams_gateway
+from remq._doctor.coding_agents import as_connected, check_coding_agents
 from remq._doctor.findings import Checks, Finding
 from remq._doctor.gateway import check_gateway
 from remq._doctor.secrets import hidden
@@ -23,7 +23,7 @@ def examine(
     try:
         settings = load_settings(config, data_dir=data_dir, url=url)
         if not (url or data_dir or config or settings.url or settings.distributed):
-            settings = with_the_teams_gateway(settings)
+            settings = as_connected(settings)
         agents = check_coding_agents(settings.data_dir, seconds)
         if settings.url and (url or not data_dir):
             findings = _of_gateway(settings, settings.url, seconds)

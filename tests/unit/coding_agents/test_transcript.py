@@ -63,6 +63,22 @@ def test_one_long_turn_is_cut_between_its_steps(kind, tmp_path):
     assert [run.messages[-1].role for run in runs] == ["tool"] * 3
 
 
+@pytest.mark.parametrize(
+    ("code", "reply", "runs"),
+    [(0, "Now add a logo", 2), (0, "We use pnpm here", 1), (1, "The database is off", 1)],
+)
+def test_a_reply_stays_with_what_it_speaks_of(code, reply, runs, tmp_path):
+    session = ClaudeCode(tmp_path, hooked=False)
+    session.prompt("Build it")
+    for _ in range(50):
+        session.run("npm test", "", code)
+    session.finish()
+    session.prompt(reply)
+    transcript = followed(session)
+    transcript.read()
+    assert len(list(transcript.runs({}, []))) == runs
+
+
 def test_half_a_line_waits_and_a_bad_line_costs_only_itself(tmp_path):
     session = ClaudeCode(tmp_path, hooked=False)
     nameless = {"role": "assistant", "content": [{"type": "tool_use"}]}
