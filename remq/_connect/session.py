@@ -92,14 +92,17 @@ class Session:
         """Send what is new. With no `link`, the project is no longer captured."""
         problem = None
         try:
-            has_sent = link is not None and self._send(link)
+            if link:
+                self._send(link)
         except Exception as error:  # noqa: BLE001 (the log keeps it for the next try)
-            has_sent, problem = True, complain("The log is not learned yet", error)
-        if has_sent:  # look once more, for lines that came late
-            again_at = time.monotonic() + (_RETRY_SECONDS if problem else 3 * _LAG_SECONDS)
-            self.due_at = min(self.due_at or again_at, again_at)
-        self.progress.problem, self.progress.pending = problem, self.due_at is not None
-        self.progress.save(self._folder)
+            problem = complain("The log is not learned yet", error)
+        may_grow = link and time.monotonic() < self.heard_at + _QUIET_SECONDS
+        if self.due_at is None and (problem or may_grow):
+            self.due_at = time.monotonic() + (_RETRY_SECONDS if problem else 3 * _LAG_SECONDS)
+        state = problem, self.due_at is not None
+        if state != (self.progress.problem, self.progress.pending):
+            self.progress.problem, self.progress.pending = state
+            self.progress.save(self._folder)
 
     def _memory(self, event: Event, link: Link) -> str:
         query = _ends(own_words(event.prompt), _QUERY_CHARS).strip()
@@ -143,21 +146,21 @@ class Session:
             self._transcript.read()
             return self._transcript.latest(link.pauses)
 
-    def _send(self, link: Link) -> bool:
+    def _send(self, link: Link) -> None:
         def refuse(bad: BadRecord) -> None:
             log.warning("Run %s was refused: %s", bad.place, bad.problem)
 
         with self._lock:
             if self._transcript is None:
-                return False
+                return
             self._transcript.read()
             if (chars := self._transcript.log.chars) == self._sent_chars:
-                return False
+                return
             runs = list(self._transcript.runs(self.progress.starts, link.pauses))
         send_runs(link.destination.client(), link.target, link.workspace, runs, refuse)
         self._sent_chars = chars
         self.progress.starts |= {run.session: run.start for run in runs}
-        return True
+        self.progress.save(self._folder)
 
     def _new_transcript(self) -> Transcript | None:
         path = self.progress.log

@@ -115,9 +115,8 @@ def _stretches(messages: list[Message]) -> Iterator[list[Message]]:
         fullness = max((at - start) / _RUN_MESSAGES, chars / _RUN_CHARS)
         recent = messages[max(at - _RECENT_MESSAGES, start) : at]
         is_step = message.role != "tool" and not unanswered
-        if (fullness >= 1 and _is_new_request(message, recent)) or (
-            is_step and fullness >= _OVERFULL
-        ):
+        is_full = fullness >= 1 and _is_new_request(message, recent)
+        if is_full or (is_step and fullness >= _OVERFULL):
             yield messages[start:at]
             start, chars = at, 0
         if message.role != "tool" and messages[at - 1].role != "assistant":

@@ -6,17 +6,19 @@ from contextlib import closing
 import pytest
 
 from memory_ops.embedding.local import model_cache
+from memory_ops.models.ids import new_id
 from memory_ops.text.stopped import STOPPED
 from remq import Remq
 from remq._connect.agents import AGENTS
 from remq._connect.projects import own_workspace
 from tests.real_agents.programs import Program
 from tests.support.coding_agents import command, home, project  # noqa: F401
-from tests.support.replayed_agents import git
+from tests.support.replayed_agents import SESSIONS, git
 from tests.support.rig import eventually
 
 SHELLS = {"claude-code": "Bash", "codex": "exec_command", "gemini": "run_shell_command"}
 CHECK, FIX = "sh check.sh", "sh db.sh migrate --all"
+NOTE = {"when_to_use": "Publishing a release of the shop", "content": "Tag it first."}
 
 
 @pytest.fixture(params=SHELLS)
@@ -30,6 +32,17 @@ def program(request, command, home, project):  # noqa: F811
     return program
 
 
+def wait_until_served(program, project):  # noqa: F811
+    """On a busy machine Remq can take longer to load than a hook waits for it."""
+    with closing(Remq()) as memory:
+        memory.add_memories(own_workspace(project), [NOTE], wait=True)
+    [kind] = [kind for kind in SESSIONS if kind.name == program.name]
+    probe = {"prompt": NOTE["when_to_use"], "transcript_path": None}
+    session = kind(project)
+    session.log.unlink()
+    eventually(lambda: session.fire(kind.events[0], session_id=new_id(), **probe), pause=1)
+
+
 def test_an_error_that_was_fixed_once_comes_with_its_fix(program, command, project):  # noqa: F811
     failure = "echo 'OperationalError: no such table: orders'; exit 1"
     (project / "check.sh").write_text(f"test -e shop.db || {{ {failure}; }}\n")
@@ -41,6 +54,7 @@ def test_an_error_that_was_fixed_once_comes_with_its_fix(program, command, proje
     with closing(Remq()) as memory:
         eventually(lambda: memory.list_memories(own_workspace(project), kind="task").items)
     (project / "shop.db").unlink()
+    wait_until_served(program, project)
 
     second = program.run(project, "Hello", [CHECK])
 
@@ -52,12 +66,11 @@ def test_an_error_that_was_fixed_once_comes_with_its_fix(program, command, proje
 def test_a_call_is_stopped_once_and_a_prompt_gets_its_memory(program, home, project):  # noqa: F811
     git(project, "worktree", "add", "--quiet", home / "branch")
     workspace = own_workspace(project)
-    note = {"when_to_use": "Publishing a release of the shop", "content": "Tag it first."}
     with closing(Remq()) as memory:
-        memory.add_memories(workspace, [note], wait=True)
         memory.add_rule(workspace, SHELLS[program.name], [], "Ask Ann.", wait=True)
 
     for folder in (project / "src", home / "branch"):
+        wait_until_served(program, project)
         requests = program.run(folder, "Publish a release of the shop", ["echo ran >> runs"] * 2)
 
         assert "Tag it first." in requests[0]

@@ -149,6 +149,15 @@ def test_a_log_that_a_stopped_server_left_is_learned_by_the_next(connect, team, 
     team.stored("nine kettles")
 
 
+def test_lines_that_are_written_after_the_last_event_are_learned(connect, team, project):
+    connect("claude-code")
+    session = turn(ClaudeCode(project), "kettles")
+    team.stored("Found kettles.")
+    session.hooked = False
+    session.finish("A late word.")
+    team.stored("A late word.")
+
+
 def test_a_session_does_not_bring_back_what_was_erased(connect, team, project):
     connect("codex")
     session = turn(Codex(project), "kettles")
