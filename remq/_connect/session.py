@@ -59,7 +59,9 @@ class Session:
     def note(self, event: Event, link: Link) -> None:
         moment = self.agent.events[event.hook_event_name]
         self.heard_at = time.monotonic()
-        self.due_at = self.heard_at + (_LAG_SECONDS if moment == "turn_end" else _QUIET_SECONDS)
+        # A session that is resumed may have lines left over from before.
+        is_at_rest = moment == "turn_end" or (moment == "start" and self.progress.pending)
+        self.due_at = self.heard_at + (_LAG_SECONDS if is_at_rest else _QUIET_SECONDS)
         if not self.progress.pending or moment == "prompt":
             self.progress.pending, self.progress.heard_at = True, now()
             self.progress.save(self._folder)
