@@ -15,6 +15,7 @@ from memory_ops.text.error_outline import sort_of
 from memory_ops.text.words import name_parts, topics
 
 _SHORTFALLS = ("a shortfall", "a limit error")
+_OUT_OF_RANGE = ("a limit error", "an invalid-input error")
 _NO_SUCH = ("a not-found error", "an invalid-input error")
 
 
@@ -51,7 +52,9 @@ def is_explained(each: Candidate, error: str) -> bool:
         case "field" | "value" | "command" if values and all(map(names, values)):
             return True
         case "field":
-            return each.is_listing and names(each.name)
+            return names(each.name) and (each.is_listing or sort_of(error) in _SHORTFALLS)
+        case "value" | "size" if not each.is_listing:
+            return names(each.argument.rpartition(".")[2]) and sort_of(error) in _OUT_OF_RANGE
         case _ if not is_suspect(each):
             return False
         case "source" | "within":

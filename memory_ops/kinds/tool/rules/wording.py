@@ -12,6 +12,8 @@ from memory_ops.models.conditions import Rule
 from memory_ops.models.quotes import Quote
 from memory_ops.text.error_outline import outline_of
 
+EVIDENCE = "That is evidence, not proof."
+
 
 @dataclass(frozen=True)
 class Wording:
@@ -55,7 +57,7 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
         record = (
             f"{opening} gives no error, but {len(failed):,} of {counted(len(matched), 'run')} with"
             f" such a call failed, against {len(others) - len(worked):,} of {len(others):,} with"
-            " other calls of it. That is evidence, not proof."
+            f" other calls of it. {EVIDENCE}"
         )
     else:
         error = _error(rule, failed, quotes)
