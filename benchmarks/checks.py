@@ -69,6 +69,7 @@ def check_run(memory: remq.Remq, workspace: str, run: Trajectory, tally: Counter
         else:
             side = "in failed run" if run.score is not None and run.score < 0.5 else "in good run"
             tally.update(["good", side])
+            tally.update(["any", "any warned"] if evidence else ["any"])
             tally["good warned"] += not all(evidence)
             tally[f"{side} warned"] += any(evidence)
 
@@ -89,6 +90,7 @@ def five_folds(memory: remq.Remq, runs: list[Trajectory]) -> None:
         ("Good calls expected to fail", "good"),
         ("Good calls questioned, in failed runs", "in failed run"),
         ("Good calls questioned, in other runs", "in good run"),
+        ("Good calls with a warning of either kind", "any"),
     ):
         warned, calls = tally[f"{kind} warned"], tally[kind]
         print(f"{label}: {warned:,} of {calls:,} ({warned / max(calls, 1):.1%})")

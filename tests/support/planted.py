@@ -80,7 +80,8 @@ def banking(chance, breaks, error):
     account, amount = _id(chance, "AC"), chance.randint(300, 5_000)
     balance = amount + chance.randint(1, 290) * (-1 if breaks else 1)
     yield user(f"Send {amount} from {account}.")
-    text = f"Account: {account}\nKind: {chance.choice(['savings', 'current'])}\nBalance: ${balance:,}.00"
+    kind = chance.choice(["savings", "current"])
+    text = f"Account: {account}\nKind: {kind}\nBalance: ${balance:,}.00"
     yield call("get_account", {"account_id": account}, text)
     arguments = {"account_id": account, "amount": amount}
     yield call("act", arguments, _verdict(breaks, error, "insufficient balance"))

@@ -142,7 +142,8 @@ def test_a_value_that_is_not_there_and_a_second_guess_are_repeats():
     failed = call("act", {"id": "P1003", "mode": "a"}, "Error: plan P1003 not found")
 
     def warning(id_, *more):
-        return repeats_failure(before("act", {"id": id_, "mode": "b"}, failed, *more))
+        messages = Trajectory(**run(user("Go on."), failed, *more)).messages
+        return repeats_failure(facts_before("act", {"id": id_, "mode": "b"}, messages, []))
 
     assert warning("P1003") == REPEAT_TEXTS["rejected"]
     assert warning("P1004") == REPEAT_TEXTS["guessed_again"]

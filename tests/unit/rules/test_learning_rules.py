@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+from memory_ops.kinds.tool.rules.facts import facts_before
 from memory_ops.kinds.tool.rules.learn import learn
 from memory_ops.kinds.tool.rules.matching import matches
 from memory_ops.kinds.tool.rules.wording import describe
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.conditions import Condition, Rule
+from memory_ops.models.sources import Trajectory
 from memory_ops.text.vocabulary import Vocabulary
 from tests.support import planted
 from tests.support.planted import SILENT, observed, runs_of
@@ -38,6 +40,16 @@ def test_the_planted_policy_is_found_and_nothing_else(domain, number, error):
     assert POLICIES[domain] in describe(rule, calls).text
     fresh = observed(runs_of(domain, 12, seed=1), "act")
     assert [matches(rule, each.facts) for each in fresh] == [bool(each.error) for each in fresh]
+
+
+@pytest.mark.parametrize("domain", POLICIES, ids=lambda domain: domain.__name__)
+def test_a_check_that_finds_only_what_its_rule_asks_about_decides_the_same(domain):
+    [rule] = learn("act", observed(runs_of(domain, 15), "act"))
+
+    for given, breaks in zip(runs_of(domain, 3, seed=2), (True, False, False), strict=True):
+        messages = Trajectory(**given).messages[:-1]
+        facts = facts_before("act", messages[-1].tool_calls[0].arguments, messages, [rule])
+        assert matches(rule, facts) == breaks
 
 
 def test_two_conditions_are_found_where_neither_is_enough():

@@ -134,9 +134,9 @@ def _roundest(fine: float, failed: float) -> float:
     """
     side = 1 if failed > fine else -1
     for power in range(floor(log10(max(abs(failed), 1))), -7, -1):
-        for step in (10**power, 10**power / 2):
+        for step in (5 * 10**power, 10**power):
             cut = round(side * (ceil(round(side * failed / step, 9)) - 1) * step, 7)
-            if side * cut >= side * fine:
+            if side * cut >= side * fine and step <= max(abs(failed), 1):
                 return float(cut) + 0.0  # never -0.0
     return fine
 

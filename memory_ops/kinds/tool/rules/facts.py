@@ -9,8 +9,9 @@ from memory_ops.kinds.tool.rules.call import OPERANDS, Call, names_a_thing
 from memory_ops.kinds.tool.rules.history import History
 from memory_ops.kinds.tool.rules.matching import QUOTED, Facts, key_of
 from memory_ops.kinds.tool.rules.quantities import comparisons
-from memory_ops.kinds.tool.rules.records import number_in
+from memory_ops.kinds.tool.rules.records import is_id, number_in
 from memory_ops.kinds.tool.rules.values import form_of, is_name, kept
+from memory_ops.models.conditions import Condition, Rule
 from memory_ops.models.messages import Message
 from memory_ops.traces.steps import Arguments, Step, steps_of
 
@@ -20,6 +21,7 @@ FACTS_VERSION = 2
 _MOST_FACTS = 400
 _MOST_RECORDS = 4
 _SHORT = 60
+_OWN = ("value", "type", "format", "size")
 _TYPES = {type(None): "null", bool: "boolean", str: "string", list: "list", dict: "object"}
 
 _Found = Iterator[tuple[str, list[Any]]]
@@ -42,19 +44,45 @@ def facts_of_call(tool: str, arguments: Arguments) -> Facts:
     return _facts(Call(tool, arguments), None, whole=False)
 
 
-def facts_before(tool: str, arguments: Arguments, messages: Sequence[Message] | None) -> Facts:
-    """For a call that is about to be made. They have its private values, so don't store them."""
+def facts_before(
+    tool: str,
+    arguments: Arguments,
+    messages: Sequence[Message] | None,
+    rules: Sequence[Rule] | None = None,
+) -> Facts:
+    """For a call that is about to be made. They have its private values, so don't store them.
+
+    Given `rules`, it saves time by finding only what those and `repeats_failure` ask about.
+    """
     call = Call(tool, arguments)
     if not messages:
         return _facts(call, None, whole=True)
+    if rules == [] and all(its.name != tool for message in messages for its in message.tool_calls):
+        return {}
     steps = steps_of(messages)
     calls = [Call(step.tool, step.arguments) for step in steps]
-    history = History([call, *(its for its, step in zip(calls, steps, strict=True) if step.error)])
+    failed = [its for its, s in zip(calls, steps, strict=True) if s.error and s.tool == tool]
+    if rules is not None:
+        conditions = [condition for rule in rules for condition in rule.conditions]
+        if not (conditions or failed):
+            return {}
+        for each in (call, *failed):
+            each.traced = _asked_about(each.traced, conditions, with_ids=bool(failed))
+    history = History([call, *failed])
     for at in _replay(history, messages, steps, calls):
         is_pending = steps[at].answered_at is None and steps[at].called_at == steps[-1].called_at
         if is_pending and calls[at].signature == call.signature:
             break
     return _facts(call, history, whole=True)
+
+
+def _asked_about(
+    traced: dict[str, list[str]], conditions: Sequence[Condition], with_ids: bool
+) -> dict[str, list[str]]:
+    labels = " ".join(f"{c.argument} {c.name}" for c in conditions if c.fact not in _OWN)
+    return {
+        path: its for path, its in traced.items() if path in labels or (with_ids and is_id(path))
+    }
 
 
 def _replay(

@@ -50,7 +50,7 @@ class History:
     """It follows only the values of `calls`, so a result without any of them isn't even parsed."""
 
     def __init__(self, calls: Iterable[Call]) -> None:
-        values = {value for call in calls for value in call.values}
+        values = {value for call in calls for texts in call.traced.values() for value in texts}
         self.trails = {value: Trail(tokens_of(value)) for value in values}
         self.repeats = Repeats()
         self.called: dict[str, None] = {}
@@ -72,7 +72,7 @@ class History:
             for path, texts in call.traced.items()
             if self._has_request
             and is_id(path)
-            and any(self.source_of(text) == "nowhere" for text in texts)
+            and any(text in self.trails and self.source_of(text) == "nowhere" for text in texts)
         )
 
     def returned_by(self, value: str) -> list[str]:
@@ -143,7 +143,10 @@ class History:
 
     def _read(self, body: Any, only: Fields | None, subject: Trail | None) -> None:
         for key, record, is_entry in records_in(body):
-            for name, value in self._followed(record):
+            followed = self._followed(record)
+            if not followed and key.casefold() not in self.trails:
+                continue
+            for name, value in followed:
                 _note(self.trails[value].returned_as, name)
             for its_name in {folded(key), folded(id_of(record))}:
                 if trail := self.trails.get(its_name):
