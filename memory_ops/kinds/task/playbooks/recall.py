@@ -3,7 +3,6 @@
 A playbook's vector is the mean of its requests', so closeness says how typical a request is of it.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -24,10 +23,10 @@ from memory_ops.memories.shared_text import Reader
 _ALMOST_AS_CLOSE = 1.5
 _ENOUGH = 5.0
 _ALL_WORDS_KNOWN = 2.5
+_ENOUGH_FOR_THE_SUBJECT = 3.5
 
 _ALMOST_AS_GOOD = 0.7
 _MANY_WORDS = 4
-_OFTEN = 1 / 3
 _MOST_RULES = 3
 
 
@@ -95,18 +94,11 @@ class _Subject:
         known = self._topics & topics_in(searched_text(item.candidate).replace("_", " "))
         by_words = _ALL_WORDS_KNOWN * len(known) / max(1, len(self._topics))
         found = (item.closeness + by_words) / _ENOUGH
-        if found < self._question.floor or self._is_usual(known, item.candidate.cues):
+        if found < self._question.floor or len(known) >= min(_MANY_WORDS, len(self._topics)):
             return found
         # Other words may mean the same, which only the subject's own vector can tell.
-        alone = Found(self._query.vector, [item.candidate])
-        return ((closenesses(self._query.embedder, alone)[0] or 0) + by_words) / _ENOUGH
-
-    @staticmethod
-    def _is_usual(known: set[str], requests: Sequence[str]) -> bool:
-        having = Counter(topic for text in requests for topic in known & topics_in(text))
-        return len(known) >= _MANY_WORDS or any(
-            n >= _OFTEN * len(requests) for n in having.values()
-        )
+        alone = closenesses(self._query.embedder, Found(self._query.vector, [item.candidate]))
+        return min(found, (alone[0] or 0) / _ENOUGH_FOR_THE_SUBJECT)
 
 
 def _by_closeness(item: Ranked) -> Ranked:
