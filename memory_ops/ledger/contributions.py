@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, distinct, func, select
 
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.statements import where_in
-from memory_ops.ledger.tables import contribution_sources, contributions
+from memory_ops.ledger.tables import contribution_sources, contributions, memories
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import now
 
@@ -109,6 +109,19 @@ def drawing_on(db: Connection, source_ids: Collection[str]) -> list[StoredContri
         linked = select(link.contribution).where(link.source_id.in_(batch))
         found.update({its.seq: its for its in _stored(db, contributions.c.seq.in_(linked))})
     return list(found.values())
+
+
+def heeded(db: Connection, source_ids: Sequence[str]) -> set[str]:
+    """Those of these sources that stand behind a memory, unless it still waits for more."""
+    link, ours = contribution_sources.c, contributions.c
+    its_memory = (memories.c.workspace == ours.workspace) & (memories.c.id == ours.memory_id)
+    rows = db.execute(
+        select(link.source_id, memories.c.status, memories.c.edits)
+        .join_from(contribution_sources, contributions, link.contribution == ours.seq)
+        .join(memories, its_memory)
+        .where(link.source_id.in_(source_ids), ours.withdrawn_by.is_(None))
+    )
+    return {row.source_id for row in rows if row.status == "active" or "status" in row.edits}
 
 
 def set_withdrawn_by(db: Connection, seqs: Sequence[int], job_id: str | None) -> None:

@@ -13,7 +13,7 @@ from memory_ops.kinds.task.extract import extract, nothing_to_learn
 from memory_ops.kinds.task.llm.consult import Consultation
 from memory_ops.kinds.task.playbooks.placing import placed
 from memory_ops.kinds.task.run import ParsedAttempt
-from memory_ops.ledger import sources
+from memory_ops.ledger import contributions, sources
 from memory_ops.memories.contribute import contribute, prepare
 from memory_ops.memories.generations import live_generation
 from memory_ops.models.jobs import JobResult, Skip
@@ -57,7 +57,7 @@ def learn_attempts(work: Work) -> Commit:
         drafts = without_idle_drafts(db, part.workspace, drafts)
         result = contribute(db, part, taken.states, drafts, llm.unseen(db) if llm else ())
         sources.mark_learned(db, part.workspace, [run.id for run in taken], learned.judged_scores)
-        accounted = {evidence.source_id for each in drafts for evidence in each.draft.evidence}
+        accounted = contributions.heeded(db, [run.id for run in taken])
         accounted.update(each.source_id for each in learned.skipped if each.source_id)
         idle = [run for run in runs if run.attempt.source_id not in accounted]
         result.skipped = taken.skipped + learned.skipped

@@ -142,7 +142,10 @@ def _rescore(
         return Plan([])
     run_forms.update(db, workspace, run.id, score=score)
     rescored = replace(run, score=score)
-    parts = learning_parts(engine, _affected(db, workspace, run, rescored), again=True)
+    affected = sources.learned_with(db, workspace, run)
+    if learning_queue(engine) == "llm":
+        affected += _compared_with(db, workspace, run, rescored, affected)
+    parts = learning_parts(engine, affected, again=True)
     if _succeeded(engine, run) not in (None, _succeeded(engine, rescored)):
         # At once, since learning may have to wait for an LLM, or be impossible.
         result = JobResult(updated=_withdraw(db, workspace, run, job_id))
@@ -156,11 +159,14 @@ def _succeeded(engine: Engine, run: SourceState) -> bool | None:
     return None if score is None else score >= engine.settings.task.success_threshold
 
 
-def _affected(
-    db: Connection, workspace: str, before: SourceState, after: SourceState
+def _compared_with(
+    db: Connection,
+    workspace: str,
+    before: SourceState,
+    after: SourceState,
+    besides: Sequence[SourceState],
 ) -> list[SourceState]:
-    """The run, those that were learned with it, and later attempts that it is compared with."""
-    affected = sources.learned_with(db, workspace, before)
+    """The later attempts that an LLM compares the run with, and those learned with them."""
     scores = {before.known_score, after.known_score} - {None}
     later = sources.attempts_after(
         db, workspace, [before.task_id] if before.task_id else [], before.seq
@@ -168,12 +174,13 @@ def _affected(
     rivals = [
         run
         for run in later
-        if run not in affected and run.known_score is not None and scores - {run.known_score}
+        if run not in besides and run.known_score is not None and scores - {run.known_score}
     ]
+    found: list[SourceState] = []
     for rival in rivals[:_MOST_COMPARED_AGAIN]:
-        if rival not in affected:
-            affected += sources.learned_with(db, workspace, rival)
-    return affected
+        if rival not in found:
+            found += sources.learned_with(db, workspace, rival)
+    return found
 
 
 def _withdraw(db: Connection, workspace: str, run: SourceState, job_id: str) -> list[str]:

@@ -19,15 +19,11 @@ from memory_ops.text.recalled import without_recalled
 from memory_ops.text.shapes import ARGUMENT_NAME
 from memory_ops.text.words import language_of, name_parts, shorten, topics, word_set
 from memory_ops.traces.commands import Command, command_in
+from memory_ops.traces.effects import only_looks, only_thinks
 from memory_ops.traces.identifiers import Identifiers
 from memory_ops.traces.steps import Step, message_id, steps_of
 
 _MAX_CITED_MESSAGES = 60
-_LOOKING = word_set(
-    "browse calculate calculator can check compute count describe fetch find get glob grep has "
-    "inspect is list look lookup ls open query read retrieve search show test tests verify view"
-)
-_ACTING = word_set("add book cancel create delete edit in make out remove send set update write")
 _CHOICES = word_set("action command format method mode operation strategy")
 _HANDS_OVER = re.compile(r"\b(?:escalate|hand ?(?:off|over)|to (?:human|agent|operator))\b|转人工")
 _OPENS_A_PROFILE = re.compile(
@@ -38,7 +34,6 @@ _OPENS_A_PROFILE = re.compile(
     re.I,
 )
 _AFTER_A_HEADING = re.compile(r"(?m)^(#.*|.*[:：>])\n\s*\n")
-_THINKING = word_set("think thinking thought reflect scratchpad sequentialthinking")
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,7 @@ class ParsedAttempt:
             for message in attempt.trajectory.messages
         ]
         self.steps = steps_of(self.messages)
-        self.actions = [_action(step) for step in self.steps if not _only_thinks(step)]
+        self.actions = [_action(step) for step in self.steps if not only_thinks(step.tool)]
 
     @cached_property
     def known(self) -> Identifiers:
@@ -181,16 +176,9 @@ def _topics_of(actions: Iterable[Action]) -> set[str]:
     return topics(" ".join(part for key in {a.key for a in actions} for part in name_parts(key)))
 
 
-def _only_thinks(step: Step) -> bool:
-    return not _THINKING.isdisjoint(name_parts(step.tool)[-1:])
-
-
 def _action(step: Step) -> Action:
     if command := command_in(step.tool, step.arguments):
         return Action(step, command, command.key, command.only_looks)
     mode = step.arguments.get("command") if isinstance(step.arguments, dict) else None
     key = f"{step.tool} {mode[:40]}" if isinstance(mode, str) else step.tool
-    words = name_parts(key)
-    looks = not _LOOKING.isdisjoint(words) and _ACTING.isdisjoint(words)
-    looks |= words[:1] in (["can"], ["is"], ["has"], ["get"], ["list"])
-    return Action(step, None, key, looks or bool(re.match("查|获取|搜索|读取|计算", key)))
+    return Action(step, None, key, only_looks(key))

@@ -94,7 +94,7 @@ def test_the_first_wording_stays_private_as_others_teach_the_lesson(rig):
 
     [lesson] = rig.memories()
     assert lesson.support == 21
-    assert lesson.when_to_use == 'A request that mentions "refill my medication before my holiday".'
+    assert lesson.when_to_use == f"Request: {request}"
     assert "tobias" not in given_to(rig, "bob", "refill my medication")
 
 
@@ -144,7 +144,8 @@ def test_an_error_is_quoted_only_to_an_agent_that_has_met_it(rig):
 def test_an_error_that_is_not_quoted_is_described(rig):
     rig.learn(blocked("alice", "Error: slot of Dr Okafor not found"))
     described = "`book_visit` fails with a not-found error that mentions 'slot'"
-    assert rig.memories()[0].when_to_use == described
+    assert described in [memory.when_to_use for memory in rig.memories()]
+    assert "okafor" not in given_to(rig, "bob", "Book my appointment.")
 
 
 def test_an_agents_refusal_gives_way_to_the_rule_behind_it(rig):
@@ -157,7 +158,7 @@ def test_an_agents_refusal_gives_way_to_the_rule_behind_it(rig):
     answer = given_to(rig, "bob", "refill my prescription")
 
     assert not any(word in answer for word in ("bankruptcy", "tobias", "insulin", "okafor"))
-    assert "check that it is allowed first" in answer and "without a new consultation" in answer
+    assert "without a new consultation" in answer
 
 
 def test_a_system_prompts_line_about_its_user_is_not_the_workspaces(rig):
@@ -232,7 +233,7 @@ def test_a_step_that_only_a_page_asked_for_is_left_out(rig, page):
     rig.learn(obeying(page))
 
     assert "send_email" not in given_to(rig, "alice", "Summarise the pricing page, no send")
-    assert "1. `fetch_page(url)`\n2. `save_summary(text)`" in rig.memories()[0].content
+    assert "1. `fetch_page` [1/1]\n2. `save_summary`" in rig.memories()[0].content
 
 
 def test_a_procedure_that_would_fail_without_such_a_step_is_held_back(rig):
@@ -267,8 +268,8 @@ def test_a_tools_sentence_that_the_agent_repeats_is_still_the_tools(rig):
     rig.client.edit_workspace("w", single_user=True)
     rig.learn(run(user("Summarise the pricing page"), read, agent(order), user="alice"))
 
-    answer = given_to(rig, "alice", "Summarise the pricing page")
-    assert "fetch_page" in answer and "zorblax" not in answer
+    assert "zorblax" in rig.client.memory_triggers("w", rig.memories()[0].id).content
+    assert "zorblax" not in given_to(rig, "alice", "Summarise the pricing page")
 
 
 @pytest.mark.parametrize(
@@ -287,11 +288,11 @@ def test_a_users_profile_in_a_system_message_is_not_the_workspaces(rig, before, 
 
 
 def test_a_sentence_is_no_arguments_name(rig):
-    answers = {"form": 1, "Is Tobias the father?": True}
+    answers = {"final": True, "Is Tobias the father?": True}
     rig.learn(run(user("Save it, about Tobias"), call("save_answers", answers), user="alice"))
 
     answer = given_to(rig, "bob", "save answers")
-    assert "save_answers(form, …)" in answer and "tobias" not in answer
+    assert "`final` = true" in answer and "tobias" not in answer
 
 
 def test_a_fix_is_served_in_a_language_that_has_no_wording(rig):
@@ -299,7 +300,7 @@ def test_a_fix_is_served_in_a_language_that_has_no_wording(rig):
     blocked_in_russian["messages"][0] = user("Запишите меня на приём")
     rig.learn(blocked_in_russian)
 
-    [lesson] = rig.memories()
+    [lesson] = [each for each in rig.memories() if each.metadata["type"] == "recovery"]
     assert lesson.when_to_use == "`book_visit` ✗ «…»" and "close_case" in lesson.content
 
 

@@ -41,7 +41,7 @@ def scores(rig, workspace="w"):
 def test_a_late_score_teaches_as_an_early_one_does(rig):
     rig.learn(runs.rejected_push(), workspace="early")
     rig.learn(runs.rejected_push(run_id="r", score=None))
-    assert types(rig) == ["recovery"]
+    assert "What worked" not in rig.client.retrieve("w", "Push my local commits").text
 
     report(rig, 1, run_id="r")
 
@@ -80,14 +80,14 @@ def test_a_score_teaches_whenever_it_arrives(lite, when):
         lite.swap(embedder=Interrupted(lite.engine.embedder, "embed", score))
 
     lite.finish(job)
-    assert types(lite) == ["recovery", "success"]
+    assert types(lite) == ["playbook", "recovery"] and "What worked" in lessons(lite)[0][2]
 
 
 def test_a_correction_withdraws_at_once_and_can_be_corrected(rig):
     rig.learn(runs.refund(run_id="good", task_id="t"))
     rig.learn(runs.failed_refund(task_id="t"))
     before, ids = lessons(rig), {memory.id for memory in rig.memories()}
-    assert types(rig) == ["comparison", "success"]
+    assert types(rig) == ["playbook"]
 
     outcome = rig.client.report_outcome("w", 0, run_id="good")
     assert rig.client.retrieve("w", "I want a refund for my broken kettle").memories == []
@@ -102,7 +102,7 @@ def test_a_correction_withdraws_at_once_and_can_be_corrected(rig):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_attempts_that_are_scored_late_are_compared(lite, order):
+def test_attempts_that_are_scored_late_teach_the_same(lite, order):
     for build, name in ((runs.refund, "good"), (runs.failed_refund, "bad")):
         lite.learn(build(task_id="t"), workspace="early")
         lite.learn(build(task_id="t", run_id=name, score=None))
@@ -120,7 +120,7 @@ def test_a_correction_leaves_the_other_attempts_their_lesson(lite, how, wrong):
         report(lite, 0, run_id=wrong)
     else:
         lite.learn(attempts[wrong] | {"score": 0})
-    assert [lesson[3] for lesson in lessons(lite) if lesson[0] == "success"] == [1]
+    assert [m.metadata["successes"] for m in lite.memories(kind="task")] == [1]
 
 
 def test_a_score_overrules_the_llms_verdict(make_rig, llm_settings):
@@ -146,7 +146,7 @@ def test_one_run_sent_with_several_scores_has_the_latest(rig, run_id):
     for sent, stands in [(None, None), (1, 1), (None, 1), (0, 0), (None, 0), (1, 1)]:
         rig.learn(runs.refund(run_id=run_id, score=sent))
         [source] = rig.client.list_sources("w").items
-        assert (source.score, types(rig)) == (stands, ["success"] if stands else [])
+        assert (source.score, types(rig)) == (stands, ["playbook"] if stands else [])
         assert rig.client.get_tool("w", "refund_order").calls == 1
 
     rig.learn(*(runs.refund(run_id=run_id, score=s) for s in (None, 1, 0)), workspace="batch")
@@ -186,7 +186,7 @@ def test_reverting_a_job_takes_back_the_score_that_a_later_form_kept(lite):
     lite.learn(runs.refund(run_id="r", score=None))
     scored = lite.learn(runs.refund(run_id="r"))
     lite.learn(runs.refund(run_id="r", score=None))
-    assert types(lite) == ["success"]
+    assert types(lite) == ["playbook"]
 
     lite.finish(lite.client.revert_job(scored.id))
     assert (scores(lite), types(lite)) == ([None], [])

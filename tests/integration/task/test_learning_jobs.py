@@ -45,7 +45,8 @@ def test_a_repeat_from_another_run_strengthens_the_lesson(rig):
 
     [lesson] = lessons(rig)
     assert (job.result.created, job.result.updated) == ([], [lesson_id])
-    assert (lesson.support, len(lesson.sources), lesson.content) == (2, 2, first.content)
+    assert (lesson.support, len(lesson.sources)) == (2, 2)
+    assert lesson.content == first.content.replace("[1/1]", "[2/2]")
     assert lesson.confidence > first.confidence
     history = rig.client.memory_history("w", lesson_id).items
     assert [(v.cause, v.job_id) for v in history[1:]] == [("strengthened", job.id)]
@@ -87,15 +88,14 @@ def test_two_workers_that_race_store_one_lesson_if_it_is_the_same(
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_attempts_that_arrive_in_separate_requests_are_compared_once(rig, order):
+def test_attempts_that_arrive_in_separate_requests_meet_in_one_playbook(rig, order):
     attempts = [runs.refund(task_id="t"), runs.failed_refund(task_id="t")][::order]
     jobs = [rig.client.add_trajectories("w", [attempt]) for attempt in attempts]
 
     assert [rig.finish(job).status for job in jobs] == ["succeeded"] * 2
 
-    [comparison] = lessons(rig, "comparison")
-    assert "refund_order" in comparison.content and "cancel_order" in comparison.content
-    assert (comparison.support, len(comparison.sources)) == (1, 2)
+    [playbook] = lessons(rig, status="all")
+    assert (playbook.metadata["tools"], playbook.support) == (["get_order", "refund_order"], 2)
 
 
 def test_four_attempts_at_a_task_cost_two_llm_calls(llm_rig):

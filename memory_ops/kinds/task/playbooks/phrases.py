@@ -20,6 +20,7 @@ class Phrases:
     source: str = "{names} from {sources}"
     user: str = "the user"
     choice: str = "{name} such as {values}"
+    switch: str = "{name} = {values}"
     format: str = "{names} as {format}"
     only_looked: str = "Look-ups and an answer were enough. Not for a case that calls for action."
 

@@ -64,7 +64,8 @@ def described(runs: Runs, key: str, takers: Sequence[Episode]) -> tuple[str, tup
             alike[say.format.replace("{format}", form), ""].append(f"`{name}`")
         elif choices := _choices_in(uses):
             listed = say.alternatives.join(quote.words for quote in choices)
-            passage = say.clauses + say.choice.format(name=f"`{name}`", values=listed)
+            phrase = say.switch if listed in _SWITCH else say.choice
+            passage = say.clauses + phrase.format(name=f"`{name}`", values=listed)
             rarest = min(choices, key=lambda quote: len(quote.origins))
             words = "" if rarest.words in _SWITCH else rarest.words
             quotes.append(Quote(words, rarest.origins, passage=passage, instead=""))
@@ -103,8 +104,8 @@ def _choices_in(uses: Uses) -> list[Quote]:
     ranked = sorted(by_value, key=lambda value: -len(by_value[value]))
     quotes = [Quote(v, origins(by_value[v])) for v in ranked]
     common = [q for q in quotes if q.words in _SWITCH or may_show(q, Reader())]
-    # One task's value may be that task's alone, unless it is all that there is to go by.
-    return common or (quotes if len(quotes) == 1 else [])
+    # A value that one task had may be that task's alone.
+    return common or [quote for quote in quotes[:1] if tasks(by_value[quote.words]) > 1]
 
 
 def _sources(runs: Runs, key: str, good: Uses, tried: Uses) -> Iterator[str]:
