@@ -91,6 +91,32 @@ def test_a_rule_that_comes_to_be_put_another_way_stays_retired(make_rig):
     assert revised.id == first.id and revised.when[0].keys() != first.when[0].keys()
 
 
+def test_a_named_tools_rules_are_recalled_before_it_has_a_guide(shop):
+    shop.finish(shop.client.add_rule("w", TOOL, [], "Confirm before you cancel an order."))
+    recalled = shop.client.retrieve("w", "cancel an order", tools=[TOOL], kinds=["tool"])
+    assert [(m.id, m.content) for m in recalled.memories] == [(r.id, r.text) for r in rules(shop)]
+    assert len(recalled.memories) == 2
+
+
+def test_one_user_alone_gets_warnings_too(make_rig):
+    rig = make_rig()
+    rig.learn(*history(user="me"))
+    assert check(rig.client, user="me").warnings and not check(rig.client, "pending").warnings
+
+
+def test_scores_that_come_late_teach_a_mistake_that_raises_no_error(make_rig):
+    rig, statuses = make_rig(), ["delivered", "pending"] * 20
+    rig.learn(*(cancelling(n, s, works=True, run_id=f"r{n}") for n, s in enumerate(statuses)))
+    assert not rules(rig)
+
+    for number, status in enumerate(statuses):
+        outcome = rig.client.report_outcome("w", float(status == "pending"), run_id=f"r{number}")
+    rig.finish(rig.client.get_job(outcome.job_id))
+
+    [warning] = check(rig.client).warnings
+    assert "evidence" in warning.text and not check(rig.client, "pending").warnings
+
+
 def test_the_guide_shows_the_rules_as_they_now_are(shop):
     shop.finish(shop.client.update_guide("w", TOOL))
     [rule] = rules(shop)

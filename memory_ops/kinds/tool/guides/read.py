@@ -44,20 +44,34 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
 def guides_for(
     engine: Engine, workspaces: Sequence[str], tools: Sequence[str], reader: Reader | None = None
 ) -> list[Memory]:
-    """The guides that exist, with their rules, in the order of `tools` and then of `workspaces`."""
+    """In the order of `tools` and then of `workspaces`. Rules with no guide to be in come last."""
     names = list(dict.fromkeys(map(redact_name, tools)))
-    found = []
+    found: list[dict[str, Memory]] = []
+    alone: list[Memory] = []
     with engine.ledger.read() as db:
         for workspace in dict.fromkeys(workspaces):
-            guides = _active(db, workspace, names)
-            rules = rules_of(db, workspace, list(guides), reader)
-            found.append(
-                {
-                    tool: _with_rules(db, guide, [rule for rule in rules if rule.tool == tool])
-                    for tool, guide in guides.items()
-                }
-            )
-    return [its[name] for name in names for its in found if name in its]
+            guides, rules = _active(db, workspace, names), rules_of(db, workspace, names, reader)
+            for tool in dict.fromkeys(rule.tool for rule in rules):
+                own = [rule for rule in rules if rule.tool == tool]
+                if tool in guides:
+                    guides[tool] = _with_rules(db, guides[tool], own)
+                else:
+                    alone += _as_memories(db, workspace, own[:_MOST_RULES])
+            found.append(guides)
+    return [its[name] for name in names for its in found if name in its] + alone
+
+
+def _as_memories(db: Connection, workspace: str, rules: Sequence[ToolRule]) -> list[Memory]:
+    rows = {
+        row.memory.id: row.memory for row in memories.load(db, workspace, [r.id for r in rules])
+    }
+    return [
+        rows[rule.id].model_copy(
+            update={"when_to_use": f"Calling the tool `{rule.tool}`", "content": rule.text}
+        )
+        for rule in rules
+        if rule.id in rows
+    ]
 
 
 def _with_rules(db: Connection, guide: Memory, rules: Sequence[ToolRule]) -> Memory:
