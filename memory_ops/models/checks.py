@@ -75,6 +75,9 @@ class ToolRule(Answer):
     when: list[dict[str, JsonValue]] | None = Field(
         description="Its conditions. Null while they hold words that may not be shared."
     )
+    outcome: Literal["error", "failed_run"] = Field(
+        description="With `failed_run` such calls raise no error, but their runs tend to fail."
+    )
     author: str = Field(description="`extractive` if it was learned, `direct` if someone wrote it.")
     failed: int = Field(description="How many of the calls that it applies to went wrong.")
     of: int

@@ -69,6 +69,17 @@ def test_a_plain_repeat_of_a_failed_call_is_warned_of(shop):
     assert [warning.rule_id for warning in answer.warnings] == ["repeat"]
 
 
+def test_a_second_guess_at_an_id_is_warned_of_with_no_rule(make_rig):
+    rig = make_rig()
+    guessed = call("get_order", {"order_id": "W1001"}, "Error: order not found")
+
+    def warns(messages):
+        return rig.client.check_call("w", "get_order", {"order_id": "W1002"}, messages=messages)
+
+    assert "guess" in warns([user("Where is my kettle?"), *guessed]).text
+    assert not warns(guessed).warnings
+
+
 def test_a_rule_counts_the_calls_that_it_stopped(rig):
     rig.learn(*history())
     for run_id in ("a", "a", "b", None):

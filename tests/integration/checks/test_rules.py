@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import remq
-from memory_ops.kinds.tool.checks.update import WINDOW
+from memory_ops.kinds.tool.rules.learn import WINDOW
 from memory_ops.lifecycle.erasure.retention import expire
 from memory_ops.settings.retention import RetentionSettings
 from tests.support.runs import call, run

@@ -43,6 +43,7 @@ class StoredRule:
             tool=self.rule.tool,
             text=text,
             when=conditions if is_open else None,
+            outcome=self.rule.outcome,
             author=memory.author,
             failed=self.backing.failed,
             of=self.backing.of,

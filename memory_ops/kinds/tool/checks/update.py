@@ -13,7 +13,7 @@ from memory_ops.kinds.tool.ledger import guides, rule_schedule, rules
 from memory_ops.kinds.tool.ledger.rule_schedule import Repeats, Standing
 from memory_ops.kinds.tool.ledger.rules import Backing, CallRow
 from memory_ops.kinds.tool.rules.builtin import repeats_failure, retries_work
-from memory_ops.kinds.tool.rules.learn import learn
+from memory_ops.kinds.tool.rules.learn import WINDOW, learn
 from memory_ops.kinds.tool.rules.matching import Observation, entries, matches
 from memory_ops.kinds.tool.rules.wording import describe
 from memory_ops.ledger import memories
@@ -25,9 +25,6 @@ from memory_ops.models.conditions import Rule
 from memory_ops.models.drafts import Draft, Evidence
 from memory_ops.models.jobs import JobResult
 from memory_ops.text.words import name_parts
-
-WINDOW = 1_000
-"""Rules are learned from so many of a tool's latest calls."""
 
 _CALLS_KEPT = 50
 _RUNS_CITED = 5

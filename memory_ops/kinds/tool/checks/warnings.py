@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from memory_ops.kinds.tool.checks.stored import stored_rules
 from memory_ops.kinds.tool.ledger import rule_schedule, tool_stats
-from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXT, repeats_failure, unknown_tool
+from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS, repeats_failure, unknown_tool
 from memory_ops.kinds.tool.rules.facts import facts_before
 from memory_ops.kinds.tool.rules.matching import matches
 from memory_ops.memories.shared_text import Reader, blanked
@@ -39,27 +39,26 @@ def warnings_for(
     user: str | None,
 ) -> list[RuleWarning]:
     tool, messages = redact_name(call.tool), messages or ()
-    asked = sum(
-        (its.name, its.arguments) == (call.tool, call.input)
-        for message in messages
-        for its in message.tool_calls
-    )
+    earlier = [its for m in messages for its in m.tool_calls if its.name == call.tool]
+    asked = sum(its.arguments == call.input for its in earlier)
     if asked and _was_stopped(call, asked, messages):
         return []
     active = stored_rules(db, workspace, [tool], active=True)
-    if not any(message.role == "user" for message in messages):
+    if is_partial := not any(message.role == "user" for message in messages):
         active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
-    facts = facts_before(call.tool, call.input, messages) if active or asked else {}
+    facts = facts_before(call.tool, call.input, messages) if active or earlier else {}
     found = [its for its in active if matches(its.rule, facts)]
     reader = _reader(call, messages, user)
     warnings = [
         RuleWarning(rule_id=rule.id, text=rule.text, failed=rule.failed, of=rule.of)
         for rule in filter(None, (its.for_reader(reader) for its in found))
     ]
-    if repeats_failure(facts):
+    if (text := repeats_failure(facts)) and not (
+        is_partial and text == REPEAT_TEXTS["guessed_again"]
+    ):
         failed, of, often_work = rule_schedule.repeats(db, workspace, tool)
         if not often_work:
-            warnings.append(RuleWarning(rule_id=REPEAT, text=REPEAT_TEXT, failed=failed, of=of))
+            warnings.append(RuleWarning(rule_id=REPEAT, text=text, failed=failed, of=of))
     return warnings[:_MOST_WARNINGS] or _if_unknown(db, workspace, tool, reader)
 
 

@@ -15,7 +15,6 @@ REPEAT_TEXTS = {
     "guessed_again": "This tool did not find the last id that was guessed, and this one is a guess"
     " too: it is nowhere in the conversation. Look the id up, or ask the user for it.",
 }
-REPEAT_TEXT = REPEAT_TEXTS["just_failed"]
 
 _FEWEST_RETRIES = 3
 _RARE_CALLS = 5
