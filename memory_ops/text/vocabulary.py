@@ -78,6 +78,13 @@ def words_in(text: str, is_known: Callable[[str], bool] = FUNCTION.__contains__)
     return list(dict.fromkeys(text[start:end] for start, end in unknown_in(text, is_known)))
 
 
+def own_words_in(text: str, own: Vocabulary) -> Iterator[str]:
+    """The telling words of `text` that `own` has too."""
+    for run, word in TOKEN.findall(text):
+        candidates = [word] if word else [run[at : at + 2] for at in range(len(run) - 1)]
+        yield from (each for each in candidates if each in own and each not in FUNCTION)
+
+
 def copied_from(source: Vocabulary, text: str) -> Iterator[str]:
     """The passages of `text` that are too long to be in `source` by chance."""
     units, start = list(_UNIT.finditer(text)), 0

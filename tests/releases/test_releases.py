@@ -168,7 +168,7 @@ def test_a_score_that_never_reached_its_trajectory_teaches_after_the_upgrade(mak
     job = rig.finish(rig.client.list_jobs(workspace=TEAM).items[0])
     assert (job.kind, job.status) == ("relearn", "succeeded")
     lessons = rig.memories(TEAM, kind="task")
-    assert ("success", "extractive") in [(m.metadata["type"], m.author) for m in lessons]
+    assert ("playbook", "extractive") in [(m.metadata["type"], m.author) for m in lessons]
     assert rig.client.report_outcome(TEAM, 0, run_id="run-1", user="li").replaced == 1
     assert "success" not in [m.metadata["type"] for m in rig.memories(TEAM, kind="task")]
 

@@ -8,6 +8,9 @@ from memory_ops.models.drafts import Draft
 from memory_ops.models.jobs import Skip
 from memory_ops.models.sources import Trajectory
 
+BY_CODE = "extractive"
+"""The `author` of what code found."""
+
 
 @dataclass(frozen=True)
 class Attempt:

@@ -5,7 +5,6 @@ from sqlalchemy import Connection
 from memory_ops.jobs.sources import check_unchanged, skip, take_sources
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.kinds.task.attempt import Learned, attempt_of
-from memory_ops.kinds.task.attribution import BY_CODE, attributed
 from memory_ops.kinds.task.environment.drafts import without_idle_drafts
 from memory_ops.kinds.task.errors.placing import with_gone_tools_placed
 from memory_ops.kinds.task.exchanges import exchange_of
@@ -40,8 +39,8 @@ def learn_attempts(work: Work) -> Commit:
     runs = [ParsedAttempt(attempt_of(run, taken.contents[run.id])) for run in taken]
     settings = engine.settings.task
     if llm is None:
-        kept = ((run, exchange_of(run, settings.success_threshold, BY_CODE)) for run in runs)
-        learned = Learned([attributed(draft, [run]) for run, draft in kept if draft])
+        kept = (exchange_of(run, settings.success_threshold) for run in runs)
+        learned = Learned(list(filter(None, kept)))
     else:
         learned = llm.learn(taken.states, runs)
     found = []

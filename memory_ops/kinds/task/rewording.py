@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.attribution import BY_CODE, attributed
+from memory_ops.kinds.task.attempt import BY_CODE, Attempt
 from memory_ops.kinds.task.llm.quotes import with_quotes
+from memory_ops.kinds.task.released import attributed
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory_ops.kinds.task.attribution import own_words_in
 from memory_ops.kinds.task.phrases import LANGUAGES, phrases_in
 from memory_ops.kinds.task.prompted import prompted_actions
 from memory_ops.kinds.task.run import ParsedAttempt
@@ -13,7 +12,7 @@ from memory_ops.memories.copies import Witness, copied, taken_words, witness_of
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote
-from memory_ops.text.vocabulary import Vocabulary
+from memory_ops.text.vocabulary import Vocabulary, own_words_in
 from memory_ops.text.words import language_of
 
 _MOST_NAMED = 3

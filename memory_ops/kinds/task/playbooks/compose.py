@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory_ops.kinds.task.attribution import BY_CODE
+from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.phrases import phrases_in
 from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
 from memory_ops.kinds.task.playbooks.edits import edited, is_edit

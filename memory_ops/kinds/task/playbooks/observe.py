@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from memory_ops.kinds.task.attribution import BY_CODE, own_words_in
+from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.errors.classes import gone_in
 from memory_ops.kinds.task.errors.fixed import FixedError, fixed_errors
 from memory_ops.kinds.task.playbooks.arguments import Flow, values_in
@@ -16,7 +16,7 @@ from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote, origin_of
-from memory_ops.text.vocabulary import Vocabulary
+from memory_ops.text.vocabulary import Vocabulary, own_words_in
 from memory_ops.traces.edits import edits_in
 
 _MOST_STEPS = 30

@@ -1,13 +1,14 @@
-"""Marking what a lesson quotes from its runs, so that shared text can leave it out.
+"""Marking what a lesson that 0.1.0 extracted quotes from its runs, for the rule on shared text.
 
-It reads the finished text, so no way of writing a lesson can get a word past it.
+Those were stored as finished text, so this reads their wording back.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import combinations
 
+from memory_ops.kinds.task.exchanges import quotes_of_exchange
 from memory_ops.kinds.task.phrases import LANGUAGES, Phrases, phrases_in
 from memory_ops.kinds.task.policy import rule_behind
 from memory_ops.kinds.task.prompted import prompted_actions
@@ -16,12 +17,45 @@ from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote
 from memory_ops.text.error_outline import outline_of
-from memory_ops.text.terms import TOKEN
-from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, copied_from, words_in
+from memory_ops.text.vocabulary import (
+    PLAIN,
+    Vocabulary,
+    among,
+    copied_from,
+    own_words_in,
+    words_in,
+)
 
-BY_CODE = "extractive"
-
-_PHRASES = [text for language in LANGUAGES for text in astuple(phrases_in(language))]
+_WORDING = (
+    "a action added after again allowed an and another answer any as attempt attempts before "
+    "better beware both but call calling calls came case cause change check confirms covered deal "
+    "did different doesn each enough every failed fails first for from gave giving got have help "
+    "in instead is it item its left look make mentions more never not of on once one or order out "
+    "parted past repeat request result reverse route rule run skip steps still stood sure t take "
+    "taken task than that the then this times to two unchanged up ups use used user value wanted "
+    "way went were what when with without worked worse "
+    "不同 不止一次 不适用于 两次尝试在 两次都用了 之后出现分歧 但较差的一次传入的 修改 "
+    "先执行 先经用户确认 再执行 则不适用 前应先排查这一点 加上 原样重试 去掉 参数值 "
+    "取自 另有 只需查询并答复 后重新调用 向用户核实 如果情况允许改动 "
+    "应先消除原因或另想办法 应先确认是否允许 应先确认确有需要且规则允许 "
+    "应检查是否每一项都已处理 应确认每一次都确有需要且规则允许 成功的步骤依次是 报错 提到 "
+    "改写为 改用 有一次这样做之后任务仍然失败 有效的做法是 本次不需要的改动应当跳过 "
+    "次调用从略 没有用 注意 涉及的规则 然后 的任务 的次数更多 的结果 的请求 "
+    "直到结束也没有解决 结果是 该请求受到规则限制 请求 请用户执行 调用 调用前应先核对 "
+    "较好的一次先执行 较好的一次执行 较好的一次接着执行了 较好的一次没有用 较好的一次用了 "
+    "较差的一次却用了 较差的一次执行 较差的一次没有 较差的一次用了 较差的一次顺序相反 "
+    "这未必是正确的办法 重试 需要用到 "
+)
+# By language: a step's result, the agent's reason for refusing, and what stands in for that.
+_QUOTING = [
+    (
+        ', giving "{result}"',
+        'A rule that came up: "{reason}"',
+        "A rule stood in the way of the request: check that it is allowed first.",
+    ),
+    ("，结果是“{result}”", "涉及的规则：“{reason}”", "该请求受到规则限制，应先确认是否允许。"),
+    (" → «{result}»", "«{reason}»", "⚠ §"),
+]
 _ERROR = re.compile(r'`[^`]*`( fails with | 报错| ✗ )(["“«](.*)["”»])')
 _ERROR_LANGUAGES = {" fails with ": "en", " 报错": "zh"}
 _STEP = re.compile(r"(?m)^\d+\. .*\n?")
@@ -48,7 +82,7 @@ def attributed(draft: Draft, runs: Sequence[ParsedAttempt], gone: Sequence[str] 
     for quote in passages:
         text = text.replace(quote.passage, "\n")
     flags = _SHORT_FLAG.findall(code)
-    words = list(taken_words(text, Vocabulary(*own_texts, *_PHRASES, *flags), witnesses))
+    words = list(taken_words(text, Vocabulary(*own_texts, _WORDING, *flags), witnesses))
     if draft.metadata.get("type") != "success":
         vital = _vital({quote.words for quote in words}, text)
         words = [replace(q, instead=None) if q.words in vital else q for q in words]
@@ -78,20 +112,17 @@ def _passages(
     draft: Draft, runs: Sequence[ParsedAttempt], tools: Sequence[str], own: Vocabulary
 ) -> Iterator[Quote]:
     if draft.metadata.get("type") == "exchange":
-        by_tool = any(message.role == "tool" for run in runs for message in run.messages)
-        for text in dict.fromkeys([draft.when_to_use, draft.content]):
-            said = re.sub(r"(?m)^(?:user|assistant|tool): |^This attempt fell short.*", "", text)
-            yield Quote(said, by_tool=by_tool, passage=text, instead=None)
+        yield from quotes_of_exchange(draft, runs)
         return
     yield from _situation(draft, runs, tools, own)
-    for say in map(phrases_in, LANGUAGES):
+    for with_result, explained, a_rule_applied in _QUOTING:
         content = draft.content
-        for found in _filled_in(say.with_result, content):
+        for found in _filled_in(with_result, content):
             yield Quote(found[1], by_tool=True, passage=found[0], instead="")
             content = content.replace(found[0], "")
-        for found in _filled_in(say.explained, content):
+        for found in _filled_in(explained, content):
             rule = rule_behind(found[1], runs)
-            instead = say.explained.format(reason=rule) if rule else say.a_rule_applied
+            instead = explained.format(reason=rule) if rule else a_rule_applied
             # The agent may only be passing on what a tool told it.
             by_tool = any(any(copied_from(run.witness.returned, found[1])) for run in runs)
             yield Quote(found[1], by_tool=by_tool, passage=found[0], instead=instead)
@@ -119,12 +150,6 @@ def _situation(
             return
         if say.no_request != "{actions}" and _pattern(say.no_request).fullmatch(when):
             return
-
-
-def own_words_in(text: str, own: Vocabulary) -> Iterator[str]:
-    for run, word in TOKEN.findall(text):
-        candidates = [word] if word else [run[at : at + 2] for at in range(len(run) - 1)]
-        yield from (each for each in candidates if each in own and each not in FUNCTION)
 
 
 def _by_its_tools(say: Phrases, tools: Sequence[str]) -> str | None:
@@ -155,7 +180,7 @@ def _prompted_steps(draft: Draft, runs: Sequence[ParsedAttempt]) -> Iterator[Quo
 
 
 def _filled_in(phrase: str, text: str) -> list[re.Match[str]]:
-    return list(_pattern(phrase.replace("{action}", "")).finditer(text))
+    return list(_pattern(phrase).finditer(text))
 
 
 def _pattern(phrase: str) -> re.Pattern[str]:
