@@ -129,6 +129,16 @@ def test_a_frameworks_calls_go_ahead_while_remq_is_down(solve, line, guard, shop
     assert shop.cancelled == ["W4999", "W4998", "W4999", "W4001"]
 
 
+def test_a_tool_whose_result_ends_the_run_is_left_alone(guard, shop, model):
+    from langchain.agents import create_agent
+    from langchain_core.tools import tool
+
+    tools = [shop.get_order, tool(shop.cancel_order, return_direct=True)]
+    agent = create_agent("openai:scripted", tools, middleware=[guard.langchain()])
+
+    assert agent.invoke({"messages": [("user", TASK)]})["messages"][-1].text == "cancelled"
+
+
 def test_guarded_functions_know_each_others_results_within_a_run(line, guard, shop):
     record = line.client.record_calls("w")
     get_order, cancel_order = guard(shop.get_order), record(guard(shop.cancel_order))

@@ -81,12 +81,17 @@ function listed(found, ids) {
 }
 
 function skips(skipped) {
+  const written = (alike, detail) =>
+    alike
+      .filter((skip) => skip.text && skip.detail === detail)
+      .slice(0, DETAILS_SHOWN)
+      .map(({ text }) => h("div.example", verbatim(text)));
   const reason = ([name, alike]) => {
     const different = [...new Set(alike.map(({ detail }) => detail))].slice(0, DETAILS_SHOWN);
     return h(
       "li",
       h("strong", words(name), " ", badge(number(alike.length))),
-      different.map((detail) => muted(verbatim(detail))),
+      different.map((detail) => [muted(verbatim(detail)), written(alike, detail)]),
     );
   };
   return h("ul.list", [...Map.groupBy(skipped, (skip) => skip.reason)].map(reason));

@@ -46,7 +46,7 @@ def warnings_for(
     active = stored_rules(db, workspace, [tool], active=True)
     if is_partial := not any(message.role == "user" for message in messages):
         active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
-    facts = facts_before(call.tool, call.input, messages) if active or earlier else {}
+    facts = facts_before(call.tool, call.input, messages, [its.rule for its in active])
     found = [its for its in active if matches(its.rule, facts)]
     reader = _reader(call, messages, user)
     warnings = [
