@@ -149,7 +149,9 @@ def _filler(cluster: Cluster) -> Callable[[threading.Event], None]:
             with cluster.ledger.read() as db:
                 depth = parts.depth(db, "llm")
             if not depth.ready:
-                cluster.clients[0].add_trajectories("extra", [runs.refund(run_id=next(numbers))])
+                # The LLM reads every run that has an error.
+                extra = runs.rejected_push(run_id=next(numbers))
+                cluster.clients[0].add_trajectories("extra", [extra])
             return False
 
         eventually(fed, TIMEOUT_SECONDS)

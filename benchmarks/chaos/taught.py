@@ -1,5 +1,6 @@
 """What each submission left in the ledger, without the ids and times that differ between runs."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -27,8 +28,9 @@ def taught(
             draft = each.draft
             if draft.kind != "tool":  # a guide covers whichever calls had come by its time
                 words = (draft.kind, draft.user, draft.when_to_use, draft.content)
+                observed = json.dumps(draft.observed, sort_keys=True)
                 number = numbers.get(sources[each.origin_id].job_id)
-                found[number][*words, bool(each.withdrawn_by)] += 1
+                found[number][*words, observed, bool(each.withdrawn_by)] += 1
     return found
 
 

@@ -49,7 +49,9 @@ def _trajectory(chance: random.Random, number: int) -> tuple:
         steps.append(runs.call("archive", {}, "Error: the office is required"))
     steps.append(runs.call("archive", {"office": place}))
     goal = runs.user(f"Please archive the {thing} of our office in {place}.")
-    run = runs.run(goal, *steps, runs.agent("They are archived."), run_id=f"run-{number}")
+    # Without feedback, the LLM would read a run only if no run like it had come first.
+    fields = {"run_id": f"run-{number}", "feedback": "The office confirmed it."}
+    run = runs.run(goal, *steps, runs.agent("They are archived."), **fields)
     return Client.add_trajectories, ([run],), {}
 
 

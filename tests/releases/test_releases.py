@@ -170,7 +170,8 @@ def test_a_score_that_never_reached_its_trajectory_teaches_after_the_upgrade(mak
     lessons = rig.memories(TEAM, kind="task")
     assert ("playbook", "extractive") in [(m.metadata["type"], m.author) for m in lessons]
     assert rig.client.report_outcome(TEAM, 0, run_id="run-1", user="li").replaced == 1
-    assert "success" not in [m.metadata["type"] for m in rig.memories(TEAM, kind="task")]
+    left = [m.metadata["type"] for m in rig.memories(TEAM, kind="task")]
+    assert {"playbook", "success"}.isdisjoint(left)
 
 
 def test_calls_that_were_stored_before_there_were_rules_teach_them(make_rig):

@@ -36,7 +36,7 @@ def run(*parts, score=1.0, **fields):
 
 
 def refund(order="W4417", name="Dana Whitfield", **fields):
-    """A success with no errors: it teaches one procedure."""
+    """A success with no errors: it gives one playbook."""
     return run(
         user(f"Hi, I'm {name}. I want a refund for order {order}, the kettle arrived broken."),
         call("get_order", {"order_id": order}, {"order_id": order, "customer_name": name}),
@@ -47,7 +47,7 @@ def refund(order="W4417", name="Dana Whitfield", **fields):
 
 
 def failed_refund(order="W4417", name="Dana Whitfield", **fields):
-    """The same task gone wrong. Alone it teaches nothing; beside `refund`, a comparison."""
+    """The same task gone wrong. It adds to the playbook of `refund`, and alone gives nothing."""
     return run(
         user(f"Hi, I'm {name}. I want a refund for order {order}, the kettle arrived broken."),
         call("get_order", {"order_id": order}, {"order_id": order, "customer_name": name}),
@@ -58,7 +58,7 @@ def failed_refund(order="W4417", name="Dana Whitfield", **fields):
 
 
 def rejected_push(branch="fix-login", **fields):
-    """A success with one error and its fix: it teaches a procedure and a recovery."""
+    """A success with one error and its fix: it gives a playbook and an error lesson."""
     return run(
         user("Please push my local commits to the shared repository."),
         shell(f"git push origin {branch}", "error: failed to push some refs to 'origin'"),
@@ -82,7 +82,7 @@ def chinese_refund(order="D20240518", name="王小明", **fields):
 
 
 def distinct(number, **fields):
-    """One of any number of successes that each teach a different procedure."""
+    """One of any number of successes that each give a different playbook."""
     thing = "".join("bdfgklmnpr"[int(digit)] + "aeiou"[int(digit) % 5] for digit in f"{number:03}")
     return run(
         user(f"Please archive the {thing} records."),
