@@ -116,6 +116,7 @@ def test_a_call_that_works_in_runs_that_fail_is_worded_as_evidence():
     text = describe(rule, calls).text
     assert rule.outcome == "failed_run" and "20 of 20 runs" in text and "not proof" in text
     assert not learn("act", calls[:12])
+    assert not learn("get_note", calls)
 
 
 def test_what_only_marks_hard_tasks_is_no_evidence():

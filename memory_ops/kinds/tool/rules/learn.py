@@ -15,6 +15,7 @@ from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
 from memory_ops.kinds.tool.rules.search import Bar, Search, Trial
 from memory_ops.kinds.tool.rules.suspects import is_explained, is_suspect
 from memory_ops.models.conditions import Condition, Rule
+from memory_ops.traces.effects import only_looks, only_thinks
 
 WINDOW = 1_000
 """Rules are learned from so many of a tool's latest calls."""
@@ -40,6 +41,8 @@ def learn(tool: str, observations: Sequence[Observation]) -> list[Rule]:
     # A repeat is stopped anyway, and would count one mistake many times.
     calls = [each for each in observations if not (each.error and repeats_failure(each.facts))]
     scored = [each for each in calls if each.error is None and each.run_failed is not None]
+    if only_looks(tool) or only_thinks(tool):  # it may go with failed runs, but does no harm
+        scored = []
     return _merged([*_Errors(tool, calls).rules, *_FailedRuns(tool, scored).rules])
 
 
