@@ -150,6 +150,23 @@ def test_a_value_that_is_not_there_and_a_second_guess_are_repeats():
     assert warning("P1004", user("Try P1004.")) is None
 
 
+def test_a_new_things_id_is_no_second_guess():
+    failed = call("create", {"task_id": "T500", "project_id": "P100"}, "Error: project not found")
+    asked = user("In P100, or else P200.")
+
+    facts = before("create", {"task_id": "T500", "project_id": "P200"}, asked, failed)
+
+    assert not repeats_failure(facts)
+
+
+@pytest.mark.parametrize("sent", [2, "2", 2.0])
+@pytest.mark.parametrize("written", [2, "2"])
+def test_a_number_matches_however_it_is_written(sent, written):
+    condition = Condition(fact="value", argument="version", one_of=[written])
+
+    assert holds(condition, facts_before("act", {"version": sent}, None))
+
+
 def test_a_new_tool_is_doubted_only_where_new_names_are_mostly_made_up():
     real = {"mail.send": (200, 3)}
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory_ops.kinds.tool.guides.arguments import is_number
+from memory_ops.kinds.tool.rules.records import number_in
 from memory_ops.models.conditions import Condition, Fact, Rule
 
 Facts = dict[str, list[Any]]
@@ -55,7 +56,10 @@ def passes(condition: Condition, entry: Any) -> bool:
         return is_number(entry) and entry > condition.above
     if condition.below is not None:
         return is_number(entry) and entry < condition.below
-    return any(value in condition.values for value in members(entry)) == bool(condition.one_of)
+    # Facts hold a number that was sent as a string as the number.
+    numbers = (number_in(value) for value in condition.values) if is_number(entry) else ()
+    listed = [*condition.values, *numbers]
+    return any(value in listed for value in members(entry)) == bool(condition.one_of)
 
 
 def members(entry: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memory_ops.kinds.tool.rules.call import Call, tokens_of
-from memory_ops.kinds.tool.rules.records import figures_in
+from memory_ops.kinds.tool.rules.records import figures_in, is_id
 from memory_ops.text.error_outline import is_passing, sort_of
 from memory_ops.traces.effects import only_looks, only_thinks
 
@@ -33,6 +33,13 @@ class _Failure:
         keeps_cause = call.tool == self.call.tool and self.absent and self.absent <= call.values
         return call.signature == self.call.signature or bool(keeps_cause)
 
+    def is_guessed_again(self, call: Call, guessed: frozenset[str]) -> bool:
+        # If another id was put right, the made-up one may name something that the call creates.
+        others = (path for path in self.call.traced if is_id(path) and path not in self.guessed)
+        is_unchanged = all(call.traced.get(path) == self.call.traced[path] for path in others)
+        is_alike = call.tool == self.call.tool and bool(self.guessed) and self.guessed <= guessed
+        return is_alike and is_unchanged
+
 
 class Repeats:
     def __init__(self) -> None:
@@ -49,7 +56,7 @@ class Repeats:
             return "just_failed"
         if any(failure.is_repeated_by(call) for failure in self._open):
             return "rejected"
-        if any(f.call.tool == call.tool and f.guessed & guessed for f in self._open):
+        if any(failure.is_guessed_again(call, guessed) for failure in self._open):
             return "guessed_again"
         return self._outcomes.get(call.signature, "no")
 
