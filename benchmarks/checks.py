@@ -29,7 +29,7 @@ import remq
 from memory_ops.kinds.tool.excerpts import class_of_failure
 from memory_ops.kinds.tool.rules.facts import facts_of_run
 from memory_ops.kinds.tool.rules.learn import WINDOW, learn
-from memory_ops.kinds.tool.rules.matching import Observation
+from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
 from memory_ops.kinds.tool.rules.wording import EVIDENCE
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.files.runs import Record, read_trajectories
@@ -96,6 +96,12 @@ def five_folds(memory: remq.Remq, runs: list[Trajectory]) -> None:
         print(f"{label}: {warned:,} of {calls:,} ({warned / max(calls, 1):.1%})")
 
 
+def with_result_of(other: Observation, call: Observation, run_failed: bool | None) -> Observation:
+    # Which numbers an error gives is a part of that error.
+    facts = call.facts | {QUOTED: other.facts.get(QUOTED, [])}
+    return replace(call, facts=facts, error=other.error, run_failed=run_failed)
+
+
 def shuffled(runs: list[Trajectory]) -> None:
     """Errors are dealt anew among each tool's calls, and scores among the runs.
 
@@ -115,11 +121,11 @@ def shuffled(runs: list[Trajectory]) -> None:
         chance.shuffle(failed)
         for tool, seen in by_tool.items():
             calls = seen[-WINDOW:]
-            errors = chance.sample([each.error for each in calls], len(calls))
             dealt = [
-                replace(each, error=error, run_failed=failed[int(each.run)])
-                for each, error in zip(calls, errors, strict=True)
+                with_result_of(other, each, failed[int(each.run)])
+                for each, other in zip(calls, chance.sample(calls, len(calls)), strict=True)
             ]
+            errors = [each.error for each in calls]
             kinds = ["all", "mixed"] if any(errors) and not all(errors) else ["all"]
             tally.update(kinds + [f"{kind} ruled" for kind in kinds] * bool(learn(tool, dealt)))
     print(f"Tools with a rule, in {SHUFFLES} shuffles: {tally['all ruled']} of {tally['all']:,}")

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 from memory_ops.kinds.tool.rules.builtin import repeats_failure
 from memory_ops.kinds.tool.rules.candidates import Calls, Candidate
+from memory_ops.kinds.tool.rules.evidence import share
 from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
 from memory_ops.kinds.tool.rules.search import Bar, Search, Trial
 from memory_ops.kinds.tool.rules.suspects import is_explained, is_suspect
@@ -29,6 +30,7 @@ _PAIR = Bar(0.003, "task", fewest_tasks=4, least_rate=0.75)
 _FAILED_RUN = Bar(0.001, "task", fewest_tasks=8, least_rate=0.8)
 
 _SURE = 0.8
+_MOSTLY_QUOTED = 0.75
 _MOST_ERRORS = 8
 _ERROR_WORDS = 5
 _FEWER_SUCCESSES = 5
@@ -83,7 +85,7 @@ class _Errors:
             Trial((each,), wrong)
             for wrong in errors.values()
             for each in candidates
-            if is_suspect(each) and self._quoted.get(each.key, 0) & each.calls & wrong
+            if is_suspect(each) and self._is_quoted(each, wrong)
         )
         explained = (
             Trial((each,), wrong)
@@ -97,6 +99,11 @@ class _Errors:
         for trials, bar in kinds:
             yield from islice(search.passed(list(trials), bar), 1)
         yield from islice(search.pairs(candidates, _PAIR, targets), 1)
+
+    def _is_quoted(self, each: Candidate, wrong: Calls) -> bool:
+        """Whether most of these errors, and more than one, give the numbers that it compares."""
+        quoted = self._quoted.get(each.key, 0) & each.calls & wrong
+        return quoted.bit_count() > 1 and share(each.calls & wrong, quoted) >= _MOSTLY_QUOTED
 
 
 class _FailedRuns:
