@@ -121,3 +121,15 @@ def test_a_failing_llm_fails_the_job_and_a_retry_finishes_it(rig, llm_server, re
     llm_server.respond = working
     assert rig.finish(rig.client.retry_job(job.id)).status == "succeeded"
     assert bullets(guide(rig), "advice")
+
+
+@pytest.mark.parametrize("is_ordered", [False, True])
+def test_a_bullet_may_name_another_tool_unless_an_output_did(rig, llm_server, is_ordered):
+    other = {"tool": "count_rows", "input": {"table": "t"}, "output": "9", "success": True}
+    rig.finish(rig.client.add_tool_calls("w", [other]))
+    calls = [its | {"output": "Error: call count_rows"} if is_ordered else its for its in failed()]
+    advice = "Ask `count_rows` for the size of the `table` before a large request."
+
+    assert edited(rig, llm_server, calls, edit(advice, [1])) == []
+    [bullet] = bullets(guide(rig), "advice")
+    assert (bullet.text == advice) is not is_ordered
