@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from memory_ops.kinds.task.llm.wording import CODE, OWN_PLACEHOLDER
 from memory_ops.kinds.task.phrases import LANGUAGES, phrases_in
 from memory_ops.kinds.task.prompted import prompted_actions
 from memory_ops.kinds.task.run import ParsedAttempt
@@ -11,7 +12,7 @@ from memory_ops.kinds.tool.catalog import Catalog, named_in, own_texts
 from memory_ops.memories.copies import Witness, copied, taken_words, witness_of
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.drafts import Draft
-from memory_ops.models.quotes import Quote
+from memory_ops.models.quotes import BLANK, Quote
 from memory_ops.text.vocabulary import Vocabulary, own_words_in
 from memory_ops.text.words import language_of
 
@@ -26,7 +27,7 @@ def with_quotes(
     quotes = quotes_in(text, draft.content, draft.tools, runs, catalog)
     if some_are_gone:  # any word that isn't plain may have been taken from them
         quotes += [q for q in taken_words(text, own, _witnesses(runs)) if not q.origins]
-    words = [quote for quote in quotes if not quote.is_step]
+    words = [replace(quote, instead=BLANK) for quote in quotes if not quote.is_step]
     if blanked(draft.when_to_use, words, Reader()) is None:
         named = [t for t in draft.tools if all(t != q.words for q in quotes if q.is_step)]
         quotes.append(_copied_situation(draft.when_to_use, words, named, own))
@@ -41,7 +42,13 @@ def quotes_in(
         Quote(key, origins, by_tool=True, passage=advice, instead=None, is_step=True)
         for key, origins in _prompted_steps(advice, tools, runs, catalog)
     ]
-    return [*steps, *copied(text, _own(tools, runs, catalog), _witnesses(runs))]
+    # A command with a hole in it would only mislead.
+    code = Vocabulary(*(OWN_PLACEHOLDER.sub(" ", each) for each in CODE.findall(advice)))
+    words = (
+        replace(quote, instead=None) if not quote.passage and quote.words in code else quote
+        for quote in copied(text, _own(tools, runs, catalog), _witnesses(runs))
+    )
+    return [*steps, *words]
 
 
 def _own(tools: Sequence[str], runs: Sequence[ParsedAttempt], catalog: Catalog) -> Vocabulary:

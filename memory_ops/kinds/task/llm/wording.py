@@ -12,6 +12,7 @@ from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.words import topics
 from memory_ops.text.writing_system import script_of
 
+CODE = re.compile("(`[^`]+`)")
 LABEL = re.compile(r"\b[A-Z]\d{1,5}\b", re.A)
 
 _MAX_PLACEHOLDERS = 4
@@ -21,9 +22,11 @@ _LABELS_IN_BRACKETS = re.compile(
     r" ?[(\[（](?:steps? |see )?(?:[A-Z]\d{1,5}(?:\.\d+)?[,、 –-]{0,3})+[)\]）]"
 )
 _IDENTIFIER = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|\b\w+(?=\(\))", re.A)
-_OWN_PLACEHOLDER = re.compile(r"<[\w .-]{1,40}>")
-_PATH_IN_CODE = re.compile(r"((?<![\w:/])(?:\.{0,2}/)?(?:[\w.-]+/)+[\w.-]*)")
-_CODE = re.compile("(`[^`]+`)")
+OWN_PLACEHOLDER = re.compile(r"<[\w .-]{1,40}>")
+_PATH = r"(?<![\w:/@.-])(?:\.{0,2}/)?(?:[\w.-]+/)+[\w.-]*"
+_ENDS_OF_A_DAY = r"(?<![\d:])(?:00:00(?::00)?|23:59(?::59)?)(?![\d:])"
+_KEPT = re.compile(f"({_ENDS_OF_A_DAY})")
+_KEPT_IN_CODE = re.compile(f"({_ENDS_OF_A_DAY}|{_PATH})")
 _HOME = re.compile(r"(?i)/(?:home|users)/")
 
 
@@ -39,9 +42,10 @@ def general(text: str, material: Material, limit: int) -> str:
         if label in material.entries and not any(label in s for s in _said(material)):
             raise Rejected("run_specific", f"It speaks of step {label}, which no reader will see.")
     pieces = []
-    for at, span in enumerate(_CODE.split(text)):
+    for at, span in enumerate(CODE.split(text)):
         # A command is of no use without its paths. Who may see them is for shared text to say.
-        for place, piece in enumerate(_PATH_IN_CODE.split(span) if at % 2 else [span]):
+        kept = _KEPT_IN_CODE if at % 2 else _KEPT
+        for place, piece in enumerate(kept.split(span)):
             is_kept = place % 2 and not _HOME.search(piece)
             for each in () if is_kept else material.transcripts:
                 piece = each.run.known.generalise(piece, every_number=False)
@@ -71,7 +75,7 @@ def tools_in(text: str, listed: Sequence[str], material: Material) -> tuple[str,
         for name in (action.key, *action.key.split()[:1])
     } | {name: name for name in (*material.catalog, *(s.tool for run in runs for s in run.steps))}
     names = [name.strip("`\"' ").partition("(")[0] for name in listed if name.strip()]
-    used = _IDENTIFIER.findall(_OWN_PLACEHOLDER.sub(" ", text))
+    used = _IDENTIFIER.findall(OWN_PLACEHOLDER.sub(" ", text))
     for name in (*names, *used):
         if name not in tools and name not in material.known:
             raise Rejected("unknown_tool", f"No tool, definition or attempt has `{name}`.")

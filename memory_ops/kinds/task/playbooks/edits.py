@@ -12,7 +12,7 @@ from memory_ops.memories.shared_text import Reader, blanked, may_show, pooled
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote
-from memory_ops.text.vocabulary import Vocabulary
+from memory_ops.text.vocabulary import FUNCTION, Vocabulary, among, words_in
 
 EditAction = Literal["add", "confirm", "correct", "retire"]
 EpisodeKey = tuple[str, int, str | None]
@@ -112,11 +112,12 @@ def _is_hidden(line: Line) -> bool:
 
 
 def _words_by_origin(runs: Runs) -> dict[str, Vocabulary]:
-    """What the playbook's requests and results have said."""
+    """What the playbook's requests, results and errors have said."""
     said: dict[str, list[str]] = {}
     for each in runs.all:
         states = (f"{field} {value}" for _, field, value, _ in each.states)
-        said.setdefault(each.origin, []).extend([each.request, each.cue, *states])
+        errors = (its.error for its in each.errors)
+        said.setdefault(each.origin, []).extend([each.request, each.cue, *states, *errors])
     return {origin: Vocabulary(*texts) for origin, texts in said.items()}
 
 
@@ -124,11 +125,15 @@ def _with_origins(quote: Quote, known: dict[str, Vocabulary]) -> Quote:
     """Other runs can make its words common, but no one else's."""
     if quote.is_step or may_show(quote, Reader()):
         return quote
-    others = (
-        origin
-        for origin, said in known.items()
-        if (said.holds(quote.words) if quote.passage else quote.words in said)
-    )
+
+    def has(said: Vocabulary) -> bool:
+        if not quote.passage:
+            return quote.words in said
+        # A tool's order is no less one for having common words.
+        is_reworded = not quote.by_tool and words_in(quote.words)
+        return said.holds(quote.words) or bool(is_reworded and not words_in(quote.words, among(FUNCTION, said)))
+
+    others = (origin for origin, said in known.items() if has(said))
     wider = replace(quote, origins=(*quote.origins, *others))
     return wider if may_show(wider, Reader()) else quote
 
@@ -147,7 +152,9 @@ def _as_line(runs: Runs, written: _Written) -> Line | None:
     if not said:
         return replace(line, text=text, count=count, quotes=())
     origins = tuple(its for its in said[0].origins if all(its in q.origins for q in said))
-    if for_others := blanked(written.text, hidden, Reader()):
+    # What a user said at length is most often the line's condition.
+    is_whole = not any(quote.passage for quote in said)
+    if is_whole and (for_others := blanked(written.text, hidden, Reader())):
         quote = Quote(text, origins, passage=text, instead=for_others)
     elif line.section == "note":
         quote = Quote(text, origins, passage=bullet(text, count), instead="")
