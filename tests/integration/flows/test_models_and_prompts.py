@@ -29,12 +29,13 @@ def test_every_step_uses_its_own_model_and_prompt_and_signs_its_work(rig_with, l
     tell(rig, "Forget what I said about Paris.")
     update_due_profiles(rig.engine)
     guide_after(rig, worked(9) + by_three(failed(6)))
-    rig.client.retrieve("w", messages=[runs.user("Please push my local commits.")])
+    rig.learn(runs.refund())
+    rig.client.retrieve("w", messages=[runs.user("I want a refund, my kettle is broken.")])
 
     systems = [(body["model"], body["messages"][0]["content"]) for body in llm_server.requests]
     assert {model for model, _ in systems} == {name for _, name in LLM_STEPS}
     assert all(system.startswith(f"I am {model}. ") for model, system in systems)
-    assert "Be strict in outcomes." in dict(systems)["write_lessons"]
+    assert "Be strict in outcomes." in systems[0][1]
     authors = {memory.author for memory in rig.memories()}
     assert authors == {"write_lessons", "find_facts", "edit_guide", "extractive"}
 

@@ -21,7 +21,7 @@ def test_a_refused_key_fails_the_job_at_once_and_keeps_its_input_for_a_retry(llm
     job = llm_rig.finish(llm_rig.client.retry_job(job.id))
 
     assert (job.status, job.error, job.progress.failed) == ("succeeded", None, 0)
-    assert [memory.author for memory in llm_rig.memories(kind="task")] == ["scripted"]
+    assert (len(llm_rig.memories(kind="task")), job.usage.llm_calls) == (1, 2)
 
 
 def test_one_failed_part_fails_the_job_and_only_it_runs_again(llm_rig, llm_server):
@@ -31,6 +31,7 @@ def test_one_failed_part_fails_the_job_and_only_it_runs_again(llm_rig, llm_serve
     job = llm_rig.learn(runs.refund(), runs.distinct(1))
     assert (job.status, job.progress.done, job.progress.failed) == ("failed", 1, 1)
     [kept] = job.result.created
+    version = llm_rig.client.get_memory("w", kept).version
 
     llm_server.respond = scripted_lessons.answer
     calls_before = len(llm_server.requests)
@@ -38,7 +39,7 @@ def test_one_failed_part_fails_the_job_and_only_it_runs_again(llm_rig, llm_serve
 
     assert (job.status, len(job.result.created)) == ("succeeded", 2)
     assert len(llm_server.requests) - calls_before == 2
-    assert llm_rig.client.get_memory("w", kept).version == 1
+    assert llm_rig.client.get_memory("w", kept).version == version
 
 
 def test_an_llm_that_always_times_out_ends_as_failed_with_the_reason(

@@ -47,12 +47,13 @@ def test_a_worker_that_froze_past_its_lease_cannot_commit(llm_rig, llm_server):
         eventually(frozen.reached.is_set)
         recover_parts(rig.engine, no_worker_alive=True)
         rig.finish(job)
+        [learned] = rig.memories(kind="task")
         frozen.release()
         assert late.result().endswith("dropped")
 
     job = rig.client.get_job(job.id)
     assert (job.status, job.progress.done, job.usage.llm_calls) == ("succeeded", 1, 4)
-    assert [(memory.support, memory.version) for memory in rig.memories(kind="task")] == [(1, 1)]
+    assert (rig.memories(kind="task"), learned.support) == ([learned], 1)
 
 
 def test_a_renewed_lease_outlasts_its_first_term(make_rig, database_url):

@@ -7,7 +7,7 @@ from memory_ops.registry import make_runner
 from remq import NotFound
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Interrupted
-from tests.support.scripted_llm import asks_for
+from tests.support.scripted_llm import asks_for, prompt_of
 
 
 def lessons(rig, type_=None, **filters):
@@ -75,7 +75,8 @@ def test_two_workers_that_race_store_one_lesson_if_it_is_the_same(
         if asks_for(body, "Verdicts"):
             both_judging.wait()
         else:
-            reply["lessons"][0] |= {"when": "A customer wants a refund.", "advice": wordings.pop()}
+            words = {"when": "A customer wants a refund.", "advice": wordings.pop()}
+            reply["lessons"][0] |= {"kind": "environment", **words}
         return reply
 
     llm_server.respond = answer
@@ -84,7 +85,7 @@ def test_two_workers_that_race_store_one_lesson_if_it_is_the_same(
         list(pool.map(lambda _: make_runner(llm_rig.engine).run_next("llm"), range(2)))
 
     assert llm_rig.client.get_job(job.id).status == "succeeded"
-    assert [lesson.support for lesson in lessons(llm_rig)] == supports
+    assert [lesson.support for lesson in lessons(llm_rig, "environment")] == supports
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -106,15 +107,16 @@ def test_four_attempts_at_a_task_cost_two_llm_calls(llm_rig):
     ]
 
     assert llm_rig.learn(*attempts).usage.llm_calls == 2
-    assert {m.metadata["type"] for m in lessons(llm_rig)} == {"success", "failure", "comparison"}
+    [playbook] = lessons(llm_rig)
+    assert "failed to settle" in str(llm_rig.client.memory_triggers("w", playbook.id))
 
 
-def test_an_outcome_that_the_llm_judged_is_used_in_later_comparisons(llm_rig):
+def test_an_outcome_that_the_llm_judged_is_used_in_later_comparisons(llm_rig, llm_server):
     llm_rig.client.add_trajectories("w", [runs.refund(task_id="t", score=None)])
 
     llm_rig.learn(runs.failed_refund(task_id="t"))
 
-    assert len(lessons(llm_rig, "comparison")) == 1
+    assert "(only for comparison): succeeded" in prompt_of(llm_server.requests[2])
 
 
 def test_a_changed_run_replaces_what_the_old_one_taught(rig):
@@ -164,7 +166,11 @@ def test_relearning_changes_nothing_until_there_is_an_llm(make_rig, database_url
 
     rig.swap(llm=llm)
     rig.finish(rig.client.relearn("w"))
-    assert {lesson.author for lesson in rig.memories(kind="task")} == {"scripted", "direct"}
+    assert {lesson.author for lesson in rig.memories(kind="task")} == {
+        "extractive",
+        "scripted",
+        "direct",
+    }
     with pytest.raises(NotFound):
         rig.client.relearn("misspelt")
 

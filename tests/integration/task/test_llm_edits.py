@@ -178,3 +178,15 @@ def test_a_failing_llm_fails_the_job_and_a_retry_learns_all(rig, llm_server):
     assert (job.status, job.error.code, rig.memories()) == ("failed", "llm_key_refused", [])
 
     assert rig.finish(rig.client.retry_job(job.id)).result.created
+
+
+def test_a_line_is_held_back_from_others_if_its_code_would_have_a_hole(rig, edit):
+    text = "If the item is damaged, call `refund_order` with the reason `zanzibar`."
+    edit("add", text, user="ann", feedback="Our code for that is zanzibar.")
+
+    assert text in served(rig, "ann") and "If the item" not in served(rig, "bob")
+
+
+def test_the_ends_of_a_day_are_not_taken_for_a_runs_own_times(rig, edit):
+    edit("add", "To find a day's orders, search from 00:00:00 to 23:59:59, not up to 14:30.")
+    assert "from 00:00:00 to 23:59:59, not up to <time>." in served(rig)

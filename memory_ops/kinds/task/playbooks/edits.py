@@ -131,7 +131,9 @@ def _with_origins(quote: Quote, known: dict[str, Vocabulary]) -> Quote:
             return quote.words in said
         # A tool's order is no less one for having common words.
         is_reworded = not quote.by_tool and words_in(quote.words)
-        return said.holds(quote.words) or bool(is_reworded and not words_in(quote.words, among(FUNCTION, said)))
+        return said.holds(quote.words) or bool(
+            is_reworded and not words_in(quote.words, among(FUNCTION, said))
+        )
 
     others = (origin for origin, said in known.items() if has(said))
     wider = replace(quote, origins=(*quote.origins, *others))
