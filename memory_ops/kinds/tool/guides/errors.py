@@ -12,6 +12,7 @@ from memory_ops.kinds.tool.guides.lines import Line, cited, counted, in_quotes, 
 from memory_ops.kinds.tool.guides.sharing import OUTLINED
 from memory_ops.kinds.tool.ledger.tool_calls import StoredCall
 from memory_ops.models.guides import Finding
+from memory_ops.traces.commands import command_in
 
 _MOST_ERRORS = 6
 _MOST_ARGUMENTS = 2
@@ -31,7 +32,7 @@ class _Error:
     """The calls since it last came, if it seems to have stopped."""
 
     def notes(self) -> list[str]:
-        notes = [_remedy(self.retries)] if self.retries else []
+        notes = [remedy] if self.retries and (remedy := _remedy(self.retries)) else []
         if self.stopped_for:
             notes.append(f"Not seen in the latest {counted(self.stopped_for)}.")
         return notes
@@ -133,6 +134,8 @@ def _remedy(retries: Sequence[Retry]) -> str:
     changes = [_changed(*retry) for retry in retries]
     if 2 * changes.count([]) > len(changes):
         return f"The same call then worked {_times(changes.count([]))}."
+    if all(command_in(failed.tool, failed.input) for failed, _ in retries):
+        return ""  # that another command worked says nothing
     commonest = Counter(path for changed in changes for path in changed).most_common(
         _MOST_ARGUMENTS
     )
