@@ -6,7 +6,8 @@ from itertools import chain
 
 from memory_ops.kinds.task.environment.recall import facts_for, is_fact
 from memory_ops.kinds.task.errors.recall import lessons_for_errors, waits_for_its_error
-from memory_ops.kinds.task.playbooks.recall import is_found_by_requests, playbooks_for, with_rules
+from memory_ops.kinds.task.playbooks.recall import is_found_by_requests, playbooks_for
+from memory_ops.kinds.task.playbooks.with_rules import with_rules
 from memory_ops.kinds.task.sharing import for_reader, reader_of
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked

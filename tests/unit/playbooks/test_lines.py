@@ -230,3 +230,15 @@ def test_a_refusal_in_the_agents_own_words_waits_for_three_origins(playbooks):
     steps = [user("I want a refund."), call("get_order", {"id": "A771"}), agent(rule)]
     assert playbooks(run(*steps, user="a"), run(*steps, user="b")) == []
     assert rule in playbooks(*(run(*steps, user=name) for name in "abc"))[0].content
+
+
+def test_a_success_at_something_else_gives_no_steps_for_what_was_asked(playbooks):
+    asked = "Please cancel my order of the {thing}."
+    failures = [doing(n, asked, "cancel_order", score=0) for n in range(3)]
+    assert playbooks(*failures, doing(3, asked, "issue_voucher")) == []
+
+
+def test_a_list_comes_from_the_look_up_that_found_its_new_item(text):
+    steps = [call("get_trip", {}, ["AB100"]), call("search_legs", {}, ["CD200"])]
+    change = call("update_trip", {"legs": ["AB100", "AB100", "CD200"]})
+    assert "`legs` from `search_legs`" in text(run(user("Change my trip."), *steps, change))

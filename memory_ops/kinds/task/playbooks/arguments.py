@@ -1,7 +1,6 @@
 """Where the values of a run's arguments came from."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from pydantic import JsonValue
@@ -53,11 +52,14 @@ class Flow:
 
     def _source(self, value: JsonValue, action: Action) -> str:
         heard = [each for each in self._heard if each[0] < action.step.called_at][-_MOST_HEARD:]
-        sources = Counter(
-            next((source for _, source, text in heard if _holds(text, wanted)), NOWHERE)
-            for wanted in list(values_in(value))[:_MOST_VALUES]
-        )
-        return next((source for source, _ in sources.most_common() if source), NOWHERE)
+        values = list(values_in(value))[:_MOST_VALUES]
+        # An option is the user's choice, though a record may have had the same.
+        if _OPTION.fullmatch(str(value)) and not any(map(str.isdigit, str(value))):
+            heard.sort(key=lambda each: each[1] != USER)
+        firsts = [next((each for each in heard if _holds(each[2], v)), None) for v in values]
+        found = [each for each in firsts if each]
+        # Of a list's items, the one that was found last is what the run went looking for.
+        return max(found, key=lambda each: each[0])[1] if found else NOWHERE
 
 
 def values_in(value: object) -> Iterator[str]:

@@ -8,9 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from memory_ops.kinds.task.playbooks.episode import Episode
 from memory_ops.kinds.task.playbooks.verbs import says_verb, verb_of, without_verbs
@@ -31,7 +31,7 @@ class RequestKind(BaseModel):
     It is kept in the memory's metadata, which anyone may see, so a step is a digest of its key.
     """
 
-    requests: Sequence[str] = Field((), exclude=True)
+    requests: Sequence[str] = Field(default=(), exclude=True)
     goal: str | None = None
     verb: str = ""
     changes: list[str] = []
@@ -51,6 +51,14 @@ class RequestKind(BaseModel):
             changes=sorted(_digest(step.key) for step in usual if step.changes),
             looks=sorted(_digest(step.key) for step in usual if not step.changes),
         )
+
+    @classmethod
+    def of_playbook(cls, metadata: Mapping[str, Any], cues: Sequence[str] = ()) -> Self:
+        """An import doesn't check metadata, so what can't be read matches nothing."""
+        try:
+            return cls.model_validate({**metadata.get("match", {}), "requests": cues})
+        except (TypeError, ValidationError):
+            return cls()
 
     @cached_property
     def words(self) -> Counter[str]:

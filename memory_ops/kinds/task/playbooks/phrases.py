@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,6 @@ class Phrases:
     a_call: str = "A call"
     on_error: str = "{step} has failed with {error}. What got past it: {fix}."
 
-    @cached_property
-    def error_pattern(self) -> re.Pattern[str]:
-        phrase = re.escape(f"- {self.on_error.partition('{fix}')[0]}")
-        return re.compile(phrase.replace(r"\{step\}", ".+").replace(r"\{error\}", "(?P<error>.+)"))
-
 
 _CHINESE = Phrases(
     comma="、",
@@ -99,3 +94,18 @@ _ENGLISH = Phrases()
 
 def phrases_in(language: str) -> Phrases:
     return _CHINESE if language == "zh" else _ENGLISH
+
+
+def error_of_pitfall(line: str) -> str | None:
+    found = (_pattern(f"- {say.on_error}").match(line) for say in (_ENGLISH, _CHINESE))
+    return next((each["error"] for each in found if each), None)
+
+
+def is_pitfall(line: str) -> bool:
+    is_counted = any(_pattern(say.failed).search(line) for say in (_ENGLISH, _CHINESE))
+    return is_counted or error_of_pitfall(line) is not None
+
+
+@cache
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(phrase)))

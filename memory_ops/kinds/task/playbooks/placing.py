@@ -18,7 +18,7 @@ _MOST_PLAYBOOKS = 200
 def stored_kinds(db: Connection, workspace: str) -> dict[str, RequestKind]:
     """By playbook, the latest to change. A retired one counts, or it would be learned anew."""
     rows = memories.composed_of_type(db, workspace, PLAYBOOK, _MOST_PLAYBOOKS)
-    return {row.id: RequestKind(**row.metadata.get("match", {}), requests=row.cues) for row in rows}
+    return {row.id: RequestKind.of_playbook(row.metadata, row.cues) for row in rows}
 
 
 def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[Prepared]:

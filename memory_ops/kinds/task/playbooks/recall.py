@@ -7,17 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from memory_ops.kinds.task.playbooks.episode import PLAYBOOK
-from memory_ops.kinds.task.playbooks.matching import topics_in
-from memory_ops.kinds.task.playbooks.phrases import phrases_in
+from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.verbs import without_verbs
-from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, closenesses, evidence, scored, searched_text
 from memory_ops.memories.search import Candidate, Found, Query
 from memory_ops.memories.search_text import has_examples
-from memory_ops.memories.shared_text import Reader
 
 # In the unit of `closeness`.
 _ALMOST_AS_CLOSE = 1.5
@@ -27,7 +23,6 @@ _ENOUGH_FOR_THE_SUBJECT = 3.5
 
 _ALMOST_AS_GOOD = 0.7
 _MANY_WORDS = 4
-_MOST_RULES = 3
 
 
 def is_found_by_requests(candidate: Candidate) -> bool:
@@ -42,35 +37,15 @@ def playbooks_for(question: Question) -> Iterator[Ranked]:
     items = list(scored(question.engine.embedder, question.asked.text, playbooks))
     items = [each if each.closeness is None else _by_closeness(each) for each in items]
     items.sort(key=lambda each: (-each.score, -each.candidate.fields.support))
-    subject, best = _Subject(question), None
+    subject, given = _Subject(question), list[Ranked]()
     for item in items:
-        if question.floor and best and _is_far_behind(item, best):
+        if question.floor and given and _is_far_behind(item, given[0]):
             return
-        if not question.floor or subject.evidence(item) >= question.floor:
-            best = best or item
+        if not question.floor or (
+            _is_new(item, given) and subject.evidence(item) >= question.floor
+        ):
+            given.append(item)
             yield item
-
-
-def with_rules(question: Question, items: Iterator[Ranked], reader: Reader) -> Iterator[Ranked]:
-    """Each playbook with the rules of its tools. Those change with calls, so they aren't stored."""
-    given = set(question.request.tools or ())  # their guides have them
-    told: list[str] = []
-    for item in items:
-        memory = item.memory
-        if memory.metadata.get("type") != PLAYBOOK:
-            told.append(memory.when_to_use)
-            yield item
-            continue
-        named = memory.metadata.get("tools")
-        tools = [str(t) for t in named if t not in given] if isinstance(named, list) else []
-        given.update(tools)
-        with question.engine.ledger.read() as db:
-            rules = [rule.text for rule in rules_of(db, memory.workspace, tools, reader)]
-        rules = rules[:_MOST_RULES]
-        lines = [*_news_in(memory.content, [*told, *rules]), *(f"- {rule}" for rule in rules)]
-        told += lines
-        if len(lines) > 1 or lines == memory.content.splitlines():  # more than its heading
-            yield replace(item, shown=memory.model_copy(update={"content": "\n".join(lines)}))
 
 
 class _Subject:
@@ -112,16 +87,9 @@ def _is_far_behind(item: Ranked, best: Ranked) -> bool:
     return item.closeness < best.closeness - _ALMOST_AS_CLOSE
 
 
-def _news_in(content: str, told: Sequence[str]) -> list[str]:
-    """Its lines, less the pitfalls about errors that a rule or a lesson has just explained."""
-    return [
-        line
-        for line in content.splitlines()
-        if not any(error in text for error in _errors_in(line) for text in told)
+def _is_new(item: Ranked, given: Sequence[Ranked]) -> bool:
+    """Of two playbooks for one change, the closer is enough."""
+    changes = [
+        RequestKind.of_playbook(each.candidate.memory.metadata).changes for each in (item, *given)
     ]
-
-
-def _errors_in(line: str) -> Iterator[str]:
-    for language in ("en", "zh"):
-        if found := phrases_in(language).error_pattern.match(line):
-            yield found["error"]
+    return not changes[0] or changes[0] not in changes[1:]

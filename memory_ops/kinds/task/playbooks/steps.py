@@ -21,10 +21,11 @@ Uses = list[tuple[Episode, Argument]]
 
 
 def main_runs(runs: Runs) -> list[Episode]:
-    """The successes that did what was asked, or failing those that did anything."""
+    """The successes that did what was asked, or failing those that did nothing else instead."""
     current = [each for each in runs.successes if not _is_outdated(each, runs)]
-    done = taking(runs.goal, current) if runs.goal else []
-    return done or [each for each in current if each.changes] or current
+    if runs.goal:
+        return taking(runs.goal, current) or [each for each in current if not each.changes]
+    return [each for each in current if each.changes] or current
 
 
 def step_lines(runs: Runs, branches: Sequence[Line]) -> list[Line]:
