@@ -13,7 +13,11 @@ def extract(run: ParsedAttempt, score: float | None, settings: TaskSettings) -> 
     succeeded = None if score is None else score >= settings.success_threshold
     # With no score its steps prove nothing, but its errors are worth a warning beforehand.
     episodes = episodes_of(run, succeeded) if succeeded is not None or _has_error(run) else []
-    drafts = [draft_of(run, e) for e in episodes if succeeded is not None or e.errors or e.gone]
+    drafts = [
+        draft_of(run, e)
+        for e in episodes
+        if succeeded is not None or e.errors or e.in_vain or e.gone
+    ]
     return drafts + error_drafts(run, failed=succeeded is False) + environment_drafts(run)
 
 

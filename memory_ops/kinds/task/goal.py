@@ -119,6 +119,11 @@ def is_wish(sentence: str) -> bool:
     return bool(_WISH.search(sentence)) and not is_filler and len(about) > 1
 
 
+def turns_aside(text: str) -> bool:
+    """Whether a later message changes what the user wants."""
+    return bool(_TURN.search(text[:_MESSAGE_CHARS]))
+
+
 def sentences_in(text: str, known: Identifiers, *, every_number: bool = True) -> list[str]:
     """The generalised sentences of one message, without greetings."""
     if len(text) > _MESSAGE_CHARS:
@@ -144,8 +149,8 @@ def _sentences(messages: Sequence[Message], span: range, known: Identifiers) -> 
             is_aside = _ASIDE.search(text) or (_HANDS_OVER.search(text) and len(about) < 5)
             is_request = _WISH.search(text) and len(about) > 3
             if about and (not is_aside or is_request or (turn == 0 and len(about) > 3)):
-                turns_aside = text in after_turn and len(about) >= _SUBSTANTIAL
-                found.setdefault(text, _Sentence(text, at, turn, about, turns_aside))
+                is_turn = text in after_turn and len(about) >= _SUBSTANTIAL
+                found.setdefault(text, _Sentence(text, at, turn, about, is_turn))
         if len(found) >= _MAX_SENTENCES:
             break
     return list(found.values())

@@ -141,9 +141,9 @@ def test_a_cure_is_never_a_step_without_its_symptom(text):
     said = text(repair(0, "Flight Mode"), repair(1, "Flight Mode", "Saver"), repair(2, "Saver"))
     assert said.splitlines()[1:] == [
         "1. have the user run `check_status` [3/3]",
-        '- If `Flight Mode` is "ON" in the result of `check_status`: have the user run'
+        '2. If `Flight Mode` is "ON" in the result of `check_status`: have the user run'
         " `toggle_flight_mode`. [2/3]",
-        '- If `Saver` is "ON" in the result of `check_status`: have the user run'
+        '3. If `Saver` is "ON" in the result of `check_status`: have the user run'
         " `toggle_saver`. [2/3]",
     ]
 
@@ -242,3 +242,70 @@ def test_a_list_comes_from_the_look_up_that_found_its_new_item(text):
     steps = [call("get_trip", {}, ["AB100"]), call("search_legs", {}, ["CD200"])]
     change = call("update_trip", {"legs": ["AB100", "AB100", "CD200"]})
     assert "`legs` from `search_legs`" in text(run(user("Change my trip."), *steps, change))
+
+
+def test_a_follow_up_comes_after_the_branches(text):
+    def confirmed(n, status):
+        trajectory = cancelling(n, status)
+        trajectory["messages"] += call("post_receipt")
+        return trajectory
+
+    said = text(*map(confirmed, range(8), ["pending", "delivered"] * 4))
+    assert re.findall(r"(?m)^(\d)\. (If|`\w+)", said)[2:] == [
+        ("3", "If"),
+        ("4", "If"),
+        ("5", "`post_receipt"),
+    ]
+
+
+def test_users_who_open_alike_are_separate_evidence(text):
+    def greeting(n, status):
+        trajectory = cancelling(n, status, task_id=None)
+        trajectory["messages"].insert(1, user("Hi"))
+        return trajectory
+
+    assert "start_pickup" in text(*map(greeting, range(8), ["pending", "delivered"] * 4))
+
+
+def test_a_field_that_is_only_named_like_the_tool_proves_nothing(text):
+    asked = "Please update the shipping address of my {thing}."
+    usual = [doing(n, asked, "update_shipping", order={"shipping": "plain"}) for n in range(6)]
+    assert "If" not in text(*usual, doing(6, asked, order={"shipping": "express"}))
+
+
+def test_a_state_in_which_the_change_fails_its_run_is_a_pitfall(text):
+    def returning(n):
+        order = {"final_sale": n % 2 == 1}
+        return doing(
+            n, "I want to return my {thing}.", "return_order", order=order, score=1 - n % 2
+        )
+
+    assert text(*map(returning, range(14))).endswith(
+        "- Make sure that `return_order` is allowed if `final_sale` is true in the result of"
+        " `get_order`. [7 of 7 such runs failed]"
+    )
+
+
+def test_failures_by_chance_make_no_pitfall(text):
+    chance = random.Random(2)
+    for _ in range(5):
+        shop = [cancelling(n, score=int(n == 0 or chance.random() < 0.5)) for n in range(24)]
+        assert "such runs failed" not in text(*shop)
+
+
+def test_a_way_that_has_stopped_working_is_withdrawn(playbooks):
+    history = [cancelling(n, score=int(n < 10)) for n in range(20)]
+    assert playbooks(*history[:15]) != []
+    assert playbooks(*history) == []
+
+
+def test_a_fix_that_newer_runs_try_in_vain_is_withdrawn(playbooks):
+    def deploying(n, works):
+        locked = call("deploy_app", {"app": "shop"}, "Error: the lock is held")
+        again = call("deploy_app", {"app": "shop"}) if works else locked
+        steps = [user("Deploy the shop."), locked, call("clear_cache"), again]
+        return run(*steps, score=1 if works else None, user=str(n))
+
+    old = [deploying(n, True) for n in range(3)]
+    assert "clear_cache" in playbooks(*old)[0].content
+    assert playbooks(*old, deploying(3, False), deploying(4, False)) == []

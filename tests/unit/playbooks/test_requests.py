@@ -77,3 +77,44 @@ def test_a_run_that_writes_code_gets_no_playbook(drafts, edit):
 
 def test_an_unscored_run_teaches_no_steps(drafts):
     assert drafts(runs.refund(score=None)) == []
+
+
+@pytest.mark.parametrize(
+    "said", ["It's ann@example.org", "My email is on file.", "Don't email it."]
+)
+def test_a_value_a_noun_or_a_refusal_asks_for_nothing(drafts, said):
+    [draft] = drafts(run(user("I want my money back."), user(said), call("email_label")))
+    assert "goal" not in draft.observed
+
+
+def test_a_change_of_mind_is_the_request(drafts):
+    said = [user("I'd like to cancel my order."), user("Actually, just have it sent to my office.")]
+    [draft] = drafts(run(*said, call("get_order"), call("reroute_parcel")))
+    assert "office" in draft.when_to_use and "cancel" not in draft.when_to_use
+
+
+def test_a_second_request_in_words_of_its_own_is_no_part_of_the_first(playbooks):
+    more = [user("I'd like my money back for the boots too."), call("create_return", {"n": 9})]
+    found = playbooks(cancelling(0), run(cancelling(1)["messages"], *more))
+    assert [tools[-1] for tools in tools_of(found)] == ["cancel_order", "create_return"]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [
+            ("Assign the login ticket.", call("update_issue", {"key": 1, "assignee": "Priya"})),
+            ("Close the export ticket.", call("update_issue", {"key": 2, "status": "done"})),
+        ],
+        [
+            ("Where is the invoice for my order?", call("get_invoice")),
+            ("Where is the parcel for my order?", call("get_tracking")),
+        ],
+        [
+            ("Please cancel my subscription.", call("cancel_subscription")),
+            ("When does my subscription renew?", []),
+        ],
+    ],
+)
+def test_requests_that_share_only_their_object_stay_apart(playbooks, pair):
+    assert len(playbooks(*(run(user(said), call("get_record"), its) for said, its in pair))) == 2

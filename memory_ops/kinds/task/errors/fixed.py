@@ -63,6 +63,16 @@ def error_quote(run: ParsedAttempt, met: MetError) -> Quote:
     )
 
 
+def fixes_in_vain(run: ParsedAttempt) -> list[str]:
+    """The keys of those that it tried, and that never got it past their error."""
+    return [
+        repeat_key(met.key, key)
+        for met in errors_of(run)
+        for key in dict.fromkeys(met.in_vain)
+        if all(fix.key != key for fix in met.fixes)
+    ]
+
+
 def outline_in(run: ParsedAttempt, met: MetError) -> str:
     names = run.argument_names.get(met.failed.step.tool, ())
     return outline_of(met.error, names, run.policy, run.language)

@@ -14,7 +14,6 @@ from memory_ops.text.words import topics
 
 _MOST_RULES = 2
 _MOST_CHECKS = 3
-_OFTEN = 1 / 3
 _SOMETIMES = 0.15
 
 
@@ -40,11 +39,9 @@ def explained_branches(runs: Runs) -> Iterator[Line]:
 
 
 def other_branches(runs: Runs, shown: set[str], is_idleness_explained: bool) -> Iterator[Line]:
-    """Those whose condition is a check to make, the user's wish or a rule."""
+    """Those whose condition is a check to make, or a rule."""
     if runs.is_guided:
         yield from _cures(runs, shown)
-    if shown:
-        yield from _also_asked(runs, shown)
     rules = list(_rules(runs))[:_MOST_RULES]
     yield from rules
     if not (is_idleness_explained or runs.is_guided or any(not line.quotes for line in rules)):
@@ -84,17 +81,6 @@ def _is_check_for(check: Step, cure: Step) -> bool:
         not check.changes and check.by_user == cure.by_user and check.positions < cure.positions
     )
     return is_earlier and 2 * len(shared) >= len(words_of(cure.key))
-
-
-def _also_asked(runs: Runs, shown: set[str]) -> Iterator[Line]:
-    askers: defaultdict[str, list[Episode]] = defaultdict(list)
-    for each in runs.all:
-        for key in set(each.also_asked) - shown:
-            askers[key].append(each)
-    for key, its in sorted(askers.items()):
-        if len(its) >= _OFTEN * len(runs.all) and tasks(its) > 1:
-            text = runs.say.also_asked.format(steps=runs.name(key))
-            yield Line(f"also {key}", "branch", text, its, (), runs.count(its, runs.all))
 
 
 def _not_always(runs: Runs, shown: set[str]) -> Iterator[Line]:

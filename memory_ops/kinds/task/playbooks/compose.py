@@ -11,7 +11,7 @@ from memory_ops.kinds.task.playbooks.branches import explained_branches, other_b
 from memory_ops.kinds.task.playbooks.edits import edited, is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.errors import error_lines
-from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
+from memory_ops.kinds.task.playbooks.lines import Line, Runs, in_order, tasks
 from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.pitfalls import pitfall_lines
 from memory_ops.kinds.task.playbooks.steps import main_runs, step_lines
@@ -27,7 +27,6 @@ _MOST_CUES = 24
 _CUE_CHARS = 400
 _MOST_NAMED = 3
 _DOUBT = 0.4
-_ORDER = ("step", "branch", "pitfall", "note")
 
 
 def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
@@ -41,13 +40,19 @@ def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
 def lines_of(runs: Runs, edits: Sequence[Draft] = ()) -> list[Line]:
     branches = list(explained_branches(runs))
     steps = step_lines(runs, branches)
-    shown = {key for line in (*steps, *branches) for key in line.steps}
+    sequence = {line.steps[0]: line for line in (*steps, *branches) if line.steps}
+    shown = set(sequence)
+    lines = [replace(sequence[key], is_numbered=True) for key in in_order(sequence, runs.successes)]
     is_explained = any(line.steps in ((), (runs.goal,)) for line in branches)
-    branches += other_branches(runs, shown, is_explained)
-    lines = [*steps, *branches, *pitfall_lines(runs, shown), *error_lines(runs)]
-    if _gave_up(runs, branches):
-        lines = lines[len(steps) :]
-    return sorted(edited(runs, lines, edits), key=lambda line: _ORDER.index(line.section))
+    others = list(other_branches(runs, shown, is_explained))
+    # The branch that changes nothing is taken before the first change.
+    at = next((at for at, x in enumerate(lines) if runs.latest[x.steps[0]].changes), len(lines))
+    lines[at:at] = [replace(line, is_numbered=True) for line in branches if not line.steps]
+    lines += others
+    if _gave_up(runs, [*branches, *others]):
+        lines = []
+    pitfalls = pitfall_lines(runs, shown)
+    return edited(runs, [*lines, *pitfalls, *error_lines(runs, pitfalls)], edits)
 
 
 @composes(PLAYBOOK)
@@ -84,7 +89,9 @@ def compose(drafts: Sequence[Draft]) -> Composed:
         },
         quotes=tuple(quote for quote in quotes if quote.words),
     )
-    return Composed(draft, _cues(episodes), holds=bool(lines))
+    return Composed(
+        draft, _cues(episodes if runs.goal else runs.successes or episodes), holds=bool(lines)
+    )
 
 
 def _gave_up(runs: Runs, branches: Sequence[Line]) -> bool:
@@ -99,10 +106,10 @@ def _gave_up(runs: Runs, branches: Sequence[Line]) -> bool:
 
 def _content(runs: Runs, lines: Sequence[Line]) -> str:
     say = runs.say
-    steps = [line for line in lines if line.section == "step"]
+    steps = [line for line in lines if line.is_numbered]
     text = [say.heading if steps or any(x.section == "branch" for x in lines) else say.no_success]
     text += [f"{number}. {line.text}{line.count}" for number, line in enumerate(steps, 1)]
-    text += [f"- {line.text}{line.count}" for line in lines if line.section != "step"]
+    text += [f"- {line.text}{line.count}" for line in lines if not line.is_numbered]
     if steps and len(steps) == len(lines) and not any(each.changes for each in runs.successes):
         text.append(say.only_looked)
     return "\n".join(text)
@@ -113,12 +120,14 @@ def _situation(
 ) -> Quote:
     """The most typical request. Its words are the likeliest to be common, and so to be shown."""
     usual = Counter(t for request in _by_task(episodes, "request") for t in topics_in(request))
+    # A failed run may be here for what it did, and have asked for something else.
+    main = {(each.source_id, each.position) for each in main_runs(runs)}
 
-    def typicality(at: int) -> tuple[bool, int, float]:
+    def typicality(at: int) -> tuple[bool, bool, int, float]:
         each, its = episodes[at], topics_in(episodes[at].request)
         unshown = sum(usual[topic] < COMMON for topic in its) + each.request.count(BLANK)
         worth = sum(usual[topic] for topic in its) / math.sqrt(len(each.request) + 1)
-        return len(its) > 1 and each.goal == runs.goal, -unshown, worth
+        return (each.source_id, each.position) in main, len(its) > 1, -unshown, worth
 
     lead = max(range(len(episodes)), key=typicality)
     say = phrases_in(episodes[lead].language)

@@ -39,14 +39,14 @@ def condition_for(
 ) -> str | None:
     """In words, unless chance could explain it. With no `key`, the takers changed nothing."""
     ours = [(each, each.states_before(each.by_key.get(key))) for each in takers]
-    theirs = [(each, each.states_before()) for each in others]
-    splits = [*_by_value(runs, ours, theirs), *_by_threshold(runs, ours, theirs)]
+    splits = splits_between(runs, ours, [(each, each.states_before()) for each in others])
     guesses = sum(bool(split.contrary) and tasks(split.having) > 1 for split in splits)
     told = Counter(field for _, states in ours for field in {state[:2] for state in states})
     proven = []
     for split in splits:
         hits = len(split.having)
-        named = len(words_of(key) & _words_in_state(split.state))
+        named = len(words_of(key) & _words_in_state(split.state, runs.is_guided))
+        is_status = not _STATUS.isdisjoint(name_parts(split.state.field))
         # A symptom may show in several checks, and a run needs only one of them.
         is_symptom = named and runs.is_guided
         size = told[split.state[:2]] if is_symptom else len(takers)
@@ -61,11 +61,15 @@ def condition_for(
             is_its_check = (
                 not (runs.is_guided and key) or check_before(key, takers) == split.state.step
             )
-            tries = 1 if _STATUS.intersection(name_parts(split.state.field)) else max(1, guesses)
+            tries = 1 if is_status else max(1, guesses)
             holds = is_its_check and tasks(split.having) > 1 and round(chance * tries, 6) <= _ALPHA
-        if holds and _may_be_shown(runs, split):
-            proven.append((-named, -hits, chance, split.text))
+        if holds and may_be_shown(runs, split):
+            proven.append((-named, -hits, chance, not is_status, split.text))
     return min(proven)[-1] if proven else None
+
+
+def splits_between(runs: Runs, ours: Seen, theirs: Seen) -> list[Split]:
+    return [*_by_value(runs, ours, theirs), *_by_threshold(runs, ours, theirs)]
 
 
 def check_before(key: str, takers: Sequence[Episode]) -> str:
@@ -149,7 +153,7 @@ def _was_put_right(split: Split, key: str) -> bool:
     )
 
 
-def _may_be_shown(runs: Runs, split: Split) -> bool:
+def may_be_shown(runs: Runs, split: Split) -> bool:
     said = f"{split.state.field} {split.state.value}".removesuffix(NOTHING)
     names = Vocabulary(*(step.tool for step in runs.latest.values()))
     taken = " ".join(words_in(" ".join(name_parts(said)), among(FUNCTION, PLAIN, names)))
@@ -158,10 +162,12 @@ def _may_be_shown(runs: Runs, split: Split) -> bool:
     return bool(is_own) or may_show(Quote(said, origins(split.having), by_tool=True), Reader())
 
 
-def _words_in_state(state: State) -> set[str]:
+def _words_in_state(state: State, is_symptom: bool) -> set[str]:
     if state.value in (NOTHING, ""):
         return set()
-    return words_of(f"{state.field} {state.value}") - words_of(state.step)
+    # A record has many fields that are named like its tools, such as `shipping_method`.
+    field = state.field if is_symptom else ""
+    return words_of(f"{field} {state.value}") - words_of(state.step)
 
 
 def _worded(runs: Runs, state: State) -> str:

@@ -69,7 +69,7 @@ def edited(runs: Runs, lines: Sequence[Line], drafts: Sequence[Draft]) -> list[L
     episodes = {(each.source_id, each.position, each.goal): each for each in runs.all}
     for draft in drafts:
         edit, quotes = Edit.model_validate(draft.observed), draft.quotes or ()
-        if not runs.gone.isdisjoint(draft.tools):
+        if not runs.outdated.tools.isdisjoint(draft.tools):
             continue
         episode = episodes.get(episode_key(draft))
         key, steps = edit.line, tuple(k for k, s in runs.latest.items() if s.tool in draft.tools)

@@ -78,14 +78,14 @@ class Episode(BaseModel):
     cue: str = ""
     goal: str | None = None
     """The key of the change that the user asked for."""
-    also_asked: list[str] = []
-    """The run's other goals."""
 
     steps: list[Step] = []
     states: list[tuple[str, str, str, int]] = []
     """Each is a `State`, and the position at which it first came."""
     refusal: Refusal | None = None
     errors: list[FixedError] = []
+    in_vain: list[str] = []
+    """The keys of the fixes that did not work for it."""
     gone: list[str] = []
     """The tools that it found not to exist."""
 

@@ -1,30 +1,36 @@
 """The errors that runs met on the way, each with what got past it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory_ops.kinds.task.errors.fixed import FixedError
 from memory_ops.kinds.task.playbooks.episode import Episode
-from memory_ops.kinds.task.playbooks.lines import Line, Runs, origins, tasks
+from memory_ops.kinds.task.playbooks.lines import Line, Runs, names_in, origins, tasks
 from memory_ops.memories.shared_text import Reader, may_show, pooled
 from memory_ops.models.ids import digest
 
 _MOST_ERRORS = 2
 _SOMETIMES = 0.1
+_SELDOM = 0.03
 
 Met = list[tuple[Episode, FixedError]]
 
 
-def error_lines(runs: Runs) -> list[Line]:
+def error_lines(runs: Runs, told: Sequence[Line]) -> list[Line]:
+    """The commonest, but none that a pitfall in `told` warns of already."""
     by_error: defaultdict[tuple[str, str], Met] = defaultdict(list)
     for each in runs.all:
         for error in each.errors:
-            if runs.gone.isdisjoint(error.tools):
+            if runs.outdated.tools.isdisjoint(error.tools) and error.key not in runs.outdated.fixes:
                 by_error[error.action, error.error].append((each, error))
     lines = [line for met in by_error.values() for line in _line(runs, met)]
     usual = [
-        x for x in lines if tasks(x.episodes) > 1 or len(x.episodes) >= _SOMETIMES * len(runs.all)
+        line
+        for line in lines
+        if len(line.episodes)
+        >= (_SELDOM if tasks(line.episodes) > 1 else _SOMETIMES) * len(runs.all)
+        and all(names_in(line.text) != names_in(other.text) for other in told)
     ]
     return sorted(usual, key=lambda line: -tasks(line.episodes))[:_MOST_ERRORS]
 

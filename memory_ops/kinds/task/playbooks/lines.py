@@ -1,5 +1,6 @@
 """The runs of one playbook, and a line that some of them stand behind."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from itertools import combinations
 from typing import Literal
 
 from memory_ops.kinds.task.playbooks.episode import Episode, Step
+from memory_ops.kinds.task.playbooks.outdated import Outdated
 from memory_ops.kinds.task.playbooks.phrases import phrases_in
 from memory_ops.memories.shared_text import COMMON, Reader, may_show
 from memory_ops.models.quotes import Quote
@@ -28,6 +30,8 @@ class Line:
     count: str = ""
     """How many runs stand behind it, in words."""
     quotes: tuple[Quote, ...] = ()
+    is_numbered: bool = False
+    """It has its place in the order of steps."""
     cited: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """By run, the positions that an LLM gave for it."""
 
@@ -35,12 +39,11 @@ class Line:
 class Runs:
     def __init__(self, episodes: Sequence[Episode]) -> None:
         self.all = _without_prompted(episodes)
-        self.gone = _gone(episodes)
-        # A way that needs a tool which has gone is no way any more.
+        self.outdated = Outdated(episodes)
         self.successes = [
             each
             for each in self.all
-            if each.succeeded and each.steps and self.gone.isdisjoint(s.tool for s in each.steps)
+            if each.succeeded and each.steps and not self.outdated.is_needed_by(each)
         ]
         self.idle = [each for each in self.successes if not each.changes]
         self.failures = [each for each in self.all if each.succeeded is False]
@@ -48,7 +51,10 @@ class Runs:
         self.goal = _most_common(each.goal for each in episodes if each.goal)
         self.is_guided = any(s.changes and s.by_user for each in self.all for s in each.steps)
         self.latest = {step.key: step for each in self.all for step in each.steps}
-        self.latest |= {step.key: step for each in self.successes for step in each.steps}
+        """For each key, a success's step with the commonest command, if there is one."""
+        steps = [step for each in self.successes for step in each.steps]
+        commands = Counter(step.command for step in steps)
+        self.latest |= {step.key: step for step in sorted(steps, key=lambda s: commands[s.command])}
 
     def name(self, key: str) -> str:
         step = self.latest.get(key)
@@ -66,6 +72,11 @@ class Runs:
 
     def count(self, behind: Sequence[Episode], among: Sequence[Episode] | None = None) -> str:
         return self.say.runs.format(count=len(behind), of=len(among or self.successes))
+
+
+def names_in(text: str) -> set[str]:
+    """The tools and arguments that a line names."""
+    return set(re.findall("`([^`]+)`", text))
 
 
 def taking(key: str, episodes: Iterable[Episode]) -> list[Episode]:
@@ -89,14 +100,6 @@ def in_order(keys: Iterable[str], episodes: Sequence[Episode]) -> list[str]:
             feeds = any(its.source == first for its in each.by_key[second].arguments.values())
             lead[first, second] += _FEEDING if feeds else 1
     return sorted(wanted, key=lambda key: sum(lead[o, key] > lead[key, o] for o in wanted))
-
-
-def _gone(episodes: Sequence[Episode]) -> set[str]:
-    """The tools that runs have found not to exist, and none has used since."""
-    gone: set[str] = set()
-    for each in episodes:
-        gone = gone.union(each.gone) - {step.tool for step in each.steps}
-    return gone
 
 
 def _without_prompted(episodes: Sequence[Episode]) -> list[Episode]:

@@ -5,6 +5,7 @@ meet a new kind of request at once then still make one playbook.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -13,7 +14,12 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from memory_ops.kinds.task.playbooks.episode import Episode
-from memory_ops.kinds.task.playbooks.verbs import says_verb, verb_of, without_verbs
+from memory_ops.kinds.task.playbooks.verbs import (
+    asks_for_a_change,
+    says_verb,
+    verb_of,
+    without_verbs,
+)
 from memory_ops.models.ids import digest
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.vocabulary import PLAIN
@@ -22,7 +28,9 @@ from memory_ops.text.words import topics
 # How alike the requests' words must be, the less the more else agrees.
 _WITH_THE_SAME_VERB = 0.25
 _BY_WORDS_ALONE = 0.45
+_IN_THE_SAME_WORDS = 0.7
 _USUAL = 1 / 3
+_CONDITION = re.compile(r"(?i)\b(?:if|unless)\b|如果")
 
 
 class RequestKind(BaseModel):
@@ -36,12 +44,17 @@ class RequestKind(BaseModel):
     verb: str = ""
     changes: list[str] = []
     looks: list[str] = []
+    arguments: list[str] = []
+    """Those of its changes. They tell closing a ticket from assigning it with the same tool."""
+    is_question: bool = False
+    """Look-ups and an answer settled it, with nothing declined."""
 
     @classmethod
     def of(cls, episodes: Sequence[Episode], goal: str | None) -> Self:
         steps = {s.key: s for each in episodes for s in each.steps if not s.hands_over}
         counts = Counter(key for each in episodes for key in each.by_key if key in steps)
         usual = [steps[key] for key, count in counts.items() if count >= _USUAL * len(episodes)]
+        given = Counter(n for e in episodes for s in e.steps if s.changes for n in s.arguments)
         verb = verb_of(goal, steps) if goal else ""
         is_shared = verb in PLAIN or (goal in steps and not steps[goal].command)
         return cls(
@@ -50,6 +63,8 @@ class RequestKind(BaseModel):
             verb=verb if is_shared else "",
             changes=sorted(_digest(step.key) for step in usual if step.changes),
             looks=sorted(_digest(step.key) for step in usual if not step.changes),
+            arguments=sorted(_digest(name) for name, n in given.items() if 2 * n > len(episodes)),
+            is_question=all(map(_is_question, episodes)),
         )
 
     @classmethod
@@ -92,25 +107,42 @@ def _fit(episode: RequestKind, playbook: RequestKind) -> tuple[int, float] | Non
     if episode.goal and playbook.goal:
         return (4, alike) if episode.goal == playbook.goal and is_related else None
     # The same words may call for another change, or for none. That is a branch.
-    is_idle = not episode.changes and share_a_look and alike > 0
+    is_idle = not episode.changes and (share_a_look or not episode.looks) and share_a_subject
     if (alike >= _WITH_THE_SAME_VERB or is_idle) and episode.asks_for(playbook):
         return 3, alike
     has_goal = episode.goal or playbook.goal
+    if episode.is_question and playbook.is_question and not has_goal:
+        if episode.looks == playbook.looks:
+            return 3, alike
+        if not _is_nested(episode.looks, playbook.looks):
+            return (3, alike) if alike >= _IN_THE_SAME_WORDS else None
+    is_same_use = _is_nested(episode.arguments, playbook.arguments)
     if not has_goal and alike >= _BY_WORDS_ALONE:
         return 3, alike
-    if is_related and _mostly_same(episode.changes, playbook.changes):
+    if is_related and is_same_use and _mostly_same(episode.changes, playbook.changes):
         return 2, alike
     if alike >= _WITH_THE_SAME_VERB and playbook.asks_for(episode):
         return 1, alike
-    if has_goal and episode.changes and playbook.changes:
+    if episode.changes and playbook.changes:
         return None
-    is_same_question = not has_goal and _mostly_same(episode.looks, playbook.looks)
-    enough = _WITH_THE_SAME_VERB if is_same_question else _BY_WORDS_ALONE
-    return (1, alike) if alike >= enough or (is_same_question and not episode.words) else None
+    # "When does my plan renew?" is no request to cancel it.
+    is_other = has_goal and (episode.is_question or playbook.is_question)
+    return (1, alike) if alike >= (_IN_THE_SAME_WORDS if is_other else _BY_WORDS_ALONE) else None
+
+
+def _is_question(episode: Episode) -> bool:
+    """ "If it is late, cancel it" is none, even where look-ups were all that it took."""
+    may_change = _CONDITION.search(episode.cue) or asks_for_a_change(episode.request)
+    only_looked = all(step.only_looks for step in episode.steps)
+    return bool(episode.succeeded and only_looked and not (episode.refusal or may_change))
+
+
+def _is_nested(ours: list[str], theirs: list[str]) -> bool:
+    return set(ours) <= set(theirs) or set(theirs) <= set(ours)
 
 
 def _mostly_same(ours: list[str], theirs: list[str]) -> bool:
-    return bool(ours) and 2 * len(set(ours).intersection(theirs)) >= len({*ours, *theirs})
+    return bool(ours) and 2 * len(set(ours).intersection(theirs)) > len({*ours, *theirs})
 
 
 def _digest(key: str) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.errors.classes import gone_in
-from memory_ops.kinds.task.errors.fixed import FixedError, fixed_errors
+from memory_ops.kinds.task.errors.fixed import FixedError, fixed_errors, fixes_in_vain
 from memory_ops.kinds.task.playbooks.arguments import Flow, values_in
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Argument, Episode, Step
 from memory_ops.kinds.task.playbooks.refusals import refusal_of
@@ -15,6 +15,7 @@ from memory_ops.kinds.task.prompted import prompted_actions
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote, origin_of
 from memory_ops.text.vocabulary import Vocabulary, own_words_in
 from memory_ops.traces.edits import edits_in
@@ -22,7 +23,11 @@ from memory_ops.traces.edits import edits_in
 _MOST_STEPS = 30
 _MOST_ERRORS = 4
 _MOST_CALLS_READ = 5
-_AGREES = re.compile(r"\W*(?:yes\b|i confirm|confirmed|go ahead|是的|确认|好的?[，。]|同意)", re.I)
+_AGREES = re.compile(
+    r"\W*(?:(?:yes|yep|yeah|sure|ok|okay|correct|confirm(?:ed)?|i confirm|go ahead|please do)\b"
+    r"|是的|确认|好的?[，。]|可以|同意)",
+    re.I,
+)
 _SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
 
 
@@ -46,11 +51,11 @@ def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
             # A later request is looked for when the run begins, too.
             cue=" ".join(dict.fromkeys([request.text, opening])),
             goal=request.asked_for,
-            also_asked=[key for key in request.besides if key in run.argument_names],
             steps=_steps(run, request, flow, prompted),
             states=states_in(request.actions),
             refusal=refusal_of(run, request) if succeeded else None,
             errors=_errors(request, requests, errors),
+            in_vain=fixes_in_vain(run),
             gone=gone,
         )
         for request in requests
@@ -90,11 +95,13 @@ def _steps(run: ParsedAttempt, request: Request, flow: Flow, prompted: set[str])
         calls[action.key].append(action)
         after.setdefault(action.key, looked)
         looked = action.key if action.only_looks or not action.step.by_user else looked
+    kept = sorted(calls, key=lambda key: not is_change(calls[key][0]))[:_MOST_STEPS]
     steps = [
         _step(run, actions, flow, key in prompted, after[key])
-        for key, actions in list(calls.items())[:_MOST_STEPS]
+        for key, actions in calls.items()
+        if key in kept
     ]
-    return _leading_to_changes(steps, calls) if request.besides else steps
+    return steps if request.is_alone else _leading_to_changes(steps, calls)
 
 
 def _step(
@@ -137,7 +144,9 @@ def _leading_to_changes(steps: list[Step], calls: dict[str, list[Action]]) -> li
 
 
 def _asked_in(run: ParsedAttempt) -> str:
-    return next((message.content for message in run.messages if message.role == "user"), "")
+    """With no `task_id`, only one user's same words are taken for one task."""
+    said = [message.content for message in run.messages if message.role == "user"]
+    return digest([run.attempt.trajectory.user, said])
 
 
 def _errors(

@@ -33,8 +33,7 @@ class Phrases:
     as_needed: str = "If {step} shows that it is needed: {steps}."
     as_found: str = "Only if the checks show that it is needed: {steps}."
     after: str = "After {step}: {steps}."
-    also_asked: str = "If the user asks for that too: {steps}."
-    no_change: str = "change nothing"
+    no_change: str = "change nothing, and stop here"
     no_change_needed: str = (
         "Check with {checks} that {step} is called for: runs rightly did without."
     )
@@ -46,6 +45,7 @@ class Phrases:
     made_up: str = "Don't guess `{name}` for {step}: take it from {source}."
     skipped: str = "Don't skip {step} before {goal}."
     left_out: str = "Don't leave `{name}` out of {step}."
+    in_spite_of: str = "Make sure that {step} is allowed if {condition}."
     unasked: str = "Don't call {step} unless the user asks for it."
     a_call: str = "A call"
     on_error: str = "{step} has failed with {error}. What got past it: {fix}."
@@ -75,8 +75,7 @@ _CHINESE = Phrases(
     as_needed="如果 {step} 显示有必要：{steps}。",
     as_found="仅当检查显示有必要时：{steps}。",
     after="在 {step} 之后：{steps}。",
-    also_asked="如果用户也有此要求：{steps}。",
-    no_change="不做更改",
+    no_change="不做更改，到此为止",
     no_change_needed="先用 {checks} 确认是否需要 {step}：有些成功的运行没有调用它。",
     rule="先核对这条规则，有的运行据此正确地拒绝了：“{rule}”",
     hand_over="如果仍未解决：{step}。",
@@ -85,6 +84,7 @@ _CHINESE = Phrases(
     made_up="不要猜测 {step} 的 `{name}`：应取自{source}。",
     skipped="调用 {goal} 之前不要跳过 {step}。",
     left_out="调用 {step} 时不要漏掉 `{name}`。",
+    in_spite_of="如果{condition}，先确认是否允许调用 {step}。",
     unasked="用户没有要求时不要调用 {step}。",
     a_call="调用",
     on_error="{step} 曾报错{error}。解决办法：{fix}。",

@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from memory_ops.kinds.task.playbooks.conditions import may_be_shown, splits_between
 from memory_ops.kinds.task.playbooks.episode import NOWHERE, Episode
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, taking, tasks
 from memory_ops.kinds.task.playbooks.steps import uses_of_arguments
 from memory_ops.kinds.tool.guides.exact import excess_p
+from memory_ops.models.ids import digest
 
 _ALPHA = 0.05
 _FAILING = 0.85
 _FEWEST_TASKS = 3
 _FEWEST_PAIRS = 2
+_MANY_TASKS = 5
+_USUALLY = 0.7
 _MOST_PITFALLS = 3
 
 
@@ -50,7 +54,7 @@ def _chance(habit: Habit) -> float:
     if (
         sum(not each.succeeded for each in habit.doing) < _FAILING * len(habit.doing)
         or len(failed) < _FEWEST_TASKS
-        or (habit.needs_pairs and len(failed & spared) < _FEWEST_PAIRS)
+        or (habit.needs_pairs and len(failed & spared) < _FEWEST_PAIRS and not _is_clean(habit))
     ):
         return 1
     doing = {(each.task, each.succeeded) for each in habit.doing}
@@ -59,11 +63,24 @@ def _chance(habit: Habit) -> float:
     return excess_p(len(failed), len(doing), all_failed, len(doing) + len(avoiding))
 
 
+def _is_clean(habit: Habit) -> bool:
+    """Live traffic seldom has two attempts at a task, but it may leave no room for doubt."""
+    spared = sum(bool(each.succeeded) for each in habit.avoiding)
+    never_works = not any(each.succeeded for each in habit.doing)
+    return (
+        never_works
+        and tasks(habit.doing) >= _MANY_TASKS
+        and spared >= _USUALLY * len(habit.avoiding)
+    )
+
+
 def _habits(runs: Runs, shown: Collection[str]) -> Iterator[Habit]:
     say, judged = runs.say, [*runs.successes, *runs.failures]
     good = dict.fromkeys(step.key for each in runs.successes for step in each.steps)
     for key in filter(shown.__contains__, good):
         yield from _in_arguments(runs, key, taking(key, judged))
+        if runs.latest[key].changes and not runs.is_guided:
+            yield from _in_states(runs, key)
     if runs.goal:
         reached = taking(runs.goal, judged)
         for key in (key for key in good if key in shown and key != runs.goal):
@@ -92,6 +109,21 @@ def _in_arguments(runs: Runs, key: str, takers: Sequence[Episode]) -> Iterator[H
             copying = [each for each, argument in uses if argument.source == source]
             text = say.made_up.format(name=name, step=step, source=runs.name(source))
             yield Habit(f"guess {key} {name}", text, (key, source), guessing, copying)
+
+
+def _in_states(runs: Runs, key: str) -> Iterator[Habit]:
+    """Making the change though a result had spoken against it."""
+    failed, succeeded = (
+        [(each, each.states_before(each.by_key[key])) for each in taking(key, its)]
+        for its in (runs.failures, runs.successes)
+    )
+    for split in splits_between(runs, failed, succeeded):
+        if split.contrary and tasks(split.having) >= _FEWEST_TASKS and may_be_shown(runs, split):
+            met = {id(each) for each in split.having}
+            avoiding = [*split.contrary, *(each for each, _ in failed if id(each) not in met)]
+            text = runs.say.in_spite_of.format(step=runs.name(key), condition=split.text)
+            name, doing = f"despite {digest([key, split.state])[:8]}", split.having + split.strays
+            yield Habit(name, text, (key,), doing, avoiding, needs_pairs=True)
 
 
 def _comes_first(episode: Episode, key: str, goal: str) -> bool:

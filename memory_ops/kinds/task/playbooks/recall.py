@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
-from memory_ops.kinds.task.playbooks.verbs import without_verbs
+from memory_ops.kinds.task.playbooks.verbs import says_verb, without_verbs
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, closenesses, evidence, scored, searched_text
@@ -22,6 +22,7 @@ _ALL_WORDS_KNOWN = 2.5
 _ENOUGH_FOR_THE_SUBJECT = 3.5
 
 _ALMOST_AS_GOOD = 0.7
+_ENOUGH_BY_WORDS_ALONE = 0.3
 _MANY_WORDS = 4
 
 
@@ -31,7 +32,7 @@ def is_found_by_requests(candidate: Candidate) -> bool:
 
 
 def playbooks_for(question: Question) -> Iterator[Ranked]:
-    """The closest, and those that are almost as close, since a request may be vague or double."""
+    """The closest, and any that is almost as close or asked for besides."""
     found = question.found("task", question.asked)
     playbooks = Found(found.query, list(filter(is_found_by_requests, found.candidates)))
     items = list(scored(question.engine.embedder, question.asked.text, playbooks))
@@ -39,10 +40,8 @@ def playbooks_for(question: Question) -> Iterator[Ranked]:
     items.sort(key=lambda each: (-each.score, -each.candidate.fields.support))
     subject, given = _Subject(question), list[Ranked]()
     for item in items:
-        if question.floor and given and _is_far_behind(item, given[0]):
-            return
         if not question.floor or (
-            _is_new(item, given) and subject.evidence(item) >= question.floor
+            _adds_to(item, given, question.asked.text) and subject.evidence(item) >= question.floor
         ):
             given.append(item)
             yield item
@@ -65,7 +64,8 @@ class _Subject:
         if item.overlap.keywords:
             return max(1, item.evidence)
         if item.closeness is None:
-            return evidence(None, QueryWords(self._text).overlap(searched_text(item.candidate)))
+            shared = QueryWords(self._text).overlap(searched_text(item.candidate))
+            return min(evidence(None, shared), shared.share / _ENOUGH_BY_WORDS_ALONE)
         known = self._topics & topics_in(searched_text(item.candidate).replace("_", " "))
         by_words = _ALL_WORDS_KNOWN * len(known) / max(1, len(self._topics))
         found = (item.closeness + by_words) / _ENOUGH
@@ -87,9 +87,11 @@ def _is_far_behind(item: Ranked, best: Ranked) -> bool:
     return item.closeness < best.closeness - _ALMOST_AS_CLOSE
 
 
-def _is_new(item: Ranked, given: Sequence[Ranked]) -> bool:
-    """Of two playbooks for one change, the closer is enough."""
-    changes = [
-        RequestKind.of_playbook(each.candidate.memory.metadata).changes for each in (item, *given)
-    ]
-    return not changes[0] or changes[0] not in changes[1:]
+def _adds_to(item: Ranked, given: Sequence[Ranked], request: str) -> bool:
+    if not given:
+        return True
+    kind, *others = (RequestKind.of_playbook(e.candidate.memory.metadata) for e in (item, *given))
+    if kind.changes and any(kind.changes == other.changes for other in others):
+        return False  # of two playbooks for one change, the closer is enough
+    is_new_verb = not any(says_verb(other.verb, kind.verb) for other in others)
+    return not _is_far_behind(item, given[0]) or (is_new_verb and says_verb(request, kind.verb))

@@ -14,7 +14,8 @@ from memory_ops.text.words import topics
 _MOST_MESSAGES = 10
 _LIMIT = re.compile(
     r"\b(?:can(?:no|['’])t be|not (?:eligible|allowed|permitted|possible|refundable)|unable to"
-    r"|only (?:be|if|allowed|available)|(?:does|do) not (?:allow|qualify|meet)|cannot)\b"
+    r"|only (?:be|if|allowed|available)|(?:does|do) not (?:allow|qualify|meet)|cannot"
+    r"|too late|no longer (?:be|possible))\b"
     r"|不能|不允许|不符合|不支持|无法",
     re.I,
 )

@@ -1,9 +1,10 @@
 """A run's requests: one for each change that the user asked for, or else one for the whole."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
-from memory_ops.kinds.task.goal import is_wish, sentences_in
+from memory_ops.kinds.task.goal import is_wish, sentences_in, turns_aside
 from memory_ops.kinds.task.playbooks.verbs import names_subject, says_verb, verb_of
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.shapes import PLACEHOLDER
@@ -24,8 +25,7 @@ class Request:
     """The key of the change."""
     actions: list[Action]
     """Those that worked. A look-up may have served another request."""
-    besides: list[str]
-    """The other changes that the user asked for."""
+    is_alone: bool = True
 
 
 class Said(NamedTuple):
@@ -41,18 +41,20 @@ def requests_in(run: ParsedAttempt) -> list[Request]:
     changes, said = list(firsts.values())[:_MOST_CHANGES], _said_in(run)
     # A user who is talked through changes has a problem, and asked for none of them.
     if any(action.step.by_user for action in changes):
-        return [Request(*opening_of(run), None, worked, [])]
+        return [Request(*opening_of(run), None, worked)]
     asked = _asked_for(run, changes, said)
     if not asked:
-        return [Request(*_latest_wish(run, said, changes), None, worked, [])]
+        return [Request(*_latest_wish(run, said, changes), None, worked)]
+    wishes = asked | _further_wishes(changes, asked, said)
+    wishes = {key: wishes[key] for key in firsts if key in wishes}
     return [
         Request(
             *_worded(run, wish),
-            key,
-            [a for a in worked if not is_change(a) or _serves(a, asked, firsts) == key],
-            [other for other in asked if other != key],
+            key if key in asked else None,
+            [a for a in worked if not is_change(a) or _serves(a, wishes, firsts) == key],
+            is_alone=len(wishes) == 1,
         )
-        for key, wish in list(asked.items())[:_MOST_REQUESTS]
+        for key, wish in list(wishes.items())[:_MOST_REQUESTS]
     ]
 
 
@@ -100,12 +102,31 @@ def _asked_for(run: ParsedAttempt, changes: list[Action], said: list[Said]) -> d
     return {key: asked[key] for key in verbs if key in asked}
 
 
+def _further_wishes(
+    changes: list[Action], asked: dict[str, Said], said: list[Said]
+) -> dict[str, Said]:
+    """The changes that answer a wish in other words, made once the last request had been met."""
+    found = {}
+    for earlier, change in pairwise(changes):
+        since = range(earlier.step.called_at + 1, change.step.called_at)
+        wishes = [each for each in said if each.position in since and is_wish(each.sentence)]
+        if change.key not in asked and wishes and not set(wishes) & set(asked.values()):
+            found[change.key] = wishes[0]
+    return found
+
+
 def _latest_wish(run: ParsedAttempt, said: list[Said], changes: list[Action]) -> tuple[str, int]:
     """Users change their minds, and a change answers what they wanted last."""
-    before = changes[0].step.called_at if changes else run.actions[0].step.called_at
-    wishes = [each for each in said if each.position < before and is_wish(each.sentence)]
-    later = [each for each in wishes if each.position > run.actions[0].step.called_at]
-    return _worded(run, later[-1]) if later else opening_of(run)
+    if not (changes and said):
+        return opening_of(run)
+    began, before = run.actions[0].step.called_at, changes[0].step.called_at
+    for at in reversed(range(said[0].position + 1, before)):
+        message = run.messages[at]
+        is_turn = message.role == "user" and turns_aside(own_words(message.content))
+        if is_turn and (text := run.goal_in(range(at, at + 1), changes).text):
+            return text, at
+    wishes = [each for each in said if began < each.position < before and is_wish(each.sentence)]
+    return _worded(run, wishes[-1]) if wishes else opening_of(run)
 
 
 def _worded(run: ParsedAttempt, wish: Said) -> tuple[str, int]:

@@ -58,7 +58,7 @@ def described(runs: Runs, key: str, takers: Sequence[Episode]) -> tuple[str, tup
     tried = takers if tasks(takers) >= _ENOUGH_TASKS else taking(key, runs.all)
     uses_by_name = uses_of_arguments(key, tried)
     for name, uses in uses_of_arguments(key, takers).items():
-        if 2 * len(uses) < len(takers):
+        if 2 * len(uses) <= len(takers):
             continue
         form, count = Counter(argument.format for _, argument in uses).most_common(1)[0]
         if form and count >= _NEARLY_ALL * len(uses):

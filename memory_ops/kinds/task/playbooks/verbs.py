@@ -18,7 +18,10 @@ _SYNONYMS = [
     )
 ]
 _NAMESPACE = re.compile(r".*(?:\.|__|/|:)(?=\w)")
-_MAKE_A_CHANGE = re.compile(r"(?i)\bmake (?=(?:\w+ ){0,2}(?:changes?|sure)\b)")
+_NO_ORDER = re.compile(
+    r"(?i)<\w+>|\bmake (?=(?:\w+ ){0,2}(?:changes?|sure)\b)|(?:n['’]t|\bnot|\bnever) \w+|不要.."
+    r"|\b(?:my|your|our|their|his|her) \w+"
+)
 _SHORTEST_PREFIX = 3
 
 
@@ -31,7 +34,7 @@ def verb_of(key: str, others: Iterable[str]) -> str:
 
 def says_verb(text: str, verb: str) -> bool:
     verbs = next((verbs for verbs in _SYNONYMS if verb in verbs), frozenset([verb]))
-    return bool(verb and _asking(verbs).search(_MAKE_A_CHANGE.sub("", text)))
+    return bool(verb and _asking(verbs).search(_NO_ORDER.sub(" ", text)))
 
 
 def asks_for_a_change(text: str) -> bool:

@@ -1,10 +1,10 @@
 """Adding its tools' rules to a playbook as it is served. They change with calls, not with runs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK
+from memory_ops.kinds.task.playbooks.lines import names_in
 from memory_ops.kinds.task.playbooks.phrases import error_of_pitfall, is_pitfall
 from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.memories.question import Question
@@ -43,7 +43,7 @@ def _telling(rules: Sequence[ToolRule], lines: Sequence[str]) -> list[ToolRule]:
     kept: list[ToolRule] = []
     for rule in rules:
         is_known = rule.outcome != "error" and any(_covers(rule, line) for line in lines)
-        if not is_known and not any(_names(rule.text) <= _names(its.text) for its in kept):
+        if not is_known and not any(names_in(rule.text) <= names_in(its.text) for its in kept):
             kept.append(rule)
     return kept[:_MOST_RULES]
 
@@ -55,8 +55,4 @@ def _is_told(line: str, rules: Sequence[ToolRule], told: Sequence[str]) -> bool:
 
 def _covers(rule: ToolRule, line: str) -> bool:
     """Whether the line is a pitfall of the rule's tool, and names nothing that the rule doesn't."""
-    return is_pitfall(line) and {rule.tool} < _names(line) <= _names(rule.text)
-
-
-def _names(text: str) -> set[str]:
-    return set(re.findall("`([^`]+)`", text))
+    return is_pitfall(line) and {rule.tool} < names_in(line) <= names_in(rule.text)
