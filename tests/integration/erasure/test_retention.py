@@ -33,9 +33,13 @@ def test_an_expired_source_loses_its_text_and_keeps_what_it_taught(
     assert "sources" not in places_of(rig, "Zanzibar")
     assert len(rig.finish(waiting).result.created) == 2
     assert [skip.reason for skip in rig.learn(run).result.skipped] == ["duplicate"]
-    assert rig.learn(runs.failed_refund(task_id="t")).status == "succeeded"
     assert rig.finish(rig.client.relearn("w")).status == "succeeded"
     assert rig.memories()[: len(taught)] == taught
+    # The playbook is composed again, with what the expired run did.
+    assert rig.learn(runs.failed_refund(user="ann", task_id="t")).result.updated == [taught[0].id]
+    assert rig.finish(rig.client.relearn("w")).status == "succeeded"
+    playbook = rig.memories()[0]
+    assert (playbook.content, playbook.support) == (taught[0].content, 2)
     rig.client.erase_user("w", "ann")
     assert rig.memories() == []
 

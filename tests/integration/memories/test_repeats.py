@@ -80,7 +80,7 @@ def test_repeats_stay_within_their_user_and_workspace(make_rig):
     assert [m.support for name in ("w", "other") for m in rig.memories(name)] == [1, 1, 1]
 
 
-def test_one_rule_serves_extraction_and_direct_writes_in_either_order(make_rig):
+def test_a_note_in_a_playbooks_words_is_served_once_whichever_came_first(make_rig):
     rig = make_rig()
     [extracted] = rig.learn(runs.refund()).result.created
     lesson = rig.client.get_memory("w", extracted)
@@ -89,4 +89,9 @@ def test_one_rule_serves_extraction_and_direct_writes_in_either_order(make_rig):
 
     whole = rig.client.memory_triggers("w", extracted)
     [written] = rig.note(whole.when_to_use, whole.content, "other").result.created
-    assert rig.learn(runs.refund(), workspace="other").result.updated == [written]
+    # The run gets a playbook all the same, since later runs must not rewrite the note.
+    [playbook] = rig.learn(runs.refund(), workspace="other").result.created
+    assert [memory.id for memory in rig.memories("other")] == [written, playbook]
+    for workspace in ("w", "other"):
+        recalled = rig.client.retrieve(workspace, "I want a refund for my order")
+        assert [memory.content for memory in recalled.memories] == [lesson.content]
