@@ -48,11 +48,13 @@ def test_a_blocking_caller_gets_remes_dicts_and_objects(llm_server, tmp_path):
 
     assert list(learned) == ["answer", "messages", "success", "metadata"]
     assert learned["metadata"]["memory_list"][0]["memory_id"] == lesson.memory_id
-    assert (type(lesson), lesson.author) == (TaskMemory, "M")
+    assert (type(lesson), lesson.author) == (TaskMemory, "extractive")
+    assert "Finish this request by calling" in lesson.content  # the LLM's note in the playbook
     assert used.metadata["memory_list"][0].metadata["utility"] == 1
     (tool,) = tools.metadata["memory_list"]
     assert (type(tool), tool.tool_call_results[0].output) == (ToolMemory, "3 results")
     assert facts.metadata["memory_list"][0].target == "ann"
+    assert "M" in [memory.author for memory in facts.metadata["memory_list"]]
     sent = {headers["authorization"] for headers in llm_server.headers}
     assert sent == {"Bearer given", "Bearer embedding-key"}
     assert (tmp_path / "remq_data" / ".gitignore").read_text() == "*\n"
