@@ -118,3 +118,11 @@ def test_a_second_request_in_words_of_its_own_is_no_part_of_the_first(playbooks)
 )
 def test_requests_that_share_only_their_object_stay_apart(playbooks, pair):
     assert len(playbooks(*(run(user(said), call("get_record"), its) for said, its in pair))) == 2
+
+
+def test_what_tools_do_with_an_edited_file_gets_a_playbook(playbooks):
+    edit = call("write_file", {"path": "a.txt", "content": "b"})
+    found = playbooks(
+        run(user("Fix the typo and push it."), edit, call("git_commit"), call("git_push"))
+    )
+    assert tools_of(found) == [["write_file", "git_commit", "git_push"]]

@@ -46,6 +46,9 @@ def _line(runs: Runs, met: Met) -> Iterator[Line]:
     hidden = [quote for quote in words if not may_show(quote, Reader())]
     if any(quote.by_tool for quote in hidden):
         return
+    is_command = error.action in runs.latest and runs.latest[error.action].command
+    if is_command and runs.name(error.action) in error.fix:  # the step shows the mended command
+        return
     said = replace(error.error_quote, origins=origins(episodes))
     # A tool that was only ever called wrongly is no step, and its name is the agent's own word.
     step = runs.name(error.action) if error.action in runs.latest else runs.say.a_call

@@ -17,7 +17,7 @@ from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote, origin_of
-from memory_ops.text.vocabulary import Vocabulary, own_words_in
+from memory_ops.text.vocabulary import PLAIN, Vocabulary, own_words_in, words_in
 from memory_ops.traces.edits import edits_in
 
 _MOST_STEPS = 30
@@ -32,11 +32,11 @@ _SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
 
 
 def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
-    """None for a run that called no tool, or that wrote code: its steps suit that task alone."""
-    if not run.actions or any(edits_in(step.tool, step.arguments) for step in run.steps):
+    requests = _without_coding(run, requests_in(run)) if run.actions else []
+    if not requests:
         return []
     flow, prompted = Flow(run), {action.key for action in prompted_actions(run)}
-    (opening, _), requests = opening_of(run), requests_in(run)
+    opening, _ = opening_of(run)
     errors = fixed_errors(run, failed=succeeded is False)
     gone = sorted({step.tool for step in run.steps if step.error and gone_in(step) == step.tool})
     return [
@@ -49,7 +49,7 @@ def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
             request=request.text,
             position=request.position,
             # A later request is looked for when the run begins, too.
-            cue=" ".join(dict.fromkeys([request.text, opening])),
+            cue=opening if request.text in opening else f"{request.text} {opening}",
             goal=request.asked_for,
             steps=_steps(run, request, flow, prompted),
             states=states_in(request.actions),
@@ -64,8 +64,10 @@ def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
 
 def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
     """Its words are the composer's to write. They are here so that an erasure sees them."""
-    own = Vocabulary(*run.own_texts)
     commands = " ".join(step.command for step in episode.steps if step.command)
+    # The commands show their plain words anyway, so the request may too.
+    plain = [word for word in words_in(commands.replace("_", " ")) if word in PLAIN]
+    own = Vocabulary(*run.own_texts, *plain)
     free = Vocabulary(*run.own_texts, *_SHORT_FLAG.findall(commands))
     request = Quote(episode.request, (run.origin,), own=tuple(own_words_in(episode.request, own)))
     cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
@@ -85,6 +87,16 @@ def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
         quotes=(request, *taken_words(commands, free, [run.witness])),
         observed=episode.model_dump(mode="json", exclude_defaults=True, exclude={"source_id"}),
     )
+
+
+def _without_coding(run: ParsedAttempt, requests: list[Request]) -> list[Request]:
+    """The steps of writing code suit that task alone. What tools then do with it may recur."""
+    editing = {each.key for each in run.actions if edits_in(each.step.tool, each.step.arguments)}
+    if not editing:
+        return requests
+    if any(each.command and each.command.is_shell for each in run.actions):
+        return []
+    return [each for each in requests if each.asked_for and each.asked_for not in editing]
 
 
 def _steps(run: ParsedAttempt, request: Request, flow: Flow, prompted: set[str]) -> list[Step]:
