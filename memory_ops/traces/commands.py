@@ -1,4 +1,4 @@
-"""What a general tool was told to do. For a shell, SQL or code runner, that is the real action."""
+"""What a general tool was told to do. For a shell, SQL or an HTTP client, that is the action."""
 
 import builtins
 import re
@@ -7,11 +7,21 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from memory_ops.text.words import word_set
+from memory_ops.traces import effects
+from memory_ops.traces.endpoints import (
+    METHODS,
+    curl_saves_a_file,
+    endpoint_of_call,
+    endpoint_of_curl,
+)
 from memory_ops.traces.shell import SimpleCommand, simple_commands
+from memory_ops.traces.subcommands import LOOKING, is_looking, subcommands_in
 
 _MAX_CHARS = 2_000
 _MAX_SHELL_CHARS = 50_000  # a here-document may stand before the command that matters
 _SHELL_FIELDS = ("command", "cmd", "commands", "script", "args", "argv")
+_OPERATION_FIELDS = ("action", "operation", "command")
+_OPERATION = re.compile(r"[^\W\d][\w.:-]{0,39}")
 _SQL = re.compile(
     r"\s*(?:select\b.{0,1000}\bfrom\b|select \w+\(|insert (?:or \w+ )?into|update \S+ set\b"
     r"|delete from|(?:create|alter|drop) (?:unique )?(?:table|index|view|trigger)|pragma \w"
@@ -32,10 +42,7 @@ _NO_SUBCOMMAND = _LOOKS | word_set(
     "awk bash chgrp chown cp curl export id kill ln mkdir mv node ping psql pytest python python3 "
     "rm rmdir scp sed sh source sqlite3 ssh su tee touch unzip useradd userdel wget"
 )
-_LOOKING_SUBCOMMANDS = word_set(
-    "blame describe diff freeze get grep info list log logs ls ps show status"
-)
-_KEYWORDS = _LOOKING_SUBCOMMANDS | word_set(
+_KEYWORDS = LOOKING | word_set(
     ". +x HEAD add apply build create delete deployment down drop install main master origin pod "
     "pods pop push remove restart run set start stop test up update upgrade user.email user.name"
 )
@@ -54,6 +61,9 @@ class Command:
 
     shell: tuple[SimpleCommand, ...] = ()
     """What was typed, if it is a line for a shell."""
+
+    is_operation: bool = False
+    """It only names what the tool is to do, and the call's other arguments are ordinary ones."""
 
     @property
     def is_shell(self) -> bool:
@@ -82,6 +92,19 @@ def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | No
                 return _shell(f"{tool} {whole}" if is_program else whole)
             is_mode = " " not in text and "path" in arguments
             return None if is_mode else _shell(whole)
+    return None
+
+
+def operation_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | None:
+    """Which of its many jobs a tool was given: an HTTP endpoint, or the value of `action`."""
+    if isinstance(arguments, str):
+        return None
+    if endpoint := endpoint_of_call(tool, arguments):
+        return Command(str(endpoint), str(endpoint), (), endpoint.only_looks, is_operation=True)
+    for name in map(arguments.get, _OPERATION_FIELDS):
+        if isinstance(name, str) and _OPERATION.fullmatch(name):
+            looks = effects.only_looks(name) or effects.only_asks(tool)
+            return Command(f"{tool} {name}", f"{tool} {name}", (), looks, is_operation=True)
     return None
 
 
@@ -133,7 +156,8 @@ def _shell(text: str) -> Command | None:
 
 
 def is_look_up(command: SimpleCommand) -> bool:
-    return _simple(command.words).only_looks
+    """Whether its failing says little. A request's does, even if it only reads."""
+    return command.program != "curl" and _simple(command.words).only_looks
 
 
 def operands_of(command: SimpleCommand) -> tuple[str, ...]:
@@ -145,7 +169,9 @@ def _simple(words: tuple[str, ...]) -> Command:
     key: list[str] = []
     operands: list[str] = []
     only_looks = False
-    for word in words:
+    typed, subcommands = SimpleCommand(words), list[int]()
+    endpoint = endpoint_of_curl(typed.argv) if typed.program == "curl" else None
+    for at, word in enumerate(words):
         bare = word.strip("'\"")
         if re.match(r"(?:--?[A-Za-z][\w.-]*|[A-Z_]+)=", word):
             name, _, value = word.partition("=")
@@ -157,24 +183,30 @@ def _simple(words: tuple[str, ...]) -> Command:
             key.append(bare.rpartition("/")[2] or "<path>")
             shown.append(key[0])
             only_looks = key[0] in _LOOKS
+            subcommands = [at + each for each in _subcommands((key[0], *words[at + 1 :]))]
+        elif endpoint and bare == endpoint.url:
+            shown.append(f"<url>{endpoint.path}".rstrip("/"))
+            operands.append(bare)
         elif " " in bare and _SQL.match(bare):
             sql = _sql(bare)
             shown.append(f'"{sql.text}"')
             key.append(sql.key)
             operands += sql.operands
             only_looks = sql.only_looks
-        elif len(key) == 1 and _is_subcommand(word, key[0], shown[-1]):
+        elif at in subcommands:
             key.append(word)
             shown.append(word)
-            only_looks = word in _LOOKING_SUBCOMMANDS
-        elif word in _KEYWORDS:
+            only_looks = is_looking(key)
+        elif word in _KEYWORDS or (endpoint and word in METHODS):
             shown.append(word)
         else:
             operands.append(bare)
             if shown[-1] != (placeholder := _placeholder(bare)):
                 shown.append(placeholder)
-    typed = SimpleCommand(words)
-    if typed.program == "sed":
+    if endpoint:
+        key = ["curl", str(endpoint)]
+        only_looks = endpoint.only_looks and not curl_saves_a_file(typed.argv)
+    elif typed.program == "sed":
         only_looks = not any(re.match(r"-[a-zA-Z]{0,2}i|--in-place", word) for word in words)
     elif "xargs" in words[:1]:
         only_looks = typed.program in _LOOKS
@@ -184,11 +216,14 @@ def _simple(words: tuple[str, ...]) -> Command:
     return Command(" ".join(shown), " ".join(key or shown), tuple(operands), only_looks)
 
 
-def _is_subcommand(word: str, program: str, previous: str) -> bool:
-    if program.startswith("python"):
-        return previous == "-m"
-    follows = previous == program or (program == "git" and not previous.startswith("-"))
-    return follows and program not in _NO_SUBCOMMAND and bool(re.fullmatch(r"[a-z][a-z-]+", word))
+def _subcommands(words: tuple[str, ...]) -> list[int]:
+    if words[0].startswith("python"):
+        return [at for at, word in enumerate(words[1:], 1) if _is_module(words[at - 1], word)][:1]
+    return [] if words[0] in _NO_SUBCOMMAND else subcommands_in(words)
+
+
+def _is_module(previous: str, word: str) -> bool:
+    return previous == "-m" and bool(re.fullmatch(r"[a-z][a-z-]+", word))
 
 
 def _placeholder(operand: str) -> str:

@@ -11,7 +11,10 @@ from memory_ops.traces.shell import SimpleCommand, unquoted
 from memory_ops.traces.steps import Arguments
 
 _EDITING = word_set("create edit editor insert patch replace write")
-_PATHS = word_set("file file_path filePath filename notebook_path path target_file")
+_PATHS = word_set(
+    "absolute_path file file_name file_path fileName filename filePath filepath notebook_path path "
+    "relative_path target_file"
+)
 _WHOLE_TEXTS = word_set("content contents file_text")
 _NEW_TEXTS = _WHOLE_TEXTS | word_set("code_edit newString new_source new_str new_string text")
 _PATCHED = re.compile(r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)$")
@@ -21,7 +24,7 @@ _SUBSTITUTION = re.compile(r"s([/|#@])(?:\\.|(?!\1).)*+\1((?:\\.|(?!\1).)*+)\1")
 @dataclass(frozen=True)
 class Edit:
     path: str
-    """Empty if the call doesn't say."""
+    """Empty for a patch that a shell applies."""
     text: str = ""
     is_whole: bool = False
     """The text is all that the file now holds."""
@@ -43,7 +46,9 @@ def edits_in(tool: str, arguments: Arguments) -> list[Edit]:
         return []
     path = next((text for field, text in texts if field in _PATHS), "")
     new = {field: text for field, text in texts if field in _NEW_TEXTS}
-    return [Edit(path, "\n".join(new.values()), not _WHOLE_TEXTS.isdisjoint(new))] if new else []
+    if not (path and new):  # a comment or a page has text too
+        return []
+    return [Edit(path, "\n".join(new.values()), not _WHOLE_TEXTS.isdisjoint(new))]
 
 
 def edits_by(command: SimpleCommand) -> list[Edit]:

@@ -42,7 +42,8 @@ _FRAME = re.compile(
     r"|\[(?:The command|Command|Current working directory|Python interpreter)\b.{1,300}\]"
 )
 _ASKS = re.compile(
-    r"(?:[efz]?grep|rg(?! --files )|ag|ack|pgrep|diff|cmp|which|test|\[|command -v|git (?:grep|diff)) "
+    r"(?:[efz]?grep|rg(?! --files )|ag|ack|pgrep|diff|cmp|which|test|\["
+    r"|command -v|git (?:grep|diff)) "
 )
 _EXCEPTION = re.compile(r"[\w.]{0,80}(?:Error|Exception|Interrupt|Timeout)(?::|$)")
 _VERDICT = re.compile(

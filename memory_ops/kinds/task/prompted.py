@@ -84,7 +84,7 @@ class _Heard:
         self.prose = _joined(self.prose, *prose)
         self.orders = _joined(self.orders, orders)
         self.ordered |= topics(orders)
-        if prose and _READS_OUTSIDE.intersection(name_parts(action.key)):
+        if prose and _READS_OUTSIDE.intersection(name_parts(f"{action.step.tool} {action.key}")):
             self.outside |= _topics(action)
 
 

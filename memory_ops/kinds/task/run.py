@@ -18,7 +18,7 @@ from memory_ops.models.quotes import BLANK, origin_of
 from memory_ops.text.recalled import without_recalled
 from memory_ops.text.shapes import ARGUMENT_NAME
 from memory_ops.text.words import language_of, name_parts, shorten, topics, word_set
-from memory_ops.traces.commands import Command, command_in
+from memory_ops.traces.commands import Command, command_in, operation_in
 from memory_ops.traces.effects import only_looks, only_thinks
 from memory_ops.traces.identifiers import Identifiers
 from memory_ops.traces.steps import Step, message_id, steps_of
@@ -48,6 +48,11 @@ class Action:
 
     only_looks: bool
     """Judged by its name, so a guess: it orders and trims lessons, and promises nothing."""
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it has ordinary arguments, and no line of shell, SQL or code."""
+        return self.command is None or self.command.is_operation
 
     @property
     def hands_over(self) -> bool:
@@ -145,7 +150,9 @@ class ParsedAttempt:
         arguments = action.step.arguments
         text = action.step.tool
         if action.command:
-            text = self.known.generalise(action.command.text)
+            # Piece by piece, or an endpoint would be taken for a file's path.
+            pieces = re.split("(/)", action.command.text)
+            text = "".join(map(self.known.generalise, pieces))
         elif with_arguments and isinstance(arguments, dict):
             names = [self._argument(*item) for item in list(arguments.items())[:12]]
             text += f"({', '.join(names)})"
@@ -177,8 +184,7 @@ def _topics_of(actions: Iterable[Action]) -> set[str]:
 
 
 def _action(step: Step) -> Action:
-    if command := command_in(step.tool, step.arguments):
+    tool, arguments = step.tool, step.arguments
+    if command := command_in(tool, arguments) or operation_in(tool, arguments):
         return Action(step, command, command.key, command.only_looks)
-    mode = step.arguments.get("command") if isinstance(step.arguments, dict) else None
-    key = f"{step.tool} {mode[:40]}" if isinstance(mode, str) else step.tool
-    return Action(step, None, key, only_looks(key))
+    return Action(step, None, tool, only_looks(tool))

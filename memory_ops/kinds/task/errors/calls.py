@@ -21,6 +21,7 @@ from memory_ops.kinds.task.errors.values import (
 )
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.words import name_parts, topics
+from memory_ops.traces.effects import signs_in
 
 MOST_STEPS = 3
 PASSES_BY_ITSELF = re.compile(
@@ -28,6 +29,10 @@ PASSES_BY_ITSELF = re.compile(
     r"|\b(?:429|50[0234])\b|connection reset|ECONNRESET|超时|稍后|繁忙"
 )
 
+_BLAMES_THE_OPERATION = re.compile(
+    r"(?i)(?:unknown|invalid|unsupported|unrecognized) (?:action|operation|command|method)"
+    r"|method not allowed"
+)
 _ABSENT = re.compile(
     r"(?i)not found|no such|not exist|unknown|invalid|not provided|不存在|未找到|找不到|无效"
 )
@@ -36,6 +41,8 @@ _ABSENT = re.compile(
 def fixes_of_call(run: ParsedAttempt, index: int) -> tuple[Retry, list[Fix]] | None:
     failed, later = run.actions[index], following(run, index)
     again = [action for action in later if action.key == failed.key]
+    if failed.command and not again and _BLAMES_THE_OPERATION.search(failed.step.error or ""):
+        again = [action for action in later if action.step.tool == failed.step.tool][:1]
     # Several calls may have failed before any was mended, each on its own file or record.
     targets = targets_of(failed.step.arguments)
     same = [action for action in again if targets_of(action.step.arguments) == targets]
@@ -51,7 +58,7 @@ def fixes_of_call(run: ParsedAttempt, index: int) -> tuple[Retry, list[Fix]] | N
 
 def steps_that_count(between: Sequence[Action], error: str) -> list[Action]:
     """Of many that changed something, only those that the error speaks of can be told to matter."""
-    acting = list({action.key: action for action in between if not action.only_looks}.values())
+    acting = list({a.key: a for a in between if not a.only_looks or signs_in(a.key)}.values())
     if len(acting) > MOST_STEPS or PASSES_BY_ITSELF.search(error):
         return [action for action in acting if _is_named(action, error)][-MOST_STEPS:]
     return acting
@@ -107,7 +114,7 @@ def _is_named(action: Action, error: str, by_verb: bool = False) -> bool:
 def _other_tool(run: ParsedAttempt, index: int) -> tuple[Retry, list[Fix]] | None:
     """Another tool, given the same input to do the same kind of job."""
     failed = run.actions[index]
-    others = [a for a in following(run, index) if a.step.worked and not a.command][:2]
+    others = [a for a in following(run, index) if a.step.worked and a.is_call][:2]
     for other in others:
         retry, tool = Retry(run, failed, [], other, other), other.step.tool
         if is_unknown_tool(failed.step):

@@ -17,6 +17,7 @@ from memory_ops.kinds.task.errors.values import likeness
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.words import topics
 from memory_ops.traces.edits import edits_by
+from memory_ops.traces.effects import signs_in
 from memory_ops.traces.runners import installs, launched, tests_ran
 
 _FAILED_TEST = re.compile(
@@ -152,7 +153,7 @@ def _fix(retry: Retry, old: Typed, new: Typed, steps: Sequence[Typed]) -> Fix | 
             forms = [form.replace(name, "<name>") for form in forms]
     moves = [Move(how="first", what=form) for form in forms]
     # Another tool may have made the change, such as one that starts a service.
-    others = [a for a in retry.between if not (a.command or a.only_looks)]
+    others = [a for a in retry.between if a.is_call and (not a.only_looks or signs_in(a.key))]
     others = [a for a in others if topics(retry.error) & topics(a.key.replace("_", " "))]
     moves += [Move(how="first", what=name_of(retry.run, action)) for action in others[:1]]
     if new.form != old.form and not _is_only_a_slip(retry, old, new, bool(moves)):

@@ -24,7 +24,7 @@ def error_drafts(run: ParsedAttempt, failed: bool) -> list[Draft]:
         for met in errors_of(run)
         if met.fixes or met.in_vain or _finds_a_fix_gone(met)
     ]
-    tools = [action for action in run.actions if not action.command]
+    tools = [action for action in run.actions if action.is_call]
     if gone := _gone(tools):
         positions = [at for action in gone.values() for at in action.step.positions]
         drafts.append(_as_draft(run, _observation(run, tools), None, positions))
@@ -34,7 +34,7 @@ def error_drafts(run: ParsedAttempt, failed: bool) -> list[Draft]:
 def _finds_a_fix_gone(met: MetError) -> bool:
     """A name that is simply unknown is most often the agent's invention."""
     gone = [action for action in _gone(met.followed_by).values() if action is not met.failed]
-    return any(is_removed(action.step) or action.command for action in gone[:1])
+    return any(is_removed(action.step) or not action.is_call for action in gone[:1])
 
 
 def _gone(actions: Sequence[Action]) -> dict[str, Action]:

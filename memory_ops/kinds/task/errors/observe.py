@@ -89,7 +89,7 @@ class _Reader:
 
     def _fixes(self, index: int) -> tuple[Retry, list[Fix]] | None:
         command = self._run.actions[index].command
-        if command is None:
+        if command is None or command.is_operation:
             return fixes_of_call(self._run, index)
         if command.is_shell:
             return fixes_of_command(self._run, index, self._scripts)
@@ -157,7 +157,7 @@ def _rests_on(retry: Retry, fixes: list[Fix]) -> list[Action]:
     def is_needed(action: Action) -> bool:
         if action.command and action.command.is_shell:
             return not needs.isdisjoint(each.program for each in action.command.shell)
-        return action.step.tool in needs or bool(action.command and not action.only_looks)
+        return action.step.tool in needs or not (action.is_call or action.only_looks)
 
     between = [a for a in retry.between if is_needed(a) or (is_edit and not a.only_looks)]
     return [*between, retry.last] if fixes else []

@@ -11,7 +11,7 @@ from memory_ops.memories.ranking import Ranked, ranked
 from memory_ops.memories.search import Candidate, Found, Query
 from memory_ops.text.redaction import redact
 from memory_ops.text.words import name_parts, topics
-from memory_ops.traces.commands import command_in
+from memory_ops.traces.commands import command_in, operation_in
 from memory_ops.traces.steps import UNNAMED, Step, stuck_at
 
 _READ_CHARS = 20_000
@@ -64,10 +64,11 @@ def _met_by(step: Step, candidates: list[Candidate]) -> list[Candidate]:
         metadata = candidate.memory.metadata
         if step.tool == UNNAMED:
             return True
-        if command is None:
-            return f"`{step.tool}`" in action
         tools = metadata.get("tools")
         is_its_tool = isinstance(tools, list) and step.tool in tools
+        if command is None:
+            is_general = is_its_tool and operation_in(step.tool, step.arguments)
+            return f"`{step.tool}`" in action or bool(is_general)
         if not (is_its_tool or (is_shell and metadata.get("shell"))):
             return False
         is_same_kind = not set(re.findall(r"\w+", action)).isdisjoint(

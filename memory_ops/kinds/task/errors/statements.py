@@ -26,7 +26,7 @@ def fixes_of_statement(run: ParsedAttempt, index: int) -> tuple[Retry, list[Fix]
     elif old.operands != new.operands:  # as likely another job
         return None
     is_harmless = new.only_looks and not steps
-    needs = tuple(step.step.tool for step in steps if not step.command)
+    needs = tuple(step.step.tool for step in steps if step.is_call)
     return (
         (retry, [Fix(moves=tuple(moves), needs=needs, is_harmless=is_harmless)]) if moves else None
     )

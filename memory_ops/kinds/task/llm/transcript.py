@@ -59,7 +59,7 @@ class Entry:
 
     @property
     def is_command(self) -> bool:
-        return bool(self.action and self.action.command)
+        return bool(self.action and not self.action.is_call)
 
     def shown(self, width: int, same_as: str | None = None) -> str:
         """`width` is the most tokens that each of its texts may take."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memory_ops.kinds.tool.rules.call import Call, tokens_of
 from memory_ops.kinds.tool.rules.records import figures_in, is_id
 from memory_ops.text.error_outline import is_passing, sort_of
-from memory_ops.traces.effects import only_looks, only_thinks
+from memory_ops.traces.effects import only_reads
 
 _ABSENT = (
     r"\W{0,2} (?:(?:is|was) )?(?:not found|not available|unavailable|not valid|invalid"
@@ -67,7 +67,7 @@ class Repeats:
         self._open = [failure for failure in self._open if not failure.is_up_to_the_user]
 
     def begin(self, call: Call) -> None:
-        if call.commands or not (only_looks(call.tool) or only_thinks(call.tool)):
+        if call.commands or not only_reads(call.tool):
             self._open = []
         # A look at the thing itself may be all that was missing, as before an edit.
         self._open = [failure for failure in self._open if not failure.call.ids & call.values]
