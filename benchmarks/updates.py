@@ -3,8 +3,8 @@
     python benchmarks/updates.py [--part chosen_on]
 
 Each update in updates.json is a statement, a later one that overturns it, and a question. They are
-sent, with no LLM, among over a hundred unrelated statements, and read with the default `top_k`.
-The profile is off, so only the search counts.
+dealt to four users, sent with no LLM among over a hundred unrelated statements each, and read with
+the default `top_k`. The profile is off, so only the search counts.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from pathlib import Path
 import remq
 
 WORKSPACE = "benchmark"
+USERS = 4
 LANGUAGES = {"en": "English", "zh": "Chinese"}
 START = datetime(2025, 1, 1, 12, tzinfo=UTC)
 
@@ -48,11 +49,13 @@ def outcome(
 
 def measure(memory: remq.Client, language: str, updates: list, unrelated: list[str]) -> Counter:
     counts = Counter()
-    for number, (earlier, later, question) in enumerate(updates):
-        user, messages = f"{language}-{number}", history(unrelated, earlier, later)
+    for number in range(USERS):
+        user, theirs = f"{language}-{number}", updates[number::USERS]
+        messages = history(unrelated, *(each[at] for at in (0, 1) for each in theirs))
         memory.add_conversation(WORKSPACE, user, messages, wait=True)
         time = {message["content"]: message["time"] for message in messages}
-        counts[outcome(memory, user, time[earlier], time[later], question)] += 1
+        for earlier, later, question in theirs:
+            counts[outcome(memory, user, time[earlier], time[later], question)] += 1
     return counts
 
 

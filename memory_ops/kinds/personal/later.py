@@ -3,6 +3,7 @@
 Without an LLM nothing is known to be outdated. The agent gets both, newest first, and judges.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -20,20 +21,23 @@ from memory_ops.memories.search import Candidate, Query
 from memory_ops.models.memories import Memory
 from memory_ops.models.vectors import Vector
 from memory_ops.text.personal.speech import own_sentences
-from memory_ops.text.personal.standing import TOPICS
+from memory_ops.text.personal.standing import ALLERGIES, TOPICS
 from memory_ops.text.personal.subjects import (
     RELATIVES,
     is_of_someone_else,
     names_a_relative,
     subjects_of,
     tells_of_a_change,
+    tells_of_an_end,
 )
+from memory_ops.text.terms import UNSPACED
 
 # In the unit of `closeness`.
 _ENOUGH = 8.5
 _ENOUGH_FOR_THE_BEST_HIT = 7.0
 _SAME_SUBJECT = 3.0
-_A_CHANGE = 2.5
+_AN_END = 2.75
+_A_CHANGE = 2.25
 _SAME_WORDS = 3.0
 _UNREADABLE = 3.0
 _SAME_WORDS_IF_UNREADABLE = 9.0
@@ -48,11 +52,13 @@ _NEARLY_AS_LIKELY = 2.5
 _ORDINARY = 10
 _PLAIN_WORDS = 6
 _FOR_A_FURTHER_WORD = 0.7
-_QUESTION_CHARS = 100
+_WORDS_COUNTED_TWICE = 2.0  # an unspaced script gives a term for each pair of characters
+_PENALTY_IF_ASKED = 0.25
 
 _NEWEST = "the newest on its subject"
 _OLDER = "may be outdated by a newer one above"
 
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _DATES = ("2021-01-10", "2023-07-22", "2026-11-03", "2024-04-15")
 _OF_ONESELF = ("I have one.", "I am that.", "Mine is this.", "I do it every day.", "What is my")
 _common_axes: WeakKeyDictionary[Embedder, Vector] = WeakKeyDictionary()
@@ -102,13 +108,18 @@ class _Remark:
 
     @cached_property
     def length_penalty(self) -> float:
-        return _FOR_A_FURTHER_WORD * max(0, QueryWords(self.text).size - _PLAIN_WORDS)
+        size = QueryWords(self.text).size
+        size /= _WORDS_COUNTED_TWICE if _UNSPACED.search(self.text) else 1
+        return _FOR_A_FURTHER_WORD * max(0, size - _PLAIN_WORDS)
 
 
 class LaterWords:
-    def __init__(self, query: Query, pool: Iterable[Candidate], when: When) -> None:
+    def __init__(
+        self, query: Query, pool: Iterable[Candidate], when: When, asked: frozenset[str]
+    ) -> None:
+        """`asked` are the subjects of a short question about the user."""
         self._query, self._when = query, when
-        self._asked = subjects_of(query.text) if len(query.text) <= _QUESTION_CHARS else frozenset()
+        self._asked = asked
         self._pool = {remark.key: remark for remark in map(_Remark, pool)}
         self._readable = [its for its in self._pool.values() if its.candidate.cosine is not None]
 
@@ -181,12 +192,15 @@ class LaterWords:
         else:
             score = max(close, _FAINT) + _SAME_WORDS * share
         # Anything said of an allergy is news, however it is put.
-        is_news = tells_of_a_change(other.text) or TOPICS["Allergies"] in shared
-        # With no sign of a change, two remarks on one subject mostly both hold.
-        if not is_news and share < _SAME_FRAME:
+        if tells_of_an_end(other.text) or TOPICS[ALLERGIES] in shared:
+            score += _AN_END
+        elif tells_of_a_change(other.text):
+            score += _A_CHANGE
+        elif share < _SAME_FRAME:  # two remarks on one subject mostly both hold
             score -= _NO_SIGN
-        score += _SAME_SUBJECT * bool(shared) + _A_CHANGE * is_news
-        return score - hit.length_penalty - other.length_penalty
+        penalty = hit.length_penalty + other.length_penalty
+        penalty *= _PENALTY_IF_ASKED if shared & self._asked else 1
+        return score + _SAME_SUBJECT * bool(shared) - penalty
 
     def _closenesses(self, hit: _Remark) -> dict[tuple[str, str], float]:
         vector = subject_vector(self._query, hit.candidate)

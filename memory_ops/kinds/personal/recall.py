@@ -40,6 +40,8 @@ _RIGHT_SUBJECT = 2.0
 _ON_ITS_SUBJECT = 2.0
 _AN_EVENT = 2.5
 _A_QUESTION = 2.0
+_A_MENTION_OF_ONESELF = 0.5
+_MOST_MENTIONS = 3
 _FACT = 4.0
 
 _LEAST_BM25_WEIGHT = 0.25
@@ -53,6 +55,7 @@ _EVIDENCE_MULTIPLIER = 4 / 3
 _EVIDENCE_MULTIPLIER_IF_NAMED = 3.0
 
 _SPARE_CANDIDATES = 20
+_FOR_SPEAKERS = 2  # times as many, since the index can't tell whose each is
 _MOST_CANDIDATES = 2_000
 _MOST_BY_TIME = 200
 _MOST_TIMES = 3
@@ -64,6 +67,7 @@ _AROUND = 12
 _QUESTION_CHARS = 100
 _NUMBER = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _DATE = re.compile(r"\(\d{4}\b[^()]{0,24}\)")
+_ONESELF = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur)\b|我")
 _ABOUT_ONESELF = re.compile(r"\b(?:i|my|we|our|user|home)\b|(?<![帮给替])我|用户|家", re.I)
 
 
@@ -76,7 +80,7 @@ def about_user(
     found, cutoff = _candidates(engine, query, scope, when, wanted, besides)
     query, speakers = _without_speakers(query, found)
     if speakers:
-        found, cutoff = _candidates(engine, query, scope, when, 2 * wanted, besides)
+        found, cutoff = _candidates(engine, query, scope, when, _FOR_SPEAKERS * wanted, besides)
 
     scored = list(
         _scored(query, _without_lookalike_dates(query, found, when), cutoff, when, speakers)
@@ -96,10 +100,11 @@ def about_user(
         return chain(facts_first, hits)
     pool = [*_around(engine, query, scope, leading, len(found.candidates) >= wanted)]
     pool += found.candidates
-    return LaterWords(query, pool, when).lead(chain(facts_first, hits), top_k)
+    return LaterWords(query, pool, when, subjects).lead(chain(facts_first, hits), top_k)
 
 
 def _subjects_asked(text: str) -> frozenset[str]:
+    """None unless it is a short question about the user."""
     is_personal = len(text) <= _QUESTION_CHARS and _ABOUT_ONESELF.search(text)
     return subjects_of(text) if is_personal else frozenset()
 
@@ -235,15 +240,15 @@ def _scored(
         else:  # it isn't in the index, so it has no BM25
             share = words.overlap(searched_text(candidate)).share
             share *= max(1, _LEAST_BM25_WEIGHT / (max(share, best_share) or 1))
-        score = (_BEST_BM25 + focus * (_BEST_BM25_FOR_A_QUESTION - _BEST_BM25)) * share
+        score = (_BEST_BM25_FOR_A_QUESTION if focus == 1 else _BEST_BM25) * share
         score = score * _WITHOUT_VECTOR if close is None else score + close
         score += focus * _RIGHT_TIME * when.points_to(memory)
         if not is_statement(memory):
             score += _FACT
         is_speakers = str(memory.metadata.get("speaker")) in speakers
         score += focus * _RIGHT_SPEAKER * is_speakers
-        if is_statement(memory):
-            score += focus * _substance(memory)
+        if is_statement(memory) and focus == 1:
+            score += _substance(memory)
         is_dated = focus == 1 and any(dates_from(memory, span) for span in when.past)
         multiplier = (
             _EVIDENCE_MULTIPLIER_IF_NAMED if is_dated or is_speakers else _EVIDENCE_MULTIPLIER
@@ -252,10 +257,10 @@ def _scored(
 
 
 def _substance(statement: Memory) -> float:
-    """What tells of a dated event answers more questions than what ends by asking one."""
-    return _AN_EVENT * ("event_from" in statement.metadata) - _A_QUESTION * bool(
-        statement.content.endswith(("?", "？"))
-    )
+    """What tells of oneself or of a dated event answers more than what ends with a question."""
+    of_oneself = min(_MOST_MENTIONS, len(_ONESELF.findall(statement.content)))
+    is_dated, asks = "event_from" in statement.metadata, statement.content.endswith(("?", "？"))
+    return _A_MENTION_OF_ONESELF * of_oneself + _AN_EVENT * is_dated - _A_QUESTION * asks
 
 
 def _without_old_news(engine: Engine, items: Sequence[Ranked], when: When) -> list[Ranked]:

@@ -25,17 +25,19 @@ _RETRACTS = (
     r"|不再|不用|再也不|戒[了掉]|停[了掉药]|放弃|痊愈|康复|治好|[经全]好了|取消|不\w{1,6}了"
 )
 RETRACTS = re.compile(_RETRACTS, re.I)
+_REPLACES = (
+    rf"{_RETRACTS}|\b(?:now(?:adays)?|these days|from (?:now|here) on|used to|correction"
+    r"|switch\w*|chang(?:ed?|ing)|moved|swapped|traded|upgraded|migrated|transferred|shifted"
+    r"|converted|re(?:placed|located|assigned|named|scheduled|signed|tired|homed)|left|dropped"
+    r"|ditched|sold|cancell?ed|closed|ended|died|gone|rid of|went (?:off|downhill)|done with)\b"
+    r"|现在|如今|改|换|搬|转|迁|辞|卖|退|停了|推迟"
+)
+_PLAINLY_CHANGES = re.compile(_REPLACES, re.I)
 _CHANGES = re.compile(
-    rf"{_RETRACTS}|\b(?:now(?:adays)?|these days|lately|since|as of|from (?:now|here) on|again"
-    r"|finally|at last|actually|correction|update|new|used to"
-    r"|switch\w*|chang(?:ed?|ing)|mov(?:ed|ing)"
-    r"|swapped|traded|replaced|upgraded|migrated|relocated|transferred|shifted|converted|became"
-    r"|become|start(?:ed|ing)?|began|joined|t(?:ook|aken) up|left|resigned|retired|dropped|ditched"
-    r"|sold|bought|got|cancell?ed|closed|ended|finished|lost|passed|died|graduated|promoted"
-    r"|postponed|diagnosed|broke up|split up|divorced?|born|arrived|gone|back to|(?:up|down) to)\b"
-    r"|现在|如今|目前|已经|以后|今后|最近|终于|其实|原来|开始|刚|新|改"
-    r"|换|搬|转|迁|辞|卖|升|涨|调|推迟|查出|确诊"
-    r"|了(?![解不])",
+    rf"{_REPLACES}|\b(?:lately|since|as of|again|finally|at last|actually|update|new|moving|became"
+    r"|become|start(?:ed|ing)?|began|joined|t(?:ook|aken) up|bought|got|finished|lost|passed"
+    r"|graduated|promoted|postponed|diagnosed|broke up|split up|divorced?|born|arrived|back to"
+    r"|(?:up|down) to)\b|目前|已经|以后|今后|最近|终于|其实|原来|开始|刚|新|升|涨|调|查出|确诊|了(?![解不])",
     re.I,
 )
 _RELATIVE = re.compile(
@@ -61,6 +63,11 @@ def subjects_of(text: str) -> frozenset[str]:
 
 def tells_of_a_change(text: str) -> bool:
     return bool(_CHANGES.search(text[:_READ_CHARS]))
+
+
+def tells_of_an_end(text: str) -> bool:
+    """The surer kind of change: something has stopped, or given way to another."""
+    return bool(_PLAINLY_CHANGES.search(text[:_READ_CHARS]))
 
 
 def is_of_someone_else(sentence: str) -> bool:

@@ -181,3 +181,39 @@ colour: >
 replies: >
   answer reply brief concise detailed verbose short_answer bullet tone formal emoji
   回答 回复 简短 简洁 详细 语气
+eating_out: >
+  restaurant cafe diner bistro trattoria pizzeria takeaway takeout
+  餐厅 饭店 饭馆 馆子 火锅 外卖 食堂 那家店
+mealtimes: >
+  breakfast lunch dinner fasting cook
+  早饭 早餐 午饭 午餐 晚饭 晚餐 夜宵 做饭 下厨
+parking: >
+  parking park_in park_at parking_spot garage
+  车位 停车 车库
+volunteering: >
+  volunteer charity
+  义工 志愿 公益
+pastimes: >
+  hobby pastime spare_time free_time take_up taken_up took_up
+  爱好 兴趣 业余 迷上 钓鱼 画画 跳舞 下棋
+friends: >
+  friend friendship fell_out
+  闺蜜 好朋友 哥们 闹翻 绝交
+apps: >
+  app browser chrome firefox safari software
+  浏览器 软件 应用 输入法 飞书 钉钉
+delivery: >
+  deliver shipping ship_to pickup
+  收货 寄到 快递柜 配送
+paying: >
+  pay_by pay_with card paypal mastercard amex cash
+  付款 刷卡 现金 支付宝 银行卡 张卡
+units: >
+  metric imperial celsius fahrenheit miles kilometres kilometers dark_mode light_mode
+  摄氏 华氏 深色 浅色
+age: >
+  years_old age just_turned
+  岁 年龄 多大
+projects: >
+  project team client
+  项目 团队 客户 负责
