@@ -36,6 +36,9 @@ from memory_ops.text.terms import UNSPACED
 _ENOUGH = 8.5
 _ENOUGH_FOR_THE_BEST_HIT = 7.0
 _SAME_SUBJECT = 3.0
+_A_SUBJECT_NOT_ASKED = 2.0
+_A_WORD_IF_UNREADABLE = 5.0
+_NAMES_NO_SUBJECT = 1.25
 _AN_END = 2.75
 _A_CHANGE = 2.25
 _SAME_WORDS = 3.0
@@ -58,6 +61,11 @@ _PENALTY_IF_ASKED = 0.25
 _NEWEST = "the newest on its subject"
 _OLDER = "may be outdated by a newer one above"
 
+_ONE_WORD = 0.9
+# "I moved it all to Proton" can only be about something that was said before.
+_LEANS_ON_IT = re.compile(
+    r"\b(?:it|them|everything|that one|instead)\b(?!['’]| is| was)|那个|全[部面]"
+)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DATES = ("2021-01-10", "2023-07-22", "2026-11-03", "2024-04-15")
 _OF_ONESELF = ("I have one.", "I am that.", "Mine is this.", "I do it every day.", "What is my")
@@ -183,24 +191,28 @@ class LaterWords:
     ) -> float:
         if not other.text or not can_go_stale(other.candidate.memory):
             return 0
-        shared = (self._asked & hit.subjects or hit.subjects | self._asked) & other.subjects
+        shared = (hit.subjects | self._asked) & other.subjects
         if _is_of_another(hit.text, other.text) and not shared & RELATIVES:
             return 0
-        share = words.overlap(other.text).share
+        in_common, share, *_ = words.overlap(other.text)
         if close is None:
             score = _UNREADABLE + _SAME_WORDS_IF_UNREADABLE * share
+            score = max(score, _A_WORD_IF_UNREADABLE * (in_common >= _ONE_WORD))
         else:
             score = max(close, _FAINT) + _SAME_WORDS * share
         # Anything said of an allergy is news, however it is put.
         if tells_of_an_end(other.text) or TOPICS[ALLERGIES] in shared:
-            score += _AN_END
+            score += _AN_END + _NAMES_NO_SUBJECT * bool(_LEANS_ON_IT.search(other.text))
         elif tells_of_a_change(other.text):
             score += _A_CHANGE
         elif share < _SAME_FRAME:  # two remarks on one subject mostly both hold
             score -= _NO_SIGN
         penalty = hit.length_penalty + other.length_penalty
         penalty *= _PENALTY_IF_ASKED if shared & self._asked else 1
-        return score + _SAME_SUBJECT * bool(shared) - penalty
+        is_aside = self._asked & hit.subjects and not shared & self._asked
+        return (
+            score + (_A_SUBJECT_NOT_ASKED if is_aside else _SAME_SUBJECT) * bool(shared) - penalty
+        )
 
     def _closenesses(self, hit: _Remark) -> dict[tuple[str, str], float]:
         vector = subject_vector(self._query, hit.candidate)

@@ -16,6 +16,7 @@ from memory_ops.text.terms import stem
 RELATIVES = frozenset({"partner", "children", "parents", "siblings"})
 
 _READ_CHARS = 2_000
+_HAN = re.compile("[\u4e00-\u9fff]")
 _WORD = re.compile(r"[a-z]+")
 
 _RETRACTS = (
@@ -37,7 +38,8 @@ _CHANGES = re.compile(
     rf"{_REPLACES}|\b(?:lately|since|as of|again|finally|at last|actually|update|new|moving|became"
     r"|become|start(?:ed|ing)?|began|joined|t(?:ook|aken) up|bought|got|finished|lost|passed"
     r"|graduated|promoted|postponed|diagnosed|broke up|split up|divorced?|born|arrived|back to"
-    r"|(?:up|down) to)\b|目前|已经|以后|今后|最近|终于|其实|原来|开始|刚|新|升|涨|调|查出|确诊|了(?![解不])",
+    r"|(?:up|down) to)\b|目前|已经|以后|今后|最近|终于|其实|原来"
+    r"|开始|刚|新|升|涨|调|查出|确诊|了(?![解不])",
     re.I,
 )
 _RELATIVE = re.compile(
@@ -58,6 +60,8 @@ def subjects_of(text: str) -> frozenset[str]:
     found = [*stems, *(" ".join(stems[at : at + n]) for n in (2, 3) for at in range(len(stems)))]
     if not text.isascii():
         found += unspaced.findall(text)
+        # A word in Latin letters among Chinese mostly names a product.
+        found += ["产品名"] if stems and _HAN.search(text) else []
     return frozenset(subject for word in found for subject in by_word.get(word, ()))
 
 

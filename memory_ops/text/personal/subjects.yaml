@@ -120,7 +120,7 @@ driving: >
   volkswagen vw subaru volvo mazda nissan hyundai kia mercedes
   开车 汽车 轿车 新车 旧车 买车 换车 的车 辆 什么车 车卖 驾照 驾驶 丰田 本田 大众 比亚迪 特斯拉 宝马 奔驰 奥迪 蔚来 电车 油车
 commute: >
-  commute bus subway metro tram bike bicycle scooter ride cycle drive
+  commute get_to_work bus subway metro tram bike bicycle scooter ride cycle drive
   通勤 地铁 公交 骑 电动车 自行车 单车 打车 开车 班车 步行
 travel: >
   travel trip holiday vacation flight fly plane airline hotel
@@ -217,3 +217,5 @@ age: >
 projects: >
   project team client
   项目 团队 客户 负责
+products: >
+  产品名 牌子 品牌
