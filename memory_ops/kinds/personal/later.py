@@ -4,7 +4,7 @@ Without an LLM nothing is known to be outdated. The agent gets both, newest firs
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -35,12 +35,15 @@ from memory_ops.text.terms import UNSPACED
 # In the unit of `closeness`.
 _ENOUGH = 8.5
 _ENOUGH_FOR_THE_BEST_HIT = 7.0
+_ENOUGH_TO_MENTION = 5.0
+_ENOUGH_TO_MENTION_IF_UNREADABLE = 6.0
 _SAME_SUBJECT = 3.0
 _A_SUBJECT_NOT_ASKED = 2.0
 _A_WORD_IF_UNREADABLE = 5.0
-_NAMES_NO_SUBJECT = 1.25
+_NAMES_NO_SUBJECT = 0.75
 _AN_END = 2.75
 _A_CHANGE = 2.25
+_AN_EVENT = 1.25
 _SAME_WORDS = 3.0
 _UNREADABLE = 3.0
 _SAME_WORDS_IF_UNREADABLE = 9.0
@@ -58,9 +61,13 @@ _FOR_A_FURTHER_WORD = 0.7
 _WORDS_COUNTED_TWICE = 2.0  # an unspaced script gives a term for each pair of characters
 _PENALTY_IF_ASKED = 0.25
 
+_PERHAPS = "said later, and may concern the above"
 _NEWEST = "the newest on its subject"
 _OLDER = "may be outdated by a newer one above"
 
+_HAPPENED = re.compile(
+    r"\b(?:I|[Ww]e|[Ss]?[Hh]e|[Tt]hey)(?:['’]ve\b| ha(?:ve|s) \w+(?:ed|en)\b| \w+ed\b)|啦"
+)
 _ONE_WORD = 0.9
 # "I moved it all to Proton" can only be about something that was said before.
 _LEANS_ON_IT = re.compile(
@@ -123,11 +130,11 @@ class _Remark:
 
 class LaterWords:
     def __init__(
-        self, query: Query, pool: Iterable[Candidate], when: When, asked: frozenset[str]
+        self, query: Query, pool: Iterable[Candidate], when: When, asked: frozenset[str] | None
     ) -> None:
-        """`asked` are the subjects of a short question about the user."""
+        """`asked` are the subjects of a short question about the user, if the query is one."""
         self._query, self._when = query, when
-        self._asked = asked
+        self._is_personal, self._asked = asked is not None, asked or frozenset()
         self._pool = {remark.key: remark for remark in map(_Remark, pool)}
         self._readable = [its for its in self._pool.values() if its.candidate.cosine is not None]
 
@@ -140,11 +147,25 @@ class LaterWords:
             for item in self._behind_later(hit, given, is_best=place == 0)
         )
         first = list(islice(order, top_k))
+        if self._is_personal and top_k > 1 and first:
+            # It takes a free place, or else the last, unless a surer one is there already.
+            if len(first) < top_k or not any(item.after for item in first):
+                first[top_k - 1 : top_k - 1] = self._perhaps_after(first, given)
         newer = {id_ for item in first for id_ in item.after}
         for item in first:
             is_newest = item.candidate.fields.id in newer and not item.after
             yield replace(item, note=_NEWEST) if is_newest else item
         yield from order
+
+    def _perhaps_after(self, first: list[Ranked], given: set[tuple[str, str]]) -> list[Ranked]:
+        """Too faint a lead to put first, but a missed change costs more than a spare line."""
+        best = next((item for item in first if item.after), first[0])
+        remark = self._pool[best.candidate.fields.workspace, best.candidate.fields.id]
+        is_readable = best.candidate.cosine is not None
+        enough = _ENOUGH_TO_MENTION if is_readable else _ENOUGH_TO_MENTION_IF_UNREADABLE
+        later = self._after(remark, enough, but=given)[-1:]
+        given.update(each.key for each in later)
+        return [Ranked(each.candidate, None, 0, best.query, note=_PERHAPS) for each in later]
 
     def _behind_later(
         self, hit: Ranked, given: set[tuple[str, str]], *, is_best: bool = False
@@ -162,7 +183,9 @@ class LaterWords:
         given.add(remark.key)
         yield hit
 
-    def _after(self, hit: _Remark, enough: float) -> list[_Remark]:
+    def _after(
+        self, hit: _Remark, enough: float, but: Collection[tuple[str, str]] = ()
+    ) -> list[_Remark]:
         """The likeliest, and the newest that is nearly as likely. Newest first."""
         if not can_go_stale(hit.candidate.memory) or not hit.text:
             return []
@@ -171,7 +194,8 @@ class LaterWords:
             (score, other)
             for other in self._pool.values()
             if (close := closes.get(other.key)) is None or close >= _LEAST_CLOSENESS
-            if self._follows(hit, other)
+            if other.key not in but
+            and self._follows(hit, other)
             and (score := self._likelihood(hit, words, other, close)) >= enough
         ]
         if not scored:
@@ -205,6 +229,8 @@ class LaterWords:
             score += _AN_END + _NAMES_NO_SUBJECT * bool(_LEANS_ON_IT.search(other.text))
         elif tells_of_a_change(other.text):
             score += _A_CHANGE
+        elif _HAPPENED.search(other.text):
+            score += _AN_EVENT
         elif share < _SAME_FRAME:  # two remarks on one subject mostly both hold
             score -= _NO_SIGN
         penalty = hit.length_penalty + other.length_penalty

@@ -62,6 +62,7 @@ _MOST_TIMES = 3
 _MOST_HITS = 3
 _MOST_SUBJECTS = 5
 _LATEST_ON_A_SUBJECT = 8
+_LATEST_CHANGES = 20
 _AROUND = 12
 
 _QUESTION_CHARS = 100
@@ -75,7 +76,8 @@ def about_user(
     engine: Engine, query: Query, scope: Scope, when: When, top_k: int, floor: float
 ) -> Iterator[Ranked]:
     """What clears the floor, best first, except that facts and later statements lead."""
-    wanted, subjects = 2 * top_k + _SPARE_CANDIDATES, _subjects_asked(query.text)
+    wanted, asked = 2 * top_k + _SPARE_CANDIDATES, _subjects_asked(query.text)
+    subjects = asked or frozenset()
     besides = _by_time(engine, scope, when) | _by_subject(engine, scope, subjects)
     found, cutoff = _candidates(engine, query, scope, when, wanted, besides)
     query, speakers = _without_speakers(query, found)
@@ -100,13 +102,13 @@ def about_user(
         return chain(facts_first, hits)
     pool = [*_around(engine, query, scope, leading, len(found.candidates) >= wanted)]
     pool += found.candidates
-    return LaterWords(query, pool, when, subjects).lead(chain(facts_first, hits), top_k)
+    return LaterWords(query, pool, when, asked).lead(chain(facts_first, hits), top_k)
 
 
-def _subjects_asked(text: str) -> frozenset[str]:
+def _subjects_asked(text: str) -> frozenset[str] | None:
     """None unless it is a short question about the user."""
     is_personal = len(text) <= _QUESTION_CHARS and _ABOUT_ONESELF.search(text)
-    return subjects_of(text) if is_personal else frozenset()
+    return subjects_of(text) if is_personal else None
 
 
 def _is_on(subjects: frozenset[str], item: Ranked) -> bool:
@@ -151,6 +153,8 @@ def _without_lookalike_dates(query: Query, found: Found, when: When) -> Found:
 
 def _by_subject(engine: Engine, scope: Scope, subjects: Iterable[str]) -> set[MemoryKey]:
     most = dict.fromkeys(sorted(subjects)[:_MOST_SUBJECTS], _LATEST_ON_A_SUBJECT)
+    if CHANGE in most:
+        most[CHANGE] = _LATEST_CHANGES
     if not most or scope.user is None:
         return set()
     with engine.ledger.read() as db:

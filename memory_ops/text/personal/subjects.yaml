@@ -11,7 +11,7 @@ work: >
   laid_off layoff redundant retire promote promotion freelance startup intern internship role
   profession occupation colleague coworker start_at contractor for_a_living engineer developer
   teacher teach nurse accountant lawyer analyst designer chef scientist consultant retrain
-  工作 上班 公司 单位 辞职 离职 入职 跳槽 转行 失业 待业 裁员 被裁 退休 升职 晋升 提拔 创业 职业 职位 岗位 报到 实习
+  工作 转正 上班 公司 单位 辞职 离职 入职 跳槽 转行 失业 待业 裁员 被裁 退休 升职 晋升 提拔 创业 职业 职位 岗位 报到 实习
   同事 老师 教师 工程师 程序员 会计 律师 护士 设计师 经理 主管 总监 销售 公务员 任职 就职 调到 开店 办公 东家
 boss: >
   boss manager supervisor report_to reorg mentor advisor
@@ -25,7 +25,7 @@ pay: >
 money: >
   budget spend afford savings invest fund stock portfolio crypto deposit debt loan owe mortgage
   payment paid_off bank credit account insurance
-  预算 存款 理财 投资 基金 股票 炒股 清仓 欠 贷 还清 债 银行 建行 工行 农行 招行 中行 信用卡 账户 保险 支付
+  预算 钱 存款 理财 投资 基金 股票 炒股 清仓 欠 贷 还清 债 银行 建行 工行 农行 招行 中行 信用卡 账户 保险 支付
 school: >
   school student study university college degree graduate thesis phd master semester exam enrol
   enroll dropped_out kindergarten nursery primary secondary major
@@ -71,7 +71,7 @@ smoking: >
 health: >
   health healthy ill illness sick disease diagnose doctor hospital surgery symptom diabetes asthma
   cancer migraine blood_pressure cholesterol injury injure recover therapy pain
-  健康 身体 病 症 癌 炎 医生 大夫 医院 体检 查出 确诊 手术 血压 血糖 血脂 受伤 康复 痊愈 疼 哮喘
+  健康 住院 出院 身体 病 症 癌 炎 医生 大夫 医院 体检 查出 确诊 手术 血压 血糖 血脂 受伤 康复 痊愈 疼 哮喘
 medicine: >
   medication medicine pill tablet dose dosage mg prescribe prescription insulin inhaler put_me_on
   药 剂量 毫克 胰岛素 处方 服用
@@ -95,7 +95,7 @@ clothes: >
   尺码 码 鞋 衣服 穿
 sleep: >
   sleep wake get_up bed bedtime insomnia night_owl early_bird
-  睡 起床 早起 熬夜 失眠 作息
+  睡 上床 起床 早起 熬夜 失眠 作息
 exercise: >
   exercise gym workout run jog marathon swim cycle yoga pilates climb hike lift tennis golf
   badminton boxing fitness sport
@@ -124,7 +124,7 @@ commute: >
   通勤 地铁 公交 骑 电动车 自行车 单车 打车 开车 班车 步行
 travel: >
   travel trip holiday vacation flight fly plane airline hotel
-  旅游 旅行 度假 出差 行程 飞机 航班 机票 高铁 酒店 改去
+  旅游 飞 改签 旅行 度假 出差 行程 飞机 航班 机票 高铁 酒店 改去
 seats: >
   seat aisle economy business_class
   座位 位子 靠窗 过道 经济舱 商务舱

@@ -92,6 +92,12 @@ def test_an_outdated_statement_stays_out_when_the_newer_one_does_not_fit(plain, 
     assert "Acme" not in ask(plain, who, "Where do I work?", max_tokens=75).text
 
 
+def test_a_change_with_no_word_or_subject_in_common_comes_too(plain, who):
+    say(plain, who, "My address is 12 Mill Lane, York.", "Send things to Leeds from now on.")
+    answer = ask(plain, who, "What is my address?", profile=False)
+    assert "Leeds" in answer.text and "York" in answer.text
+
+
 def test_a_relative_s_news_overturns_nothing_of_the_user_s(plain, who):
     say(plain, who, "I live in Ghent.", "My sister moved to Lisbon.")
     answer = ask(plain, who, "Where do I live?")
