@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 from memory_ops.kinds.personal.dates import day, is_statement, said_order
 from memory_ops.kinds.personal.fact import holds
 from memory_ops.kinds.personal.ledger import personal_claims, personal_subjects
+from memory_ops.kinds.personal.ledger.personal_subjects import Mention
 from memory_ops.ledger import search_rows
-from memory_ops.memories.overlap import QueryWords
+from memory_ops.memories.overlap import QueryWords, term_indices
 from memory_ops.models.ids import digest
 from memory_ops.models.memories import Memory
 from memory_ops.models.personal import ProfileLine
@@ -25,11 +26,13 @@ from memory_ops.text.personal.standing import (
     RETRACTION,
     TOPICS,
 )
+from memory_ops.text.terms import EVERYDAY, term_index
 
 _MOST_LINES = {ALLERGIES: 10, HEALTH: 6, ACCESS: 4, DIET: 3, HOME: 1, INSTRUCTIONS: 8}
 # Repeats, and a fact beside its statement, make one line.
 _MOST_READ = {topic: 3 * most + 3 for topic, most in _MOST_LINES.items()} | {RETRACTION: 30}
 _ONE_WORD = 0.6
+_EVERYDAY = frozenset(map(term_index, EVERYDAY))
 _HAS_NONE = re.compile(
     r"\b(?:no|any) (?:\w+ )?allergies|not allergic to any|没有?(?:任何)?过敏|都不过敏", re.I
 )
@@ -46,27 +49,51 @@ def essentials(
 ) -> tuple[list[ProfileLine], datetime | None]:
     """Newest first within each topic, and when the last of them changed."""
     mentions = personal_subjects.latest(db, workspace, user, _MOST_READ)
-    standing = [each for each in mentions if each.subject != RETRACTION]
-    asked = [QueryWords(each.words or "") for each in standing]
-    retractions = [
-        each
-        for each in mentions
-        if each.subject == RETRACTION and any(_bears_on(its, each.words or "") for its in asked)
-    ]
+    standing = _worth_reading([each for each in mentions if each.subject != RETRACTION])
+    remarks = [each for each in mentions if each.subject == RETRACTION]
+    taking_back = _taking_back(standing, remarks)
+    retractions = [each for each in remarks if each.memory_id in taking_back]
     ids = list({each.memory_id for each in (*standing, *retractions)})
     loaded = {row.fields.id: row.whole() for row in search_rows.load(db, workspace, ids)}
     outdated = _outdated_quotes(db, workspace, [i for i in loaded if is_statement(loaded[i])])
     said: dict[str, list[_Said]] = {topic: [] for topic in _MOST_READ}
-    for topic, id_, words in (*standing, *retractions):
+    for topic, id_, words, _ in (*standing, *retractions):
         if words and id_ in loaded and not any(holds(words, old) for old in outdated.get(id_, ())):
             said[topic].append(_Said(words, loaded[id_]))
 
-    shown = [(topic, each) for topic in TOPICS for each in _current(topic, said)]
+    shown = [(topic, each) for topic in TOPICS for each in _current(topic, said, taking_back)]
     times = (each.memory.updated_at for _, each in shown)
     return [_line(topic, each) for topic, each in shown], max(times, default=None)
 
 
-def _current(topic: str, said: dict[str, list[_Said]]) -> list[_Said]:
+def _worth_reading(mentions: Sequence[Mention]) -> list[Mention]:
+    """Most of a long history has been said again, or pushed out by newer lines."""
+    seen: dict[str, set[str]] = {topic: set() for topic in _MOST_LINES}
+    kept = []
+    for each in sorted(mentions, key=lambda each: (each.time, each.memory_id), reverse=True):
+        words, its = (each.words or "").casefold(), seen[each.subject]
+        if words not in its and len(its) < 2 * _MOST_LINES[each.subject] + 1:
+            its.add(words)
+            kept.append(each)
+    return kept
+
+
+def _taking_back(lines: Sequence[Mention], remarks: Sequence[Mention]) -> dict[str, set[str]]:
+    """For each remark that shares enough words with earlier lines, their memories."""
+    found: dict[str, set[str]] = {}
+    worded = [(each, term_indices(each.words or "") - _EVERYDAY) for each in remarks]
+    for line in lines if remarks else ():
+        its = term_indices(line.words or "")
+        for remark, words in worded:
+            may = remark.time >= line.time and not its.isdisjoint(words)
+            if may and _bears_on(QueryWords(line.words or ""), remark.words or ""):
+                found.setdefault(remark.memory_id, set()).add(line.memory_id)
+    return found
+
+
+def _current(
+    topic: str, said: dict[str, list[_Said]], concerns: dict[str, set[str]]
+) -> list[_Said]:
     kept = list(_distinct(said[topic]))
     if topic == HOME:
         by_speaker = {str(each.memory.metadata.get("speaker")): each for each in reversed(kept)}
@@ -80,7 +107,7 @@ def _current(topic: str, said: dict[str, list[_Said]]) -> list[_Said]:
         for later in said[RETRACTION]
         if any(
             said_order(later.memory) > said_order(each.memory)
-            and _bears_on(QueryWords(each.words), later.words)
+            and each.memory.id in concerns[later.memory.id]
             for each in kept
         )
     ]

@@ -56,6 +56,7 @@ _NEARLY_AS_LIKELY = 2.5
 
 # A long message has some subject and some change in it by chance, and resembles any other.
 _ORDINARY = 10
+_NEAR, _CLOSEST = 24, 6
 _PLAIN_WORDS = 6
 _FOR_A_FURTHER_WORD = 0.7
 _WORDS_COUNTED_TWICE = 2.0  # an unspaced script gives a term for each pair of characters
@@ -130,10 +131,15 @@ class _Remark:
 
 class LaterWords:
     def __init__(
-        self, query: Query, pool: Iterable[Candidate], when: When, asked: frozenset[str] | None
+        self,
+        query: Query,
+        pool: Iterable[Candidate],
+        when: When,
+        asked: frozenset[str] | None,
+        on_subject: Collection[tuple[str, str]],
     ) -> None:
         """`asked` are the subjects of a short question about the user, if the query is one."""
-        self._query, self._when = query, when
+        self._query, self._when, self._on_subject = query, when, on_subject
         self._is_personal, self._asked = asked is not None, asked or frozenset()
         self._pool = {remark.key: remark for remark in map(_Remark, pool)}
         self._readable = [its for its in self._pool.values() if its.candidate.cosine is not None]
@@ -147,10 +153,10 @@ class LaterWords:
             for item in self._behind_later(hit, given, is_best=place == 0)
         )
         first = list(islice(order, top_k))
-        if self._is_personal and top_k > 1 and first:
-            # It takes a free place, or else the last, unless a surer one is there already.
-            if len(first) < top_k or not any(item.after for item in first):
-                first[top_k - 1 : top_k - 1] = self._perhaps_after(first, given)
+        # It takes a free place, or else the last, unless a surer one is there already.
+        has_room = len(first) < top_k or not any(item.after for item in first)
+        if self._is_personal and top_k > 1 and first and has_room:
+            first[top_k - 1 : top_k - 1] = self._perhaps_after(first, given)
         newer = {id_ for item in first for id_ in item.after}
         for item in first:
             is_newest = item.candidate.fields.id in newer and not item.after
@@ -190,13 +196,22 @@ class LaterWords:
         if not can_go_stale(hit.candidate.memory) or not hit.text:
             return []
         closes, words = self._closenesses(hit), QueryWords(hit.text)
+        # Reading a remark is slow, so only the closest and those on its subjects are read.
+        others = [other for other in self._pool.values() if other.key not in but]
+        near = (other for other in others if closes.get(other.key, -1) >= _LEAST_CLOSENESS)
+        by_closeness = sorted(near, key=lambda other: -closes[other.key])[:_NEAR]
+        closest = islice((other for other in by_closeness if self._follows(hit, other)), _CLOSEST)
+        besides = (
+            other
+            for other in others
+            if other.key not in closes
+            or (other.key in self._on_subject and closes[other.key] >= _LEAST_CLOSENESS)
+            if self._follows(hit, other)
+        )
         scored = [
             (score, other)
-            for other in self._pool.values()
-            if (close := closes.get(other.key)) is None or close >= _LEAST_CLOSENESS
-            if other.key not in but
-            and self._follows(hit, other)
-            and (score := self._likelihood(hit, words, other, close)) >= enough
+            for other in dict.fromkeys([*closest, *besides])
+            if (score := self._likelihood(hit, words, other, closes.get(other.key))) >= enough
         ]
         if not scored:
             return []

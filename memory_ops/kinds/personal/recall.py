@@ -63,7 +63,7 @@ _MOST_HITS = 3
 _MOST_SUBJECTS = 5
 _LATEST_ON_A_SUBJECT = 8
 _LATEST_CHANGES = 20
-_AROUND = 12
+_AROUND = 16
 
 _QUESTION_CHARS = 100
 _NUMBER = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -100,9 +100,15 @@ def about_user(
     facts_first = sorted(leading, key=lambda item: is_statement(item.candidate.memory))
     if when.past or not leading:  # a question about the past wants what was said then
         return chain(facts_first, hits)
-    pool = [*_around(engine, query, scope, leading, len(found.candidates) >= wanted)]
-    pool += found.candidates
-    return LaterWords(query, pool, when, asked).lead(chain(facts_first, hits), top_k)
+    stale = [hit.candidate for hit in leading if can_go_stale(hit.candidate.memory)][:_MOST_HITS]
+    on_subject = _by_subject(engine, scope, _subjects_around(stale))
+    pool = found.candidates
+    # A search that filled its limit has left some out, and none is by meaning without a vector.
+    if stale and (len(pool) >= wanted or stale[0].cosine is None):
+        known = {MemoryKey(each.fields.workspace, each.fields.id) for each in pool}
+        pool = [*_around(engine, query, scope, stale[0], on_subject - known), *pool]
+    later = LaterWords(query, pool, when, asked, on_subject | besides)
+    return later.lead(chain(facts_first, hits), top_k)
 
 
 def _subjects_asked(text: str) -> frozenset[str] | None:
@@ -165,17 +171,18 @@ def _by_subject(engine: Engine, scope: Scope, subjects: Iterable[str]) -> set[Me
         }
 
 
+def _subjects_around(hits: Sequence[Candidate]) -> list[str]:
+    subjects = [name for each in hits for name in sorted(subjects_of(own_text(each.memory)))]
+    any_change = [CHANGE] if hits and hits[0].cosine is None else []
+    return [*dict.fromkeys([*any_change, *subjects])][:_MOST_SUBJECTS]
+
+
 def _around(
-    engine: Engine, query: Query, scope: Scope, hits: Sequence[Ranked], has_more: bool
+    engine: Engine, query: Query, scope: Scope, hit: Candidate, besides: set[MemoryKey]
 ) -> list[Candidate]:
-    """Search again from the hits, since what overturns one may be nothing like the query."""
-    stale = [hit.candidate for hit in hits if can_go_stale(hit.candidate.memory)][:_MOST_HITS]
-    if not stale or (stale[0].cosine is not None and not has_more):
-        return []
-    subjects = [name for each in stale for name in sorted(subjects_of(own_text(each.memory)))]
-    besides = _by_subject(engine, scope, [*dict.fromkeys([CHANGE, *subjects])][:_MOST_SUBJECTS])
-    vector = subject_vector(query, stale[0])
-    words = query_vector(own_text(stale[0].memory) if vector is None else "")
+    """Search again from a hit, since what overturns it may be nothing like the query."""
+    vector = subject_vector(query, hit)
+    words = query_vector(own_text(hit.memory) if vector is None else "")
     return find(engine, query, scope, _AROUND, words=words, near=vector, besides=besides).candidates
 
 

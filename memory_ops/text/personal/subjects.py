@@ -6,7 +6,7 @@ read Chinese at all. Both are about work, and the first has the shape of news.
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import yaml
@@ -14,6 +14,8 @@ import yaml
 from memory_ops.text.terms import stem
 
 RELATIVES = frozenset({"partner", "children", "parents", "siblings"})
+
+_stem = lru_cache(maxsize=50_000)(stem)
 
 _READ_CHARS = 2_000
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -56,8 +58,12 @@ _RELATIVE = re.compile(
 def subjects_of(text: str) -> frozenset[str]:
     by_word, unspaced = _lexicon()
     text = text[:_READ_CHARS].casefold()
-    stems = [stem(word) for word in _WORD.findall(text)]
-    found = [*stems, *(" ".join(stems[at : at + n]) for n in (2, 3) for at in range(len(stems)))]
+    stems = list(map(_stem, _WORD.findall(text)))
+    phrases = (
+        *zip(stems, stems[1:], strict=False),
+        *zip(stems, stems[1:], stems[2:], strict=False),
+    )
+    found = [*stems, *map(" ".join, phrases)]
     if not text.isascii():
         found += unspaced.findall(text)
         # A word in Latin letters among Chinese mostly names a product.

@@ -1,6 +1,7 @@
 """Finding a user's latest memories on a subject."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ class Mention(NamedTuple):
     subject: str
     memory_id: str
     words: str | None
+    time: datetime
 
 
 def latest(db: Connection, workspace: str, user: str, most: Mapping[str, int]) -> list[Mention]:
