@@ -123,10 +123,8 @@ class _Remark:
         return said_order(self.candidate.memory)
 
     @cached_property
-    def length_penalty(self) -> float:
-        size = QueryWords(self.text).size
-        size /= _WORDS_COUNTED_TWICE if _UNSPACED.search(self.text) else 1
-        return _FOR_A_FURTHER_WORD * max(0, size - _PLAIN_WORDS)
+    def size(self) -> float:
+        return QueryWords(self.text).size
 
 
 class LaterWords:
@@ -248,12 +246,18 @@ class LaterWords:
             score += _AN_EVENT
         elif share < _SAME_FRAME:  # two remarks on one subject mostly both hold
             score -= _NO_SIGN
-        penalty = hit.length_penalty + other.length_penalty
+        penalty = self._length_penalty(hit) + self._length_penalty(other)
         penalty *= _PENALTY_IF_ASKED if shared & self._asked else 1
         is_aside = self._asked & hit.subjects and not shared & self._asked
         return (
             score + (_A_SUBJECT_NOT_ASKED if is_aside else _SAME_SUBJECT) * bool(shared) - penalty
         )
+
+    def _length_penalty(self, remark: _Remark) -> float:
+        # A dialogue's many hits would each bring their like, so only a question gets the discount.
+        is_discounted = self._is_personal and _UNSPACED.search(remark.text)
+        size = remark.size / _WORDS_COUNTED_TWICE if is_discounted else remark.size
+        return _FOR_A_FURTHER_WORD * max(0, size - _PLAIN_WORDS)
 
     def _closenesses(self, hit: _Remark) -> dict[tuple[str, str], float]:
         vector = subject_vector(self._query, hit.candidate)

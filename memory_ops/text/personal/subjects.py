@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 
 import yaml
 
@@ -60,7 +61,7 @@ def subjects_of(text: str) -> frozenset[str]:
     text = text[:_READ_CHARS].casefold()
     stems = list(map(_stem, _WORD.findall(text)))
     phrases = (
-        *zip(stems, stems[1:], strict=False),
+        *pairwise(stems),
         *zip(stems, stems[1:], stems[2:], strict=False),
     )
     found = [*stems, *map(" ".join, phrases)]
