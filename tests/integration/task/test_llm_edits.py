@@ -190,3 +190,13 @@ def test_a_line_is_held_back_from_others_if_its_code_would_have_a_hole(rig, edit
 def test_the_ends_of_a_day_are_not_taken_for_a_runs_own_times(rig, edit):
     edit("add", "To find a day's orders, search from 00:00:00 to 23:59:59, not up to 14:30.")
     assert "from 00:00:00 to 23:59:59, not up to <time>." in served(rig)
+
+
+def test_a_line_with_many_holes_is_held_back_and_a_plain_placeholder_is_none(rig, edit):
+    holed = "If a teapot, a saucer, a ladle or a whisk is named in the order, check its status first."
+    edit("add", holed, user="ann", feedback="Teapot; saucer; ladle; whisk.")
+    run = runs.refund("W1001", user="cy", feedback="Reviewed.")
+    run["messages"][2]["content"] = "Found in test_module."
+    edit("add", "Give `refund_order` the reason `<test_module>` for a broken item.", run=run)
+
+    assert "is named in the order" not in served(rig) and "`<test_module>`" in served(rig)

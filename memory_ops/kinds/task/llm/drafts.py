@@ -57,7 +57,8 @@ def draft_of(
     if candidate.not_when:
         content += "\n" + phrases_in(run.language).not_when.format(situation=candidate.not_when)
     is_coding = any(action.command and action.command.is_shell for action in run.actions)
-    cue = CUE if kind == "environment" and is_coding else run.goal.cue
+    # Any two issues of one project share many words, so an issue is no cue for a lesson.
+    cue = run.goal.cue if not is_coding else CUE if kind == "environment" else ""
     doubt = _DOUBT_WITHOUT_A_SCORE if run.attempt.score is None else 0
     confidence = round(_CONFIDENCE.get(kind, _USUAL_CONFIDENCE) - doubt, 2)
     draft = replace(draft, content=content, confidence=confidence, cue=cue, same_as=same_as)

@@ -15,11 +15,11 @@ _USEFUL_TOKENS = 600
 _HEADER_TOKENS = 25
 _ATTEMPTS_SHARE = 0.7
 _MAX_SYSTEM_TOKENS = 3_000
-_MAX_PLAYBOOK_TOKENS = 2_000
+_MAX_PLAYBOOK_TOKENS = 1_500
 _LINE_TOKENS = 120
 # However large the window: the rest of a long run costs more than it tells.
 _FIRST_ATTEMPT_TOKENS = 4_000
-_FURTHER_ATTEMPT_TOKENS = 800
+_FURTHER_ATTEMPT_TOKENS = 600
 
 Target = tuple[Playbook, ShownLine | None]
 

@@ -13,10 +13,11 @@ from memory_ops.memories.copies import Witness, copied, taken_words, witness_of
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import BLANK, Quote
-from memory_ops.text.vocabulary import Vocabulary, own_words_in
+from memory_ops.text.vocabulary import PLAIN, Vocabulary, own_words_in
 from memory_ops.text.words import language_of
 
 _MOST_NAMED = 3
+_MOST_HOLES = 3
 
 
 def with_quotes(
@@ -42,13 +43,18 @@ def quotes_in(
         Quote(key, origins, by_tool=True, passage=advice, instead=None, is_step=True)
         for key, origins in _prompted_steps(advice, tools, runs, catalog)
     ]
-    # A command with a hole in it would only mislead.
+    # A placeholder in plain words is the LLM's own, though a run may have such a name too.
+    text = OWN_PLACEHOLDER.sub(lambda its: BLANK if _is_plain(its[0][1:-1]) else its[0], text)
+    found = copied(text, _own(tools, runs, catalog), _witnesses(runs))
+    # A command with a hole in it would only mislead, and so would prose with many.
     code = Vocabulary(*(OWN_PLACEHOLDER.sub(" ", each) for each in CODE.findall(advice)))
-    words = (
-        replace(quote, instead=None) if not quote.passage and quote.words in code else quote
-        for quote in copied(text, _own(tools, runs, catalog), _witnesses(runs))
-    )
-    return [*steps, *words]
+    holes = [quote for quote in found if quote.words in advice]
+    vital = [q for q in found if (not q.passage and q.words in code) or q in holes[_MOST_HOLES:]]
+    return [*steps, *(replace(q, instead=None) if q in vital else q for q in found)]
+
+
+def _is_plain(name: str) -> bool:
+    return all(part in PLAIN for part in re.findall(r"[^\W_]+", name))
 
 
 def _own(tools: Sequence[str], runs: Sequence[ParsedAttempt], catalog: Catalog) -> Vocabulary:
