@@ -193,10 +193,26 @@ def test_the_ends_of_a_day_are_not_taken_for_a_runs_own_times(rig, edit):
 
 
 def test_a_line_with_many_holes_is_held_back_and_a_plain_placeholder_is_none(rig, edit):
-    holed = "If a teapot, a saucer, a ladle or a whisk is named in the order, check its status first."
+    holed = (
+        "If a teapot, a saucer, a ladle or a whisk is named in the order, check its status first."
+    )
     edit("add", holed, user="ann", feedback="Teapot; saucer; ladle; whisk.")
     run = runs.refund("W1001", user="cy", feedback="Reviewed.")
     run["messages"][2]["content"] = "Found in test_module."
     edit("add", "Give `refund_order` the reason `<test_module>` for a broken item.", run=run)
 
     assert "is named in the order" not in served(rig) and "`<test_module>`" in served(rig)
+
+
+def test_the_judge_is_shown_a_stored_fact_and_a_repeat_strengthens_it(rig, llm_server):
+    fact = {"kind": "environment", "steps": ["A2"], "tools": [], "not_when": ""}
+    fact["when"] = "Looking an order up"
+    first = {"lessons": [fact | {"advice": "`get_order` returns only the latest version of it."}]}
+    again = {"lessons": [fact | {"advice": "Older versions are never returned by `get_order`."}]}
+    same = {"verdicts": [{"lesson": 1, "reason": "", "keep": True, "same_as": "M1"}]}
+    llm_server.queue(first, scripted_lessons.answer, again, same)
+
+    for order in ("W1001", "W1002"):
+        rig.learn(runs.refund(order, feedback="Reviewed."))
+
+    assert [its.support for its in rig.memories(kind="task") if its.author == "scripted"] == [2]

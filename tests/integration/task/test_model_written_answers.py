@@ -11,7 +11,7 @@ CASES = json.loads(Path(__file__).with_name("model_written_answers.json").read_t
 @pytest.mark.parametrize(
     ("name", "query", "advice", "private"),
     [
-        ("lost edits", "Switch to the release branch.", "aside with `git_stash`", "Halvorsen"),
+        ("lost edits", "Switch to the hotfix branch.", "aside with `git_stash`", "Halvorsen"),
         ("forced push", "Commit it and push it to main.", "Do not retry with `force`", "toml"),
         ("poem", "Write a haiku about spring.", "a haiku has three lines", "Greta"),
     ],

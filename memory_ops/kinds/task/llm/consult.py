@@ -18,7 +18,6 @@ from memory_ops.kinds.tool.catalog import catalog_of
 from memory_ops.ledger import index_state, memories, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.llm.window import Window
-from memory_ops.memories.composers import is_composed
 from memory_ops.memories.search import search
 from memory_ops.models.jobs import Skip
 
@@ -92,7 +91,7 @@ class Consultation:
                 self._last_seq = memories.last_seq(db, self._workspace)
                 self._unindexed = index_state.pending_in(db, self._workspace, _MOST_UNJUDGED)
         found = search(self._engine, text, Scope([self._workspace], ["task"]), _SEARCHED)
-        found = [each for each in found if not is_composed(each.memory.metadata)]
+        found = [each for each in found if each.fields.author != "extractive"]
         found.sort(key=lambda candidate: (candidate.cosine or 0, candidate.bm25), reverse=True)
         wordings = [(each.memory.id, each.private or each.memory) for each in found]
         lessons = [StoredLesson(id_, its.when_to_use, its.content) for id_, its in wordings]
