@@ -52,7 +52,8 @@ _FILES_CONTENT = re.compile(
     re.M,
 )
 _OPENS_AS_A_PROGRAM = re.compile(
-    r"(?:execution result of \[|observation:|tool (?:output|result|response)s?:|exit ?code: ?-?\d"
+    r"(?:execution result of \[|observation:(?!\s*(?:i|my|we)\b)|tool (?:output"
+    r"|result|response)s?:|exit ?code: ?-?\d"
     r"|\[[\w-]{1,40}(?: for .{1,200})?\] result:|the last command <|\[error\] you\b"
     r"|this session is being continued from|this is the [\w ]{1,20} cli\. we are setting up"
     r"|base directory for this skill:|\w{1,20} hook (?:feedback|additional context):"

@@ -25,6 +25,7 @@ from memory_ops.text.personal.standing import (
     INSTRUCTIONS,
     RETRACTION,
     TOPICS,
+    standing_in,
 )
 from memory_ops.text.terms import EVERYDAY, term_index
 
@@ -99,7 +100,7 @@ def _current(
         by_speaker = {str(each.memory.metadata.get("speaker")): each for each in reversed(kept)}
         return list(by_speaker.values())
     if topic == ALLERGIES:
-        kept[1:] = [each for each in kept[1:] if not _HAS_NONE.search(each.words)]
+        kept[1:] = [each for each in kept[1:] if not _only_denies(each.words)]
     kept = kept[: _MOST_LINES[topic]]
     # Code can't tell whether such a remark ends the line, so the agent gets both.
     taking_back = [
@@ -112,6 +113,11 @@ def _current(
         )
     ]
     return _newest_first([*kept, *_newest_first(taking_back)[: len(kept)]])
+
+
+def _only_denies(words: str) -> bool:
+    rest, denials = _HAS_NONE.subn("", words)
+    return bool(denials) and ALLERGIES not in standing_in(rest)
 
 
 def _distinct(said: Sequence[_Said]) -> Iterator[_Said]:

@@ -7,6 +7,7 @@ part then puts that choice right.
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
 from sqlalchemy import Connection
@@ -33,6 +34,7 @@ from memory_ops.models.jobs import JobResult, Skip
 KIND = "forget"
 
 _NOTHING = Skip(reason="nothing_to_forget", detail="No memory matches what the user would forget.")
+_JUST_SAID = timedelta(minutes=30)
 _RECORD_TOKENS = 80
 
 
@@ -69,7 +71,12 @@ def forget(work: Work) -> Commit:
         known = [_earlier(db, workspace, passage.user, said) for said, _ in requests]
 
     chosen: set[str] = set()
-    for (_, topic), earlier in zip(requests, known, strict=True):
+    for (said, topic), earlier in zip(requests, known, strict=True):
+        is_recent = any(
+            said_order(r.memory)[0] >= said.time - _JUST_SAID for r in earlier.rows[-1:]
+        )
+        if topic == LAST_SAID and not is_recent:
+            continue
         chosen |= _chosen(engine, topic, earlier, chooser)
 
     def commit(db: Connection) -> JobResult:

@@ -24,7 +24,7 @@ _ON_ITS_SUBJECT = 2.0
 
 # These ask for a whole subject. "My sister" doesn't ask for all siblings.
 _A_SUBJECT = re.compile(
-    r"(?:(?:my|our) (?:\w+ )?|where (?:i|we) |我们?)?(?:address"
+    r"(?:(?:my|our) (?:home |current )?|where (?:i|we) |我们?)?(?:address"
     r"|home|location|live|job|work|employer"
     r"|career|health|medical \w+|allerg\w+|diet|salary|income|finances|pets|children|kids|religion"
     r"|relationship|medications?|[住地]址|住在?哪里?|工作"

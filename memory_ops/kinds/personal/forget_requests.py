@@ -9,7 +9,7 @@ LAST_SAID, EVERYTHING = "<that>", "<everything>"
 _MAY_ASK = re.compile(r"forget|remember|delete|remove|erase|wipe|忘|删|记|清除", re.I)
 _POLITELY = (
     r"(?:(?:please|pls|kindly|just|now|also|and|but|so|actually|oh|ok(?:ay)?|sorry|wait|hey|no),? "
-    r"|(?:can|could|would|will) you |i(?: want| need|['’]d like| would like) you to |you can )*"
+    r"|(?:can|could|would|will) you |i(?: want| need|['’]d like| would like) you to |you can ){0,4}"
 )
 _I_SAID = (
     r"i(?:['’]ve| have| had| just| ever)* (?:said|told you|mentioned|shared|wrote)(?: to you)?"
@@ -25,6 +25,7 @@ _ABOUT = r"(?:about|regarding|concerning|on|of)"
 # A bare "Don't remember my password" has only dropped its "I".
 _UNLEARN = (
     r"(?:forget|stop remembering|(?<=please )(?:don['’]t|do not) remember"
+    r"|i(?:['’]d| would) (?:rather|prefer) you (?:didn['’]t|did not|not) remember"
     r"|i (?:don['’]t|do not|no longer) want you to remember)"
 )
 _DELETE = r"(?:delete|remove|erase|wipe)"
@@ -46,10 +47,11 @@ _ZH_FORGET = r"(?:忘[掉记了]|(?:别|不要)再?记[住着得])"
 _ZH = (
     rf"{_ZH_FORGET}(?P<topic>(?=[我关刚这那之所])[^，。！？]+)",
     r"(?:删[掉除]|清除)(?P<topic>[^，。！？]*(?:说[过的]|告诉|记忆)[^，。！？]*)",
-    r"把(?P<topic>[^，。！？]+?)(?:都|全部)?(?:忘[掉记了]|从你?的?记忆[里中]删)[^，。！？]*",
+    r"把(?P<topic>[^，。！？]+?)(?:都|全部)?(?:忘[掉记了]|从你?的?记忆[里中]删"
+    r"|(?<=记忆)(?:删|清除))[^，。！？]*",
 )
 _REQUESTS = [
-    *(re.compile(rf"(?:^|(?<=, )){_POLITELY}{form}", re.I) for form in _EN),
+    *(re.compile(rf"(?:^|(?<=, )(?=please )){_POLITELY}{form}", re.I) for form in _EN),
     *(re.compile(rf"(?:^|(?<=，)){_ZH_POLITELY}{form}") for form in _ZH),
 ]
 # In Chinese "I forgot" drops its "I", and 忘了 is the usual word for it.
@@ -63,6 +65,9 @@ _REPORTED = re.compile(
     r"[:：](?!\d|//)|\b(?:said|says|wrote|told \w+),|说，|^\W*(?:if|when)\b", re.I
 )
 _GOES_ON = re.compile(r"\W*(?:(?:and|but|because) )?(?=(?:i|we|my)\b|我)", re.I)
+_MORE = re.compile(r"\b(?!please|thanks?|you)\w")
+_HOW = re.compile("怎么|如何")
+_OF_MEMORY = re.compile(r"said|told|mentioned|know|remember|memor|说|告诉|记忆", re.I)
 _OWN_REMARK_CHARS = 25
 
 
@@ -78,10 +83,17 @@ def without_requests(text: str) -> tuple[str, list[str]]:
         start, end = (sentence.start() + at for at in asked.span())
         if _REPORTED.search(sentence.string[:start]):
             break
-        kept += text[done:start]
         topic = _topic(asked, text[sentence.start() :])
+        # "Forget that, let's use Rust" changes a plan. Only a request about memory may go on.
+        goes_on_to_more = _MORE.search(text[end : sentence.end()]) or _HOW.search(asked[0])
+        if goes_on_to_more and (
+            topic in (LAST_SAID, EVERYTHING) or not _OF_MEMORY.search(asked[0])
+        ):
+            continue
+        kept += text[done:start]
         if topic == LAST_SAID and len(kept) > _OWN_REMARK_CHARS:
-            kept = ""  # it takes back the start of this very message
+            # It takes back the sentence before it.
+            kept = kept[: max((each.start() for each in sentences_in(kept)), default=0)]
         else:
             topics.append(topic)
         goes_on = _GOES_ON.match(text, end, sentence.end())

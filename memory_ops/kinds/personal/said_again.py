@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.personal.forget_requests import without_requests
 from memory_ops.kinds.personal.ledger import personal_claims, personal_messages
 from memory_ops.kinds.personal.ledger.reme_users import MESSAGE_PREFIX
 from memory_ops.kinds.personal.recognise import Recognised
@@ -22,6 +23,8 @@ def is_said_again(db: Connection, workspace: str, sent: Sent, found: Recognised)
     if "time" in message.fields or message.id not in (None, f"{MESSAGE_PREFIX}{message.index}"):
         return False
     last = personal_messages.last_with_key(db, workspace, sent.conversation, message.key)
+    if without_requests(message.own_words)[1]:  # "Forget that" now means another statement
+        return bool(personal_claims.said_between(db, workspace, sent.user, last, None, 1))
     if has_changed(db, workspace, sent.user, message.own_words, last, None):
         return message.is_statement
     # What came between may not have been learned yet.

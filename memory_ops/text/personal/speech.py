@@ -11,6 +11,7 @@ _PASTED = re.compile(
     r"(?:\b(?:sa(?:id|ys)|wr(?:ote|ites)|reads|sent|e-?mail|message|text|letter|article|page|post"
     r"|review|document|transcript|output|translate|summari[sz]e|proofread|rewrite|story|lyrics)\b"
     r"|说|写|翻译|总结|润色|邮件|消息|文章|如下)[^.:：。\n]{0,60}[:：](?!\d|//)(?s:.*)"
+    r"|\b(?:translate|proofread|rewrite|summari[sz]e) (?:this|the following)\b(?s:.*)"
     r"|(?m:^(?:-{3,}|From: ))(?s:.*)",
     re.I,
 )

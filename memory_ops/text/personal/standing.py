@@ -3,7 +3,12 @@
 import re
 
 from memory_ops.text.personal.speech import own_sentences
-from memory_ops.text.personal.subjects import RETRACTS, is_of_someone_else, subjects_of
+from memory_ops.text.personal.subjects import (
+    RETRACTS,
+    is_of_someone_else,
+    names_a_relative,
+    subjects_of,
+)
 
 TOPICS = {
     (ALLERGIES := "Allergies"): "allergy",
@@ -58,7 +63,8 @@ _PATTERNS = {
     HEALTH: (
         rf"(?:{_HAVE}|{_AM}|{_I} (?:suffers?|lives?) (?:from|with)){_SOME} {_CONDITION}"
         rf"|\bmy (?:\w+ )?{_CONDITION}|(?:{_I}|^)\S*{_SOME} ?diagnosed (?:me )?(?:with|as)"
-        rf"|(?:{_I} (?:\w+ )?takes?|{_AM} (?:on|taking)|\bme on){_SOME} (?:\d+ ?mg|insulin"
+        rf"|(?:{_I} (?:\w+ )?takes?|{_AM} (?:on|taking)|\bme (?:on"
+        rf"|(?:over )?to|off)){_SOME} (?:\d+ ?mg|insulin"
         r"|medication|blood thinners?|chemo\w*|dialysis|anti\w+(?:ants|ics)|warfarin|lithium"
         r"|\w+(?:pril|statin|olol|formin|oxetine|azole|sartan|dipine|aline|oxine))\b"
         rf"|{_ME}(?:[有得患是]|.{{0,4}}(?:查出|确诊|患有|得了)).{{0,6}}(?:[^毛]病"
@@ -155,6 +161,8 @@ def _topic(clause: str) -> str | None:
 def _topics_asked(question: str) -> list[str]:
     told = re.sub("|".join(_YOU), lambda you: _YOU[you[0].lower()], question, flags=re.I)
     told = told.replace("你", "我").replace("您", "我")
+    if names_a_relative(told):
+        return []
     finders = _FINDERS | _OPEN_QUESTIONS
     return [topic for topic, finder in finders.items() if finder.search(told)][:1]
 
