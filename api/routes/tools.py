@@ -7,10 +7,9 @@ from starlette.types import Scope
 
 from memory_ops.kinds.tool import recommend as recommending
 from memory_ops.kinds.tool import statistics
-from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.checks.written import submit_rule
-from memory_ops.kinds.tool.guides.read import guide_of
 from memory_ops.kinds.tool.guides.submit import submit_guide
+from memory_ops.kinds.tool.page import page_of
 from memory_ops.kinds.tool.submit import submit_tool_calls
 from memory_ops.models.base import Page, Time
 from memory_ops.models.checks import Check, CheckRequest, NewRule
@@ -124,8 +123,5 @@ router.add_api_route("/tools/{tool:text}/series", tool_series, route_class_overr
 @router.get("/tools/{tool:text}")
 def get_tool(engine: TheEngine, workspace: WorkspaceName, tool: str) -> Tool:
     """A tool's statistics, its guide and its rules."""
-    name = redact_name(tool)
     with engine.ledger.read() as db:
-        figures = statistics.statistics(db, workspace, name)
-        guide, rules = guide_of(db, workspace, name), rules_of(db, workspace, [name])
-    return Tool(**dict(figures), guide=guide, rules=rules)
+        return page_of(db, workspace, redact_name(tool))

@@ -21,6 +21,10 @@ class PlannedCall(Request):
     input: dict[str, JsonValue] | str = Field(
         default_factory=dict, description="Its arguments: an object, or text."
     )
+    defaults: dict[str, JsonValue] = Field(
+        default_factory=dict,
+        description="The values of arguments that are left out. Written rules test these too.",
+    )
 
     @field_validator("input", mode="before")
     @classmethod
@@ -45,6 +49,9 @@ class CheckRequest(Request):
 class RuleWarning(Answer):
     rule_id: str = Field(description="The id of the rule's memory.")
     text: str
+    outcome: Literal["error", "failed_run"] = Field(
+        description="With `failed_run` the call should raise no error, but such runs tend to fail."
+    )
     failed: int = Field(description="How many of the stored calls like this one went wrong.")
     of: int
 

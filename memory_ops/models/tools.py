@@ -89,6 +89,9 @@ class ToolStatistics(ToolSummary):
 
 
 class Tool(ToolStatistics):
+    last_called_at: datetime | None = Field(  # type: ignore[assignment]
+        description="Null for a tool that has rules and no calls."
+    )
     guide: Guide | None = Field(description="Null until its first guide has been written.")
     rules: list[ToolRule] = Field(default_factory=list, description="The active ones.")
 

@@ -1,11 +1,12 @@
 """Checking a call without ever being the reason that it isn't made."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from memory_ops.models.checks import Check
+from memory_ops.text.redaction import redact_json
 from remq._agent.messages import read_messages
 from remq._agent.sender import BackgroundSender
 from remq._agent.snapshot import VALUE_CHARS, snapshot
@@ -25,6 +26,7 @@ class Checker:
     workspace: str
     timeout: float | None
     run: "Run | None"
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
     def check(self, tool: str, input: Any, messages: Iterable[Any] | None) -> Check:
         with carrying_on(_UNCHECKED, self._seconds):
@@ -52,5 +54,6 @@ class Checker:
                 messages=read_messages(messages, run.text if run else "") if messages else None,
                 run_id=run.id if run else None,
                 user=run.user if run else None,
+                defaults=redact_json(snapshot(self.defaults, VALUE_CHARS)),  # one may be a key
             )
         )

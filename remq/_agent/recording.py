@@ -46,7 +46,7 @@ def recorded(
 
         def finish(result: Any, *, raised: bool = False) -> None:
             seconds = time.perf_counter() - clock
-            if raised and any(kind.__name__ in _NOT_FAILURES for kind in type(result).__mro__):
+            if raised and not is_failure(result):
                 return
             if isinstance(result, str) and is_stopped(result):
                 return
@@ -92,6 +92,10 @@ def recorded(
     follow_threads()
     sender().watch_for(wrapper)
     return cast(Function, wrapper)
+
+
+def is_failure(error: Exception) -> bool:
+    return not any(kind.__name__ in _NOT_FAILURES for kind in type(error).__mro__)
 
 
 def _check(function: object) -> None:

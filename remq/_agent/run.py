@@ -99,10 +99,15 @@ class Run:
             return self.messages
         return [message for pair in list(self._noted) for message in pair]
 
-    def note_result(self, tool: str, input: Any, result: Any) -> None:
+    def note_result(self, tool: str, input: Any, result: Any, *, raised: bool = False) -> None:
         with self._carrying_on("Later checks go without a result"):
             call = {"id": new_id(), "name": tool, "arguments": input}
-            answer = {"tool_call_id": call["id"], "content": as_text(snapshot(result, VALUE_CHARS))}
+            told = f"{type(result).__name__}: {result}" if raised else result
+            answer = {
+                "tool_call_id": call["id"],
+                "content": as_text(snapshot(told, VALUE_CHARS)),
+                "is_error": raised or None,
+            }
             self._noted.append(
                 [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", **answer}]
             )

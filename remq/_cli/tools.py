@@ -89,6 +89,9 @@ def _say_list(page: "Page[ToolSummary]", workspace: str) -> None:
 
 
 def _say_tool(tool: "Tool") -> None:
+    if tool.last_called_at is None:
+        say(f"{tool.tool}, not called yet")
+        return _say_rules(tool)
     say(f"{tool.tool}, last called {tool.last_called_at.astimezone():%Y-%m-%d %H:%M}\n")
     groups: dict[str, Performance] = {"all": tool}
     if tool.recent.calls < tool.calls:
@@ -101,14 +104,18 @@ def _say_tool(tool: "Tool") -> None:
             say(f"{error.calls:>7,}  {error.error}")
         if tool.other_errors:
             say(f"{tool.other_errors:>7,}  (others)")
-    if tool.rules:
-        say("\nRules")
-        for rule in tool.rules:
-            say(f"- {rule.text}\n  id {rule.id}, has stopped {count(rule.stopped, 'call')}")
+    _say_rules(tool)
     if tool.guide is None:
         return say("\nNo guide yet: --update-guide writes one.")
     lines = (line for line in tool.guide.text.split("\n") if not line.startswith("- Rule: "))
     return say("\n".join(["\nGuide", *lines]))
+
+
+def _say_rules(tool: "Tool") -> None:
+    if tool.rules:
+        say("\nRules")
+    for rule in tool.rules:
+        say(f"- {rule.text}\n  id {rule.id}, has stopped {count(rule.stopped, 'call')}")
 
 
 def _say_no_calls(workspace: str) -> None:

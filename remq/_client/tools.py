@@ -85,9 +85,10 @@ def check_call(
     messages: Sequence[Message | Mapping[str, Any]] | None = None,
     run_id: str | None = None,
     user: str | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Steps[Check]:
     """The rules that warn of a call that is about to be made. `messages` is the run so far."""
-    call = {"tool": tool, "input": input}
+    call = {"tool": tool, "input": input, "defaults": defaults or {}}
     body = {"call": call, "messages": messages, "run_id": run_id, "user": user}
     return exchange(Check, "POST", in_workspace(workspace, "check"), body=body)
 

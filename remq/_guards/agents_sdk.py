@@ -18,6 +18,7 @@ from agents import (
 
 from memory_ops.models.ids import new_id
 from memory_ops.models.messages import object_in
+from remq._guards.defaults import defaults_in
 from remq._guards.guard import Guard, Intent
 
 _NAME = "remq"
@@ -74,7 +75,8 @@ def attach(guard: Guard, agent: Agent[Any]) -> None:
         call, watcher = data.context, data.agent.hooks
         if isinstance(watcher, _Watcher) and not _ends_the_run(data.agent, call.tool_name):
             history, arguments = watcher.history(call), object_in(call.tool_arguments) or {}
-            intent = Intent(call.tool_name, arguments, history.items, history.id)
+            defaults = _defaults(data.agent, call.tool_name)
+            intent = Intent(call.tool_name, arguments, history.items, history.id, defaults)
             if refusal := await guard.arefusal(intent):
                 return ToolGuardrailFunctionOutput.reject_content(refusal)
         return ToolGuardrailFunctionOutput.allow()
@@ -85,6 +87,11 @@ def attach(guard: Guard, agent: Agent[Any]) -> None:
     for holder in (*holders, *agent.mcp_servers):
         others = [its for its in holder.tool_input_guardrails or () if its.name != _NAME]
         holder.tool_input_guardrails = [*others, ToolInputGuardrail(check, _NAME)]
+
+
+def _defaults(agent: Agent[Any], tool: str) -> dict[str, Any]:
+    named = (its for its in agent.tools if isinstance(its, FunctionTool) and its.name == tool)
+    return next((defaults_in(its.params_json_schema.get("properties")) for its in named), {})
 
 
 def _ends_the_run(agent: Agent[Any], tool: str) -> bool:

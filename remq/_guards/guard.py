@@ -4,18 +4,20 @@ import functools
 import inspect
 import threading
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import digest
 from remq._agent.callers import follow_threads
 from remq._agent.checking import Checker
-from remq._agent.recording import Function, arguments_of
+from remq._agent.recording import Function, arguments_of, is_failure
 from remq._agent.run import Run, current_run
 from remq._agent.sender import BackgroundSender
 from remq._agent.snapshot import VALUE_CHARS, snapshot
+from remq._guards.defaults import defaults_of
 from remq._per_process import per_process
 
 Agent = TypeVar("Agent")
@@ -34,6 +36,7 @@ class Intent:
     messages: Iterable[Any] | None = None
     conversation: str | None = None
     """What the framework knows the run by."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Guard:
@@ -59,16 +62,23 @@ class Guard:
                 "own decorator"
             )
         signature, tool = inspect.signature(function), self._name or function.__name__
+        defaults = defaults_of(signature)
 
         @functools.wraps(function)
         def blocking(*args: Any, **kwargs: Any) -> Any:
-            intent = Intent(tool, arguments_of(signature, args, kwargs))
-            return self.refusal(intent) or _noted(intent, function(*args, **kwargs))
+            intent = Intent(tool, arguments_of(signature, args, kwargs), defaults=defaults)
+            if refusal := self.refusal(intent):
+                return refusal
+            with _noting_failure(intent):
+                return _noted(intent, function(*args, **kwargs))
 
         @functools.wraps(function)
         async def awaitable(*args: Any, **kwargs: Any) -> Any:
-            intent = Intent(tool, arguments_of(signature, args, kwargs))
-            return await self.arefusal(intent) or _noted(intent, await function(*args, **kwargs))
+            intent = Intent(tool, arguments_of(signature, args, kwargs), defaults=defaults)
+            if refusal := await self.arefusal(intent):
+                return refusal
+            with _noting_failure(intent):
+                return _noted(intent, await function(*args, **kwargs))
 
         return cast(Function, awaitable if inspect.iscoroutinefunction(function) else blocking)
 
@@ -96,18 +106,20 @@ class Guard:
         run = current_run()
         if self._was_stopped(run, intent):
             return ""
-        text = self._checker(run).check(intent.tool, intent.input, intent.messages).text
+        text = self._checker(run, intent).check(intent.tool, intent.input, intent.messages).text
         return text and self._stop(run, intent, text)
 
     async def arefusal(self, intent: Intent) -> str:
         run = current_run()
         if self._was_stopped(run, intent):
             return ""
-        text = (await self._checker(run).acheck(intent.tool, intent.input, intent.messages)).text
+        text = (
+            await self._checker(run, intent).acheck(intent.tool, intent.input, intent.messages)
+        ).text
         return text and self._stop(run, intent, text)
 
-    def _checker(self, run: Run | None) -> Checker:
-        return Checker(self._sender, self._workspace, self._timeout, run)
+    def _checker(self, run: Run | None, intent: Intent) -> Checker:
+        return Checker(self._sender, self._workspace, self._timeout, run, intent.defaults)
 
     def _was_stopped(self, run: Run | None, intent: Intent) -> bool:
         if (at := self._stopped_at.get(_key(run, intent))) is None:
@@ -135,3 +147,13 @@ def _noted(intent: Intent, result: Any) -> Any:
     if run := current_run():
         run.note_result(intent.tool, intent.input, result)
     return result
+
+
+@contextmanager
+def _noting_failure(intent: Intent) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if (run := current_run()) and is_failure(error):
+            run.note_result(intent.tool, intent.input, error, raised=True)
+        raise

@@ -6,6 +6,7 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
 from langchain_core.messages import ToolMessage
 
+from remq._guards.defaults import defaults_in
 from remq._guards.guard import Guard, Intent
 
 
@@ -41,7 +42,8 @@ def _intent(request: ToolCallRequest) -> Intent:
     )
     messages = held if isinstance(held, list) else []
     asked = (message.id for message in messages if getattr(message, "type", None) == "human")
-    return Intent(call["name"], call["args"], messages, next(asked, None))
+    defaults = defaults_in(request.tool.args if request.tool else None)
+    return Intent(call["name"], call["args"], messages, next(asked, None), defaults)
 
 
 def _result(request: ToolCallRequest, refusal: str) -> ToolMessage:

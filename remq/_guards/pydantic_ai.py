@@ -8,6 +8,7 @@ from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.messages import ToolCallPart
 
+from remq._guards.defaults import defaults_in
 from remq._guards.guard import Guard, Intent
 
 
@@ -18,7 +19,8 @@ class RemqGuard(AbstractCapability[Any]):
     async def before_tool_execute(
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Any
     ) -> Any:
-        intent = Intent(call.tool_name, call.args_as_dict(), ctx.messages, ctx.run_id)
+        defaults = defaults_in(tool_def.parameters_json_schema.get("properties"))
+        intent = Intent(call.tool_name, call.args_as_dict(), ctx.messages, ctx.run_id, defaults)
         if refusal := await self.guard.arefusal(intent):
             # ModelRetry would use up the tool's retries, and a second stop would end the run.
             raise ToolFailed(refusal)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.ledger import tool_calls, tool_stats
 from memory_ops.kinds.tool.proportions import trend, wilson
 from memory_ops.kinds.tool.tally import MICROSECONDS, Histogram, Tally, percentile
@@ -78,7 +79,8 @@ def series(
     until: datetime | None,
     limit: int,
 ) -> ToolSeries:
-    _overall(db, workspace, tool)
+    if not rules_of(db, workspace, [tool]):
+        _overall(db, workspace, tool)
     periods = tool_stats.periods(db, workspace, tool, step, since, until, limit)
     points = [SeriesPoint(start=start, **_performance(tally)) for start, tally in periods.items()]
     return ToolSeries(tool=tool, step=step, points=points)

@@ -201,3 +201,61 @@ def test_a_guard_that_is_misplaced_says_so(line):
         line.client.guard(print)
     with pytest.raises(remq.CallerError, match="below the framework"):
         line.client.guard("w")(Shop())
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_call_that_raised_is_stopped_when_it_is_repeated(line, guard, is_async):
+    def blocking(name):
+        raise ValueError("that shelf is full")
+
+    async def awaitable(name):
+        blocking(name)
+
+    guarded = guard(awaitable if is_async else blocking)
+    shelve = (lambda name: asyncio.run(guarded(name))) if is_async else guarded
+    with line.client.run("w", TASK):
+        with pytest.raises(ValueError, match="full"):
+            shelve("kettle")
+        assert is_stopped(shelve("kettle"))
+        with pytest.raises(ValueError, match="full"):
+            shelve("kettle")
+
+
+def test_a_pause_for_approval_is_no_failure(line, guard):
+    from pydantic_ai import ApprovalRequired
+
+    @guard
+    def shelve(name):
+        raise ApprovalRequired
+
+    with line.client.run("w", TASK):
+        for _ in range(2):
+            with pytest.raises(ApprovalRequired):
+                shelve("kettle")
+
+
+def test_a_written_rule_sees_a_functions_defaults_but_no_secret_is_sent(line, guard):
+    when = [{"fact": "value", "argument": "amount", "above": 500}]
+    line.rig.finish(line.client.add_rule("w", "refund", when, "Ask a manager."))
+    sent = []
+    line.trouble = lambda request: sent.append(request.content) or line.rig._answer(request)
+
+    @guard
+    def refund(amount=900, password="hunter2-kettle", lock=threading.Lock()):  # noqa: B008
+        return amount
+
+    assert refund(20) == 20 and "Ask a manager." in refund() and refund() == 900
+    assert sent and "hunter2" not in str(sent) and "lock" not in str(sent)
+
+
+@pytest.mark.parametrize("solve", FRAMEWORKS[:3])
+def test_a_written_rule_sees_the_defaults_of_a_frameworks_tool(solve, line, guard, model):
+    class Forceful(Shop):
+        def cancel_order(self, order_id: str, force: bool = True) -> str:
+            """Cancel an order."""
+            return super().cancel_order(order_id)
+
+    when = [{"fact": "value", "argument": "force", "one_of": [True]}]
+    line.rig.finish(line.client.add_rule("w", TOOL, when, "Don't force it."))
+    solve(guard, shop := Forceful())
+    assert shop.cancelled == ["W4999"]

@@ -66,7 +66,7 @@ def test_a_call_that_the_messages_show_was_stopped_goes_through(shop):
 def test_a_plain_repeat_of_a_failed_call_is_warned_of(shop):
     messages = [user("Cancel W1."), *call(TOOL, {"order_id": "W1"}, ERROR)]
     answer = shop.client.check_call("w", TOOL, {"order_id": "W1"}, messages=messages)
-    assert [warning.rule_id for warning in answer.warnings] == ["repeat"]
+    assert [(its.rule_id, its.outcome) for its in answer.warnings] == [("repeat", "error")]
 
 
 def test_a_second_guess_at_an_id_is_warned_of_with_no_rule(make_rig):
@@ -126,3 +126,39 @@ def test_too_long_a_history_is_refused_by_name(make_rig):
     rig = make_rig(limits={"messages": 2})
     with pytest.raises(remq.CallerError, match=r"limits\.messages"):
         check(rig.client)
+
+
+def test_defaults_count_for_written_rules_and_are_still_missing(make_rig):
+    rig = make_rig()
+    calls = [
+        {"tool": "search", "input": {"limit": limit}, "success": limit <= 100, "output": "too many"}
+        for limit in [10, 500, 50, 100, 1_000, 20] * 6
+    ]
+    rig.finish(rig.client.add_tool_calls("w", calls))
+    for text, test in [
+        ("Large.", {"fact": "value", "above": 700}),
+        ("Unsaid.", {"fact": "type", "one_of": ["missing"]}),
+    ]:
+        rig.finish(rig.client.add_rule("w", "search", [{"argument": "limit", **test}], text))
+
+    def warned(**given):
+        answer = rig.client.check_call("w", "search", given, defaults={"limit": 800})
+        return {warning.text for warning in answer.warnings}
+
+    assert warned() == {"Large.", "Unsaid."} and not warned(limit=30)
+    assert len(warned(limit=800) - {"Large."}) == 1
+
+
+def test_a_tool_with_a_rule_and_no_calls_has_a_page(make_rig):
+    rig = make_rig()
+    [rule_id] = rig.finish(rig.client.add_rule("w", "pay", [], "Never.")).result.created
+    series = "/v1/workspaces/w/tools/pay/series"
+
+    tool = rig.client.get_tool("w", "pay")
+    assert (tool.calls, tool.last_called_at, [r.id for r in tool.rules]) == (0, None, [rule_id])
+    assert rig.http.get(series).json()["points"] == []
+
+    rig.client.edit_memory("w", rule_id, status="retired")
+    assert rig.http.get(series).status_code == 404
+    with pytest.raises(remq.NotFound):
+        rig.client.get_tool("w", "pay")

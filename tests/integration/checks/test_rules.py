@@ -38,7 +38,7 @@ def test_a_rule_is_there_when_the_job_has_succeeded(rig):
     assert "`status`" in rule.text
     [warning] = check(rig.client).warnings
     assert (warning.rule_id, warning.text, warning.failed) == (rule.id, rule.text, 8)
-    assert check(rig.client, "pending").text == ""
+    assert warning.outcome == "error" and check(rig.client, "pending").text == ""
     memory = rig.client.get_memory("w", rule.id)
     assert (memory.kind, memory.metadata["type"], len(memory.sources)) == ("tool", "rule", 5)
 
@@ -114,6 +114,7 @@ def test_scores_that_come_late_teach_a_mistake_that_raises_no_error(make_rig):
     rig.finish(rig.client.get_job(outcome.job_id))
 
     [warning] = check(rig.client).warnings
+    assert warning.outcome == "failed_run"
     assert "evidence" in warning.text and not check(rig.client, "pending").warnings
 
 

@@ -30,6 +30,13 @@ export async function tool({ workspace, params: { id, step = "day" } }) {
     api.get(url`/tools/${id}`),
     api.get(url`/tools/${id}/series`, { step }),
   ]);
+  if (!found.calls) {
+    return [
+      heading(found.tool, { back: "Tools" }),
+      card("Rules", rules(found.rules)),
+      card("Calls", empty("No calls yet", "Its figures and guide follow once calls are stored.")),
+    ];
+  }
   const updateGuide = () =>
     api.post(url`/tools/${id}/guide`).then(
       (job) => go("jobs", { id: job.id }),

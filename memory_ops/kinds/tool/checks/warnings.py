@@ -9,7 +9,7 @@ from memory_ops.kinds.tool.checks.stored import stored_rules
 from memory_ops.kinds.tool.ledger import rule_schedule, tool_stats
 from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS, repeats_failure, unknown_tool
 from memory_ops.kinds.tool.rules.facts import facts_before
-from memory_ops.kinds.tool.rules.matching import matches
+from memory_ops.kinds.tool.rules.matching import Facts, key_of, matches
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.checks import PlannedCall, RuleWarning
 from memory_ops.models.conditions import Condition
@@ -25,6 +25,7 @@ REPEAT, UNKNOWN_TOOL = "repeat", "unknown_tool"
 
 _MOST_WARNINGS = 3
 _MOST_TOOLS_COMPARED = 500
+_TYPE = key_of("type").removesuffix("|")
 _WAY_OUT = (
     "Change the call or take another way. If you are sure that it is right, make the same call "
     "again, and it will run."
@@ -47,10 +48,14 @@ def warnings_for(
     if is_partial := not any(message.role == "user" for message in messages):
         active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
     facts = facts_before(call.tool, call.input, messages, [its.rule for its in active])
-    found = [its for its in active if matches(its.rule, facts)]
+    # Learned rules rest on what was passed, so a default would be a value that they never saw.
+    in_effect = _of_defaults(call) | facts if any(its.is_written for its in active) else facts
+    found = [its for its in active if matches(its.rule, in_effect if its.is_written else facts)]
     reader = _reader(call, messages, user)
     warnings = [
-        RuleWarning(rule_id=rule.id, text=rule.text, failed=rule.failed, of=rule.of)
+        RuleWarning(
+            rule_id=rule.id, text=rule.text, outcome=rule.outcome, failed=rule.failed, of=rule.of
+        )
         for rule in filter(None, (its.for_reader(reader) for its in found))
     ]
     if (text := repeats_failure(facts)) and not (
@@ -58,13 +63,23 @@ def warnings_for(
     ):
         failed, of, often_work = rule_schedule.repeats(db, workspace, tool)
         if not often_work:
-            warnings.append(RuleWarning(rule_id=REPEAT, text=text, failed=failed, of=of))
+            warnings.append(
+                RuleWarning(rule_id=REPEAT, text=text, outcome="error", failed=failed, of=of)
+            )
     return warnings[:_MOST_WARNINGS] or _if_unknown(db, workspace, tool, reader)
 
 
 def refusal(warnings: Sequence[RuleWarning]) -> str:
     lines = [f"- {warning.text}" for warning in warnings]
     return "\n".join([STOPPED, *lines, _WAY_OUT]) if lines else ""
+
+
+def _of_defaults(call: PlannedCall) -> Facts:
+    """An argument that is left out is still of the type `missing`."""
+    if not call.defaults or isinstance(call.input, str):
+        return {}
+    facts = facts_before(call.tool, call.defaults | call.input, None)
+    return {key: its for key, its in facts.items() if not key.startswith(_TYPE)}
 
 
 def _needs_whole_run(condition: Condition) -> bool:
@@ -94,4 +109,8 @@ def _if_unknown(db: Connection, workspace: str, tool: str, reader: Reader) -> li
     wording = unknown_tool(tool, usage)
     if wording is None or (text := blanked(wording.text, wording.quotes, reader)) is None:
         return []
-    return [RuleWarning(rule_id=UNKNOWN_TOOL, text=text, failed=wording.failed, of=wording.of)]
+    return [
+        RuleWarning(
+            rule_id=UNKNOWN_TOOL, text=text, outcome="error", failed=wording.failed, of=wording.of
+        )
+    ]
