@@ -1915,6 +1915,13 @@ export interface components {
         /** PlannedCall */
         PlannedCall: {
             /**
+             * Defaults
+             * @description The values of arguments that are left out. Written rules test these too.
+             */
+            defaults?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
              * Input
              * @description Its arguments: an object, or text.
              */
@@ -1970,7 +1977,10 @@ export interface components {
              * Format: date-time
              */
             updated_at: string;
-            /** Version */
+            /**
+             * Version
+             * @description Of the lines that an LLM wrote; 0 if there are none.
+             */
             version: number;
         };
         /**
@@ -2199,7 +2209,7 @@ export interface components {
             failed_steps: components["schemas"]["FailedStep"][];
             /** Memories */
             memories: components["schemas"]["RecalledMemory"][];
-            /** @description If asked for, and `text` holds it. */
+            /** @description If `text` holds one. */
             profile: components["schemas"]["Profile"] | null;
             /** Retrieval Id */
             retrieval_id: string;
@@ -2255,10 +2265,9 @@ export interface components {
             preview?: boolean;
             /**
              * Profile
-             * @description Include the user's profile.
-             * @default false
+             * @description True for the user's whole profile, false for none. Default: its standing things, such as allergies, whenever personal memories of the present are read.
              */
-            profile?: boolean;
+            profile?: boolean | null;
             /** Query */
             query?: string | null;
             /** Run Id */
@@ -2309,6 +2318,12 @@ export interface components {
             failed: number;
             /** Of */
             of: number;
+            /**
+             * Outcome
+             * @description With `failed_run` the call should raise no error, but such runs tend to fail.
+             * @enum {string}
+             */
+            outcome: "error" | "failed_run";
             /**
              * Rule Id
              * @description The id of the rule's memory.
@@ -2362,6 +2377,11 @@ export interface components {
             reason: string;
             /** Source Id */
             source_id: string | null;
+            /**
+             * Text
+             * @description What an LLM wrote, if that is what was not stored. An erasure removes it.
+             */
+            text: string | null;
         };
         /**
          * Source
@@ -2448,9 +2468,9 @@ export interface components {
             ];
             /**
              * Last Called At
-             * Format: date-time
+             * @description Null for a tool that has rules and no calls.
              */
-            last_called_at: string;
+            last_called_at: string | null;
             /**
              * Other Errors
              * @description The failures of all other classes.
@@ -2568,6 +2588,12 @@ export interface components {
             id: string;
             /** Of */
             of: number;
+            /**
+             * Outcome
+             * @description With `failed_run` such calls raise no error, but their runs tend to fail.
+             * @enum {string}
+             */
+            outcome: "error" | "failed_run";
             /**
              * Stopped
              * @description How many calls it has stopped.
@@ -2741,7 +2767,7 @@ export interface components {
              * @description If asked for: the profile's last 100 changes, newest first.
              */
             history: components["schemas"]["ProfileChange"][] | null;
-            /** @description Null until an LLM has written one. */
+            /** @description Null while there is nothing to put in it. */
             profile: components["schemas"]["Profile"] | null;
             /**
              * Retrievals

@@ -125,6 +125,15 @@ def test_a_tools_rules_are_shown_with_their_stops_and_can_be_retired(visit):
     assert not shop_runs.check(rig.client, "pending").warnings
 
 
+def test_a_tool_with_no_calls_shows_its_rule(visit):
+    rig = visit.serve()
+    rig.finish(rig.client.add_rule("w", "pay", [], "Ask a manager."))
+    visit.open("tools", id="pay")
+
+    expect(visit.card("Rules")).to_contain_text("Ask a manager.")
+    visit.sees("No calls yet")
+
+
 def test_a_tool_shows_its_days_its_errors_and_its_guide(visit):
     rig, start = visit.serve(), datetime(2026, 3, 1, tzinfo=UTC)
     calls = [

@@ -165,3 +165,5 @@ def test_the_commands_print_tables_and_json_and_keep_text_harmless(make_rig, mon
     assert [each["tool"] for each in chosen["tools"]] == ["fx/rates"]
     assert "has no tool calls" in command("tools").out
     assert command("tools", "unknown", "-w", "w").status == 2
+    rig.finish(rig.client.add_rule("w", "pay", [], "Ask a manager."))
+    assert "not called yet\n\nRules\n- Ask a manager." in command("tools", "pay", "-w", "w").out
