@@ -29,7 +29,7 @@ import remq
 from memory_ops.kinds.tool.excerpts import class_of_failure
 from memory_ops.kinds.tool.rules.facts import facts_of_run
 from memory_ops.kinds.tool.rules.learn import WINDOW, learn
-from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
+from memory_ops.kinds.tool.rules.matching import FIGURES, QUOTED, Observation
 from memory_ops.kinds.tool.rules.wording import EVIDENCE
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.files.runs import Record, read_trajectories
@@ -98,7 +98,7 @@ def five_folds(memory: remq.Remq, runs: list[Trajectory]) -> None:
 
 def with_result_of(other: Observation, call: Observation, run_failed: bool | None) -> Observation:
     # Which numbers an error gives is a part of that error.
-    facts = call.facts | {QUOTED: other.facts.get(QUOTED, [])}
+    facts = call.facts | {key: other.facts.get(key, []) for key in (QUOTED, FIGURES)}
     return replace(call, facts=facts, error=other.error, run_failed=run_failed)
 
 

@@ -37,10 +37,12 @@ _SORTS = (
 _MOST_SUBJECTS = 2
 _MOST_WORDS = 2
 _PASSING = re.compile(
-    r"timed? ?out|deadline|rate.?limit|too many requests|throttl|(?:http|status|code|error)\D{0,6}"
-    r"(?:429|50[0-4])\b|internal (?:server )?error|bad gateway|service unavailable|connection"
-    r"|network|unreachable|temporar|try (?:again )?later|not (?:yet )?ready|busy|overloaded"
-    r"|deadlock|超时|限流|频繁|连接|网络|稍后|服务器",
+    r"timed? ?out|deadline|rate.?limit|too many requests|throttl|temporar|try (?:again )?later"
+    r"|(?:^|(?:http|status|code|error)\D{0,6})(?:429|50[0-4])\b(?! is)|internal (?:server )?error"
+    r"|bad gateway|service unavailable|unreachable|(?:could not|failed to|cannot) connect"
+    r"|(?:connection|network) ?(?:is |was )?(?:error|refused|reset|closed|lost|aborted|fail|down)"
+    r"|not (?:yet )?ready|still (?:being|\w+ing)\b|in progress|(?:is|server) busy|overloaded"
+    r"|deadlock|超时|限流|频繁|连接失败|网络(?:错误|异常)|稍后|服务器(?:错误|繁忙|内部)|处理中",
     re.I,
 )
 

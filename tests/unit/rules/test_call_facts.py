@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS, repeats_failure, unknown_tool
-from memory_ops.kinds.tool.rules.facts import facts_before, facts_of_call, facts_of_run
+from memory_ops.kinds.tool.rules.facts import facts_before, facts_of_call, facts_of_run, task_of
 from memory_ops.kinds.tool.rules.matching import holds
 from memory_ops.models.conditions import Condition
 from memory_ops.models.sources import Trajectory
@@ -33,6 +33,8 @@ def stored(*parts):
         "Order A-17: state=held, total=4\nOrder B-28: state=open, total=5",
         "id: B-28\nstate: open\n\nid: A-17\nstate: held",
         "| id | state |\n|---|---|\n| B-28 | open |\n| A-17 | held |",
+        json.dumps({"content": [{"type": "text", "text": '{"id": "A-17", "state": "held"}'}]}),
+        json.dumps({"result": '{"id": "A-17", "state": "held"}'}),
         "id,state\nA-17,held\nB-28,open",
     ],
 )
@@ -40,6 +42,44 @@ def test_a_record_is_read_in_any_form(result):
     facts = before("act", {"order_id": "A-17"}, call("get", {"order_id": "A-17"}, result))
 
     assert facts["field|order_id|state"] == ["held"]
+
+
+def test_a_records_fields_are_unknown_once_a_call_has_acted_on_it():
+    account = {"account_id": "A100"}
+    read = call("get_account", account, account | {"state": "frozen"})
+
+    assert "field|account_id|state" in before("pay", account, read, call("list_cards", account))
+    assert "field|account_id|state" not in before("pay", account, read, call("unfreeze", account))
+
+
+def test_runs_with_one_prompt_are_told_apart_by_what_they_act_on():
+    def task(order):
+        given = run(user("Take the next refund."), call("next"), call("refund", {"id": order}))
+        messages = Trajectory(**given).messages
+        return task_of(messages, steps_of(messages), None)
+
+    assert task("W100") == task("W100") != task("W200")
+
+
+@pytest.mark.parametrize(
+    ("condition", "sent"),
+    [
+        *(({"fact": "value", "above": 500}, sent) for sent in ("900 usd", "1e3", 9e15, "$1,200")),
+        ({"fact": "value", "one_of": [True]}, "true"),
+        ({"fact": "called", "none_of": ["get_ticket"]}, 4412),
+    ],
+)
+def test_a_written_rule_holds_of_a_value_in_any_form(condition, sent):
+    assert holds(Condition(argument="x", **condition), before("act", {"x": sent}))
+
+
+def test_case_matters_in_an_argument_but_not_in_a_records_field():
+    facts = before(
+        "act", {"id": "A100", "unit": "usd"}, call("get", {}, {"id": "A100", "state": "Held"})
+    )
+
+    assert holds(Condition(fact="field", argument="id", name="state", one_of=["held"]), facts)
+    assert holds(Condition(fact="value", argument="unit", none_of=["USD"]), facts)
 
 
 def test_a_mention_in_another_record_does_not_replace_a_records_own_fields():
@@ -118,6 +158,8 @@ FAILED_EDIT = call("edit", EDIT, "Error: the text was not found in /src/a.py")
         ([call("edit", EDIT, STOPPED)], True),
         ([call("read_file", {"path": "/src/a.py"})], False),
         ([call("log_in")], False),
+        ([call("verify_identity")], False),
+        ([user("I've just put that right, try again.")], False),
         ([shell("sleep 5")], False),
     ],
 )
@@ -130,6 +172,7 @@ def test_a_repeat_is_one_that_nothing_can_have_helped(between, is_repeat):
     [
         [call("edit", EDIT, "Error: timed out")],
         [call("edit", EDIT, "Error: permission denied"), user("You may now.")],
+        [call("edit", EDIT, "Error: the file is still being generated")],
         [call("edit", EDIT, STOPPED)],
         [call("edit", EDIT | {"old": "y"}, "Error: the text was not found in /src/a.py")],
     ],

@@ -13,7 +13,7 @@ from memory_ops.models.sources import Trajectory
 from memory_ops.text.vocabulary import Vocabulary
 from tests.support import planted
 from tests.support.planted import SILENT, observed, runs_of
-from tests.support.runs import call, run, user
+from tests.support.runs import call, failing, run, shell, user
 
 POLICIES = {
     planted.retail: "`state` in the record of `order_id` is",
@@ -59,6 +59,82 @@ def test_two_conditions_are_found_where_neither_is_enough():
 
     text = describe(rule, calls).text
     assert "the command runs `git push`" in text and text.endswith("Call `git pull` first.")
+
+
+def single_calls(tool, cases, **fields):
+    runs = [
+        run(user("Go."), call(tool, arguments, result), score=None, task_id=f"t{at}", **fields)
+        for at, (arguments, result) in enumerate(cases)
+    ]
+    return observed(runs, tool)
+
+
+def text_of(tool, calls, reader=None):
+    [rule] = learn(tool, calls)
+    wording = describe(rule, calls)
+    return blanked(wording.text, wording.quotes, reader) if reader else wording.text
+
+
+@pytest.mark.parametrize(
+    ("error", "told"),
+    [
+        ("rows must be at most 100", ["is above 100", "Make it at most 100"]),
+        ("too many rows", ["is above 400", "has worked with at most 50."]),
+    ],
+)
+def test_the_advice_names_no_limit_that_is_not_known_to_work(error, told):
+    rows = [10, 20, 50, 500, 1_000] * 8
+    calls = single_calls(
+        "act", [({"rows": n}, f"Error: {error}" if n > 100 else "ok") for n in rows]
+    )
+
+    assert all(words in text_of("act", calls) for words in told)
+
+
+def test_one_users_exact_number_and_made_up_argument_are_not_shown():
+    pay = [187_339, 187_341, 187_342, 187_345] * 6
+    cases = [({"pay": n}, "Error: pay is too large" if n > 187_341 else "ok") for n in pay]
+    odd = [({"q": 1, "okafor_status": 1}, SILENT), ({"q": 1}, "ok"), ({"q": 1}, "ok")] * 10
+
+    assert "187" not in text_of("act", single_calls("act", cases, user="ana"), Reader())
+    assert text_of("act", single_calls("act", odd, user="ana"), Reader()) is None
+
+
+def test_an_outage_is_no_rule():
+    cases = [({"region": "eu"}, "Error: 503 service unavailable"), ({"region": "us"}, "ok")] * 20
+
+    assert not learn("act", single_calls("act", cases))
+
+
+def test_a_tool_that_always_fails_gets_a_rule():
+    calls = single_calls(
+        "act", [({"n": n}, "Error: this was removed, use export") for n in range(6)]
+    )
+
+    assert 'failed in 6 of 6 calls with "this was removed, use export"' in text_of("act", calls)
+
+
+@pytest.mark.parametrize("finding", ["FAILED test_a - assert 1 == 2", "KeyError: 'x'", "2 failed"])
+def test_reproducing_a_bug_is_no_mistake(finding):
+    parts = failing("pytest -q", finding), call("edit"), shell("pytest -q", "3 passed"), shell("ls")
+    runs = [run(user("Fix it."), *parts, task_id=f"t{n}") for n in range(30)]
+
+    assert not learn("bash", observed(runs, "bash"))
+
+
+def test_a_command_is_named_as_it_is_typed():
+    parts = (
+        failing("python -m pytest", "bash: python: command not found", 127),
+        shell("python3 -m pytest", "3 passed"),
+        failing("git push origin main", "error: protected branch"),
+        shell("git push origin work", "Done."),
+    )
+    calls = observed([run(user("Go."), *parts, task_id=f"t{n}") for n in range(12)], "bash")
+
+    wordings = [describe(rule, calls).text for rule in learn("bash", calls)]
+
+    assert any("`git push … main`" in text for text in wordings)
+    assert any(text.endswith("What worked instead: `python3 -m pytest`.") for text in wordings)
 
 
 def test_a_rule_says_what_goes_wrong_and_what_to_do():

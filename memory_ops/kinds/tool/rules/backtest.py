@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input
 from memory_ops.kinds.tool.rules.builtin import repeats_failure, retries_work, unknown_tool
-from memory_ops.kinds.tool.rules.facts import facts_of_run
+from memory_ops.kinds.tool.rules.facts import facts_of_run, task_of
 from memory_ops.kinds.tool.rules.learn import WINDOW, learn
 from memory_ops.kinds.tool.rules.matching import Observation, matches
 from memory_ops.kinds.tool.rules.wording import describe
@@ -22,7 +22,7 @@ from memory_ops.models.sources import Trajectory
 from memory_ops.text.redaction import redact, redact_json
 from memory_ops.text.words import shorten
 from memory_ops.traces.identifiers import Identifiers
-from memory_ops.traces.steps import Arguments, steps_of
+from memory_ops.traces.steps import Arguments, Step, steps_of
 
 _FOLDS = 5
 _MOST_CALLS = 50_000
@@ -84,8 +84,9 @@ class Backtest:
     def add(self, run: Trajectory, place: str) -> None:
         """A run that comes again replaces its earlier form, as it does in a workspace."""
         key = digest([run.user, run.run_id] if run.run_id else run.model_dump_json())
-        task = run.task_id or digest([m.content for m in run.messages if m.role == "user"] or key)
-        calls = list(self._read(run, place, key, task))
+        steps = steps_of(run.messages)
+        task = run.task_id or task_of(run.messages, steps, run.user)
+        calls = list(self._read(run, steps, place, key, task))
         self._calls += len(calls) - len(self._runs.pop(key, ("", []))[1])
         self._runs[key] = task, calls
         while self._calls > _MOST_CALLS and len(self._runs) > 1:
@@ -117,8 +118,9 @@ class Backtest:
         report.rules = sorted(found, key=lambda its: (its.rule.outcome != "error", -its.failed))
         return report
 
-    def _read(self, run: Trajectory, place: str, key: str, task: str) -> Iterator[_Logged]:
-        steps = steps_of(run.messages)
+    def _read(
+        self, run: Trajectory, steps: list[Step], place: str, key: str, task: str
+    ) -> Iterator[_Logged]:
         known = Identifiers.of_run(run.messages, run.user) if any(s.error for s in steps) else None
         origin = origin_of(run.user, task)
         run_failed = None if run.score is None else run.score < self._threshold

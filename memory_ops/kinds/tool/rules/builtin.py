@@ -8,10 +8,10 @@ from memory_ops.kinds.tool.rules.matching import Facts, Observation, key_of
 from memory_ops.kinds.tool.rules.wording import Wording
 
 REPEAT_TEXTS = {
-    "just_failed": "This same call has already failed, and no call since has changed anything."
+    "just_failed": "This same call has already failed, and nothing seems to have changed since."
     " Read its error, then change the arguments or deal with the cause first.",
     "rejected": "This tool's last error said that a value in this call is not valid or not there,"
-    " and no call since has changed that. Use another value.",
+    " and nothing since seems to have changed that. Use another value.",
     "guessed_again": "This tool did not find the last id that was guessed, and this one is a guess"
     " too: it is nowhere in the conversation. Look the id up, or ask the user for it.",
 }
@@ -20,6 +20,7 @@ _FEWEST_RETRIES = 3
 _RARE_CALLS = 5
 _FEWEST_NAMES = 3
 _FEWEST_CALLS = 100
+_NEVER_WORKS = 10
 _MOSTLY = 0.6
 
 
@@ -43,16 +44,21 @@ def unknown_tool(tool: str, usage: Mapping[str, tuple[int, int]]) -> Wording | N
     calls, failures = usage.get(tool, (0, 0))
     real = [name for name, (made, failed) in usage.items() if failed < made]
     rare = [made == failed for made, failed in usage.values() if 0 < made <= _RARE_CALLS]
-    if failures < calls or sum(usage[name][0] for name in real) < _FEWEST_CALLS:
-        return None
-    if sum(rare) < max(_FEWEST_NAMES, _MOSTLY * len(rare)):
+    is_settled = sum(usage[name][0] for name in real) >= _FEWEST_CALLS
+    are_made_up = is_settled and sum(rare) >= max(_FEWEST_NAMES, _MOSTLY * len(rare))
+    if failures < calls or not (are_made_up or calls >= _NEVER_WORKS):
         return None
     meant = [name for name in real if name.endswith((f".{tool}", f"_{tool}"))]
     meant = meant[:3] or get_close_matches(tool, real, cutoff=0.75)
     hint = f" Did you mean {listed((f'`{name}`' for name in meant), 'or')}?" if meant else ""
+    failed, of = (calls, calls) if calls >= _NEVER_WORKS else (sum(rare), len(rare))
+    record = (
+        f"all {calls:,} failed"
+        if calls >= _NEVER_WORKS
+        else f"{failed:,} of the {counted(of, 'name')} that were seldom called never worked"
+    )
     text = (
-        f"No call of this tool has ever worked here, so it may not exist: {sum(rare):,} of the"
-        f" {counted(len(rare), 'name')} that were seldom called never worked.{hint}"
+        f"No call of this tool has ever worked here, so it may not exist: {record}.{hint}"
         " Use only the tools that you were given, by their exact names."
     )
-    return Wording("A tool that has never worked is called.", text, (), sum(rare), len(rare))
+    return Wording("A tool that has never worked is called.", text, (), failed, of)

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from memory_ops.kinds.tool.guides.arguments import flatten
@@ -20,6 +21,8 @@ PROMPT = "$ "
 
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:[.@-][^\W{UNSPACED}]+)*|[{UNSPACED}]")
 _PATH = re.compile(r"(?=.{1,200}$)[\w./~-]*(?:/[\w.-]+|\w\.[a-z]{1,6})")
+_MODULE = re.compile(r"^(python[\d.]*) ")
+_WORD = re.compile(r"[\w.+-]+(?:=<value>)?|<\w+>")
 _LOCATORS = ("path", "file", "filename", "url", "key", "name", "email", "code")
 _LONGEST_TRACED = 200
 _MOST_TOKENS = 12
@@ -32,7 +35,16 @@ class Call:
         self.arguments = flatten(arguments)
         self.signature = json.dumps([tool, arguments], sort_keys=True)
         command = command_in(tool, arguments)
-        self.commands = command.key.split("; ")[:_MOST_OPERANDS] if command else []
+        keys = command.key.split("; ")[:_MOST_OPERANDS] if command else []
+        self.commands = [_MODULE.sub(r"\1 -m ", key) for key in keys]
+        words = command.text.split() if command and command.is_shell and len(keys) == 1 else []
+        own = [w for w in takewhile(_WORD.fullmatch, words) if w[0] != "<"]
+        self.options = [
+            f"{self.commands[0]} … {word}"
+            for word in own[:_MOST_OPERANDS]
+            if word not in self.commands[0].split()
+        ]
+        """A command with one of its flags or keywords, such as `git push … --force`."""
         if command and (paths := [word for word in command.operands if _PATH.fullmatch(word)]):
             self.arguments[OPERANDS] = paths[:_MOST_OPERANDS]
         self.traced = {

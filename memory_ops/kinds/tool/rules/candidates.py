@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil, comb, floor, log10
+from math import comb
 from typing import Any, cast
 
 from memory_ops.kinds.tool.guides.arguments import is_number
 from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS
-from memory_ops.kinds.tool.rules.matching import QUOTED, Observation, key_of, members
+from memory_ops.kinds.tool.rules.limits import roundest
+from memory_ops.kinds.tool.rules.matching import FIGURES, QUOTED, Observation, key_of, members
 from memory_ops.models.conditions import Condition, Fact, Test
 
 _MOST_KEYS = 600
@@ -75,6 +76,8 @@ class Column:
         # That a tool needs a call of itself to come first would be no advice.
         own = {tool} if self.fact in _OF_NAMES else set()
         numbers = sorted(filter(is_number, having))
+        if self.fact == "repeat":  # a first try is nothing to warn of
+            having.pop("no", None)
         yield from self._cuts(numbers, having, good)
         common = [v for v in having if having[v].bit_count() > 1 and not is_number(v)]
         common = sorted(common, key=lambda v: (-having[v].bit_count(), str(v)))[:_MOST_VALUES]
@@ -122,27 +125,15 @@ class Column:
             for at, number in enumerate(ordered):
                 is_edge = having[number] & good and not beyond & good
                 if beyond and (is_edge or at % stride == 0):
-                    cut = _roundest(number, ordered[at - 1])
+                    cut = roundest(number, ordered[at - 1])
                     yield self._candidate(test, cut, beyond, 1 if at % stride == 0 else stride)
                 beyond |= having[number]
 
 
-def _roundest(fine: float, failed: float) -> float:
-    """A round number from `fine` to just short of `failed`, and near the latter.
-
-    Limits are round, a round number is no one's own, and the gap between them is no evidence.
-    """
-    side = 1 if failed > fine else -1
-    for power in range(floor(log10(max(abs(failed), 1))), -7, -1):
-        for step in (5 * 10**power, 10**power):
-            cut = round(side * (ceil(round(side * failed / step, 9)) - 1) * step, 7)
-            if side * cut >= side * fine and step <= max(abs(failed), 1):
-                return float(cut) + 0.0  # never -0.0
-    return fine
-
-
 def columns_of(observations: Sequence[Observation]) -> list[Column]:
-    counts = Counter(key for each in observations for key in each.facts if key != QUOTED)
+    counts = Counter(
+        key for each in observations for key in each.facts if key not in (QUOTED, FIGURES)
+    )
     columns = {key: Column(key) for key, count in counts.most_common(_MOST_KEYS) if count > 1}
     for at, each in enumerate(observations):
         for key, entries in each.facts.items():

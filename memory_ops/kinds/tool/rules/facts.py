@@ -7,19 +7,22 @@ from typing import Any
 
 from memory_ops.kinds.tool.rules.call import OPERANDS, Call, names_a_thing
 from memory_ops.kinds.tool.rules.history import History
-from memory_ops.kinds.tool.rules.matching import QUOTED, Facts, key_of
+from memory_ops.kinds.tool.rules.limits import is_round
+from memory_ops.kinds.tool.rules.matching import FIGURES, QUOTED, Facts, key_of
 from memory_ops.kinds.tool.rules.quantities import comparisons
-from memory_ops.kinds.tool.rules.records import is_id, number_in
+from memory_ops.kinds.tool.rules.records import figures_in, is_id, number_in
 from memory_ops.kinds.tool.rules.values import form_of, is_name, kept
 from memory_ops.models.conditions import Condition, Rule
+from memory_ops.models.ids import digest
 from memory_ops.models.messages import Message
 from memory_ops.traces.steps import Arguments, Step, steps_of
 
-FACTS_VERSION = 2
+FACTS_VERSION = 3
 """Raise it when the same call would get other facts."""
 
 _MOST_FACTS = 400
 _MOST_RECORDS = 4
+_MOST_FIGURES = 4
 _SHORT = 60
 _OWN = ("value", "type", "format", "size")
 _TYPES = {type(None): "null", bool: "boolean", str: "string", list: "list", dict: "object"}
@@ -37,6 +40,13 @@ def facts_of_run(messages: Sequence[Message], steps: Sequence[Step]) -> list[Fac
         if not (step.by_user or step.answered_at is None):
             found[at] = _facts(calls[at], history, whole=False, error=step.error)
     return found
+
+
+def task_of(messages: Sequence[Message], steps: Sequence[Step], user: str | None) -> str:
+    """For a run with no `task_id`. An agent that works off a queue gets one prompt for all."""
+    ids = (Call(step.tool, step.arguments).ids for step in steps)
+    said = [message.content for message in messages if message.role == "user"]
+    return digest([user, said, sorted(next(filter(None, ids), ()))])
 
 
 def facts_of_call(tool: str, arguments: Arguments) -> Facts:
@@ -112,11 +122,12 @@ def _replay(
 def _facts(call: Call, history: History | None, whole: bool, error: str | None = None) -> Facts:
     found = [*_of_arguments(call, whole)]
     if history:
-        found += [*_of_flow(call, history), *_of_records(call, history, whole)]
+        found += [*_of_flow(call, history, whole), *_of_records(call, history, whole)]
     compared = {
         key_of("comparison", c.left.label, c.right.label): c for c in comparisons(call, history)
     }
     if error:
+        found.append((FIGURES, [*filter(is_round, figures_in(error))][:_MOST_FIGURES]))
         found.append((QUOTED, [key for key, each in compared.items() if each.is_quoted_in(error)]))
     found += [(key, each.results) for key, each in compared.items()]
     return {key: _distinct(its) for key, its in found[:_MOST_FACTS] if its}
@@ -133,7 +144,7 @@ def _of_arguments(call: Call, whole: bool) -> _Found:
         lacking = len(values) < len(given.get(path.rpartition(".")[0], ()))
         types = [_TYPES.get(type(value), "number") for value in values]
         yield key_of("type", path), types + ["missing"] * lacking
-    yield key_of("command"), [call.commands] if call.commands else []
+    yield key_of("command"), [call.commands + call.options] if call.commands else []
     for path, values in given.items():
         plain = [value for value in values if not isinstance(value, dict | list | None)]
         yield key_of("value", path), _values(path, plain, whole)
@@ -151,7 +162,7 @@ def _values(name: str, values: list[Any], whole: bool) -> list[Any]:
     return [value if whole and safe is None else safe for safe, value in found]
 
 
-def _of_flow(call: Call, history: History) -> _Found:
+def _of_flow(call: Call, history: History, whole: bool) -> _Found:
     yield key_of("repeat"), [history.repeats.of(call, history.guessed(call))]
     yield key_of("called"), [sorted(history.called)]
     for path, texts in call.traced.items():
@@ -159,7 +170,7 @@ def _of_flow(call: Call, history: History) -> _Found:
         yield key_of("source", path), [history.source_of(text) for text in texts]
         yield key_of("repeat", path), [history.repeats.of_value(call, text) for text in texts]
         # The same small number in two places is chance.
-        if names_a_thing(path) or any(number_in(text) is None for text in texts):
+        if whole or names_a_thing(path) or any(number_in(text) is None for text in texts):
             yield key_of("called", path), [sorted(trail.called) for trail in trails]
             yield key_of("returned_by", path), [history.returned_by(text) for text in texts]
             names = [sorted(filter(is_name, trail.returned_as)) for trail in trails]

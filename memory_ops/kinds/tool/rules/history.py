@@ -18,6 +18,7 @@ from memory_ops.kinds.tool.rules.records import (
     records_in,
 )
 from memory_ops.kinds.tool.rules.repeats import Repeats
+from memory_ops.traces.effects import only_reads
 from memory_ops.traces.failures import json_in
 
 _ESCAPE = re.compile(r"\\[nrt]")
@@ -84,7 +85,7 @@ class History:
         self._seen[source] |= self._tokens_in(text)
         if source == "user":
             self._has_request = True
-            self.repeats.user_speaks()
+            self.repeats.user_says(text)
 
     def begin(self, call: Call) -> None:
         """A call that has no result yet, as when a model makes several at once."""
@@ -113,6 +114,8 @@ class History:
         if found and (call.tool in self._returned or len(self._returned) < _MOST_NAMES):
             self._returned[call.tool] |= found
         only = body[0] if isinstance(body, list) and len(body) == 1 else body
+        if not only_reads(call.tool):
+            self._forget_fields(call, subject)
         self._read(body, only if isinstance(only, dict) else None, subject)
         if number_in(result.strip()) is not None:
             self._take_reading(call.tool, {"": result.strip()})
@@ -130,6 +133,14 @@ class History:
             if not any(token in lower for token in self._tokens):
                 return set()
         return self._tokens.intersection(tokens_of(_ESCAPE.sub(r" \g<0> ", text)))
+
+    def _forget_fields(self, call: Call, subject: Trail | None) -> None:
+        """What was read of a record may no longer be so once a call has acted on it."""
+        named = [self.trails[value] for value in call.ids & self.trails.keys()]
+        for trail in [*named, subject] if subject else named:
+            trail.own, trail.mentioned = {}, {}
+            trail.holds |= call.values
+        self.readings = {}
 
     def _take_reading(self, tool: str, fields: Fields) -> None:
         self.readings.pop(tool, None)

@@ -4,6 +4,7 @@ The tests share a 5% chance of giving a rule to a tool whose failures have nothi
 calls. The less reason there is to expect a condition, the more evidence it needs.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
@@ -12,10 +13,12 @@ from itertools import chain, islice
 from memory_ops.kinds.tool.rules.builtin import repeats_failure
 from memory_ops.kinds.tool.rules.candidates import Calls, Candidate
 from memory_ops.kinds.tool.rules.evidence import share
-from memory_ops.kinds.tool.rules.matching import QUOTED, Observation
+from memory_ops.kinds.tool.rules.limits import stated_limit
+from memory_ops.kinds.tool.rules.matching import QUOTED, Observation, key_of
 from memory_ops.kinds.tool.rules.search import Bar, Search, Trial
 from memory_ops.kinds.tool.rules.suspects import is_explained, is_suspect
 from memory_ops.models.conditions import Condition, Rule
+from memory_ops.text.error_outline import is_passing
 from memory_ops.traces.effects import only_looks, only_thinks
 
 WINDOW = 1_000
@@ -29,6 +32,15 @@ _ANY = Bar(0.007, "task", fewest_tasks=3, least_rate=0.65)
 _PAIR = Bar(0.003, "task", fewest_tasks=4, least_rate=0.75)
 _FAILED_RUN = Bar(0.001, "task", fewest_tasks=8, least_rate=0.8)
 
+_FINDING = re.compile(
+    r"\bFAIL(?:ED|URES?)?\b|(?i:\bassert|(?:\d|>) (?:\w+ )?(?:fail|error|problem|issue))"
+    r"|\b(?!ModuleNot|Import|FileNot|Permission|Operational)\w+(?:Error|Exception)\b"
+    r"|[Ww]ould reformat|\S:(?:\d+|<number>):"
+)
+_NO_SUCH_TOOL = re.compile(
+    r"(?:not a valid|unknown|no such|invalid) (?:tool|function)|tool (?:\S+ )?not found", re.I
+)
+_FEWEST_ALWAYS = 5
 _SURE = 0.8
 _MOSTLY_QUOTED = 0.75
 _MOST_ERRORS = 8
@@ -40,12 +52,32 @@ _FEWEST_RETRIED = 10
 
 def learn(tool: str, observations: Sequence[Observation]) -> list[Rule]:
     """The conditions under which its calls fail, and those under which their runs do."""
-    # A repeat is stopped anyway, and would count one mistake many times.
-    calls = [each for each in observations if not (each.error and repeats_failure(each.facts))]
+    calls = [each for each in observations if each.error is None or _is_a_mistake(each)]
+    if _never_works(calls, observations):
+        return [Rule(tool=tool, conditions=[])]
     scored = [each for each in calls if each.error is None and each.run_failed is not None]
     if only_looks(tool) or only_thinks(tool):  # it may go with failed runs, but does no harm
         scored = []
     return _merged([*_Errors(tool, calls).rules, *_FailedRuns(tool, scored).rules])
+
+
+def _is_a_mistake(call: Observation) -> bool:
+    """An outage is none, nor is a test that fails. A repeat would count one mistake many times."""
+    error = call.error or ""
+    is_finding = key_of("command") in call.facts and _FINDING.search(error)
+    return not (is_finding or is_passing(error) or repeats_failure(call.facts))
+
+
+def _never_works(mistakes: Sequence[Observation], calls: Sequence[Observation]) -> bool:
+    """A name that is no tool has a warning of its own."""
+    errors = {each.error for each in mistakes}
+    return (
+        all(each.error for each in calls)
+        and len(errors) == 1
+        and not _NO_SUCH_TOOL.search(errors.pop() or "")
+        and len(mistakes) >= _FEWEST_ALWAYS
+        and len({each.task for each in mistakes}) >= _ANY.fewest_tasks
+    )
 
 
 class _Errors:
@@ -62,7 +94,7 @@ class _Errors:
                 for key in each.facts.get(QUOTED, ()):
                     self._quoted[key] |= 1 << at
         self.rules = [
-            Rule(tool=tool, conditions=[part.condition() for part in trial.parts])
+            Rule(tool=tool, conditions=[_as_stated(p.condition(), calls) for p in trial.parts])
             for trial in self._search.cover(self._best)
         ]
 
@@ -130,6 +162,11 @@ class _FailedRuns:
         return _FEWER_SUCCESSES * (1 - ours.rate) <= 1 - theirs.rate and (
             retried < max(_FEWEST_RETRIED, ours.groups) or max(paired) <= _PAIRED_CHANCE
         )
+
+
+def _as_stated(condition: Condition, calls: Sequence[Observation]) -> Condition:
+    limit = None if condition.values else stated_limit(condition, calls)
+    return condition if limit is None else condition.model_copy(update={condition.test: limit})
 
 
 def _merged(rules: Sequence[Rule]) -> list[Rule]:

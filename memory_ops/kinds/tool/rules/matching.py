@@ -1,10 +1,9 @@
 """Facts about a call, and whether a rule holds of them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from memory_ops.kinds.tool.guides.arguments import is_number
-from memory_ops.kinds.tool.rules.records import number_in
 from memory_ops.models.conditions import Condition, Fact, Rule
 
 Facts = dict[str, list[Any]]
@@ -13,8 +12,14 @@ Facts = dict[str, list[Any]]
 What has no key is unknown. None stands for a value that is too private to keep.
 """
 
-QUOTED = "quoted"
-"""The one key that is known only afterwards: the comparisons whose numbers the error gives."""
+QUOTED, FIGURES = "quoted", "figures"
+"""The keys that are known only from a call's error: the comparisons whose numbers it gives, and
+the round numbers in it."""
+
+# With a leading zero or many digits it is an id.
+_NUMBER = re.compile(
+    r" ?[$€£¥￥]?([-+]?(?:0|[1-9][\d,]{0,14})(?:\.\d{1,20})?(?:[eE]\+?\d\d?)?)(?: [A-Za-z]{3})? ?"
+)
 
 
 @dataclass(frozen=True)
@@ -52,14 +57,32 @@ def entries(condition: Condition, facts: Facts) -> list[Any]:
 
 
 def passes(condition: Condition, entry: Any) -> bool:
-    if condition.above is not None:
-        return is_number(entry) and entry > condition.above
-    if condition.below is not None:
-        return is_number(entry) and entry < condition.below
-    # Facts hold a number that was sent as a string as the number.
-    numbers = (number_in(value) for value in condition.values) if is_number(entry) else ()
-    listed = [*condition.values, *numbers]
-    return any(value in listed for value in members(entry)) == bool(condition.one_of)
+    if condition.above is not None or condition.below is not None:
+        number = _plain(entry)
+        if isinstance(number, bool) or not isinstance(number, int | float):
+            return False
+        return (
+            number < condition.below
+            if condition.below is not None
+            else number > (condition.above or 0)
+        )
+    # A tool may refuse an argument for its case, but a record's state means the same in any.
+    read = _in_any_case if condition.fact == "field" else _plain
+    listed = list(map(read, condition.values))
+    return any(read(value) in listed for value in members(entry)) == bool(condition.one_of)
+
+
+def _in_any_case(value: Any) -> Any:
+    return _plain(value.casefold() if isinstance(value, str) else value)
+
+
+def _plain(value: Any) -> Any:
+    """Frameworks read "true" and "1e3" as what they spell, so a rule does too."""
+    if not isinstance(value, str):
+        return value
+    if found := _NUMBER.fullmatch(value):
+        return float(found[1].replace(",", ""))
+    return {"true": True, "false": False}.get(value.lower(), value)
 
 
 def members(entry: Any) -> list[Any]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from memory_ops.kinds.tool.rules.call import OPERANDS, PROMPT
+from memory_ops.kinds.tool.rules.limits import is_round
 from memory_ops.kinds.tool.rules.matching import Observation, entries, key_of, members
 from memory_ops.kinds.tool.rules.quantities import LAST_ERROR
 from memory_ops.memories.shared_text import COMMON
@@ -54,11 +55,26 @@ class Names:
     def argument(self, c: Condition, path: str) -> str:
         if path == OPERANDS:
             return "a file that the command names"
-        # An object inside an argument may be keyed by a user's data.
-        if (inner := path.replace("[]", "").partition(".")[2]) and not _is_plain(inner):
-            having = (each for each in self._calls if key_of("type", path) in each.facts)
-            self._quote(inner, f"`{path}`", having, by_tool=False, needed=True)
+        having = [each for each in self._calls if key_of("type", path) in each.facts]
+        # An object may be keyed by a user's data, and a name that never worked may be made up.
+        outer, _, inner = path.replace("[]", "").partition(".")
+        is_made_up = having and all(each.error for each in having)
+        if (words := f"{outer}.{inner}".strip(".") if is_made_up else inner) and not _is_plain(
+            words
+        ):
+            self._quote(words, f"`{path}`", having, by_tool=False, needed=True)
         return f"`{path}`"
+
+    def limit(self, c: Condition) -> str:
+        """Such as "above 500". An exact number lies next to someone's own."""
+        number = c.above if c.below is None else c.below
+        passage = f"{c.test} {number:,.15g}"
+        if not (self._own or is_round(number or 0)):
+            near = (o for o in self._calls if number in entries(c, o.facts))
+            origins = tuple(dict.fromkeys(each.origin for each in near))[:COMMON]
+            words, instead = f"{number:.15g}", f"{c.test} its limit"
+            self.quotes.append(Quote(words, origins, c.fact == "field", passage, instead))
+        return passage
 
     def quantity(self, c: Condition, label: str) -> str:
         if label == LAST_ERROR:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memory_ops.kinds.tool.guides.lines import listed
 from memory_ops.kinds.tool.rules.call import names_a_thing
+from memory_ops.kinds.tool.rules.limits import known_to_work, stated_limit
 from memory_ops.kinds.tool.rules.matching import Observation, entries, members, passes
 from memory_ops.kinds.tool.rules.names import Names
 from memory_ops.models.conditions import Condition
@@ -36,7 +37,7 @@ _OR_DECLINE = "or tell the user why it can't be done."
 def clause(c: Condition, names: Names) -> str:
     subject, no = names.subject(c), c.test == "none_of"
     if not c.values:
-        return f"{subject} is {c.test} {_limit(c)}"
+        return f"{subject} is {names.limit(c)}"
     if c.fact == "repeat":
         states = [words for state, words in _REPEATS.items() if passes(c, state)]
         return f"{subject} {listed(states or ['is none of these'], 'or')}"
@@ -73,8 +74,10 @@ def clause(c: Condition, names: Names) -> str:
     return f"{subject} {state}"
 
 
-def advice(c: Condition, names: Names, worked: Sequence[Observation]) -> str:
-    """`worked` are the calls that went well, and of which the rule didn't hold."""
+def advice(
+    c: Condition, names: Names, worked: Sequence[Observation], failed: Sequence[Observation]
+) -> str:
+    """The rule held of those that `failed`, and not of those that `worked`."""
     subject, no, usual = names.subject(c), c.test == "none_of", _usual(c, worked)
 
     def either(values: Sequence[Any]) -> str:
@@ -107,6 +110,20 @@ def advice(c: Condition, names: Names, worked: Sequence[Observation]) -> str:
             if c.one_of and usual:
                 known = names.or_else(f"It worked where that was {either(usual)}. ", "")
             return f"{known}Check that the record and the tool are the right ones, {_OR_DECLINE}"
+        case "command":
+            wrong = [set(str(value).split()) for value in c.values]
+            # Only another way to run the same thing is of use, and not the same less an option.
+            usual = [
+                its
+                for its in usual
+                if "…" not in its
+                and any(
+                    set(its.split()[-1:]) <= words and not set(its.split()) <= words
+                    for words in wrong
+                )
+            ]
+            if not usual:
+                return f"Take another way, {_OR_DECLINE}"
         case "type" if usual == ["missing"]:
             return f"Leave {subject} out."
         case "type" if usual:
@@ -116,7 +133,7 @@ def advice(c: Condition, names: Names, worked: Sequence[Observation]) -> str:
         case "format" if no:
             return f"Give it as {either(c.values[:1])}; look it up if you don't have it."
     if not c.values:
-        return f"Make it {_within_limit(c)}, {_OR_DECLINE}"
+        return _within_limit(c, [*worked, *failed])
     if no:
         return "Use a value that has worked."
     return f"What worked instead: {either(usual)}." if usual else "Change that first."
@@ -145,13 +162,19 @@ def _usual(c: Condition, worked: Sequence[Observation], every: bool = False) -> 
         for value in members(entry)
         if value is not None
     )
-    least = 0 if c.fact == "value" else _USUAL * max(seen.values(), default=0)
-    return [value for value, times in seen.most_common(_MOST_SHOWN) if times >= least]
+    least = 0 if c.fact in ("value", "command") else _USUAL * max(seen.values(), default=0)
+    return [
+        value
+        for value, times in seen.most_common(None if c.fact == "command" else _MOST_SHOWN)
+        if times >= least
+    ]
 
 
-def _limit(c: Condition) -> str:
-    return f"{c.above if c.below is None else c.below:,.15g}"
-
-
-def _within_limit(c: Condition) -> str:
-    return f"{'at most' if c.below is None else 'at least'} {_limit(c)}"
+def _within_limit(c: Condition, calls: Sequence[Observation]) -> str:
+    """A threshold lies near the values that failed, so it need not be one that works."""
+    side = "at most" if c.below is None else "at least"
+    if (limit := stated_limit(c, calls)) is not None:
+        return f"Make it {side} {limit:,.15g}, {_OR_DECLINE}"
+    if (fine := known_to_work(c, calls)) is not None:
+        return f"It has worked with {side} {fine:,.15g}. Keep to that, {_OR_DECLINE}"
+    return f"Change it, {_OR_DECLINE}"

@@ -18,8 +18,8 @@ Fields = dict[str, Any]
 _LITERAL_CHARS = 20_000
 _TEXT_CHARS = 20_000
 _MOST_RECORDS = 2_000
+_MOST_BLOCKS = 50
 _MOST_FIELDS = 40
-_MOST_LABEL_WORDS = 3
 _LABEL = r"[^\W\d][\w-]{0,30}"
 _PAIR = re.compile(
     rf"""(?<![\w-])['"*]{{0,2}}({_LABEL}(?: {_LABEL}){{0,2}}?)['"*]{{0,2}} ?(?:=|[:：](?!//))\**"""
@@ -32,16 +32,29 @@ _FIGURE_IN_TEXT = re.compile(r"(?<![\w.-])\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,6})?(
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 
 
-def parsed(result: str) -> Any:
+def parsed(result: str, depth: int = 2) -> Any:
     """The result as objects and lists. Text gives a list of what records it has."""
     body = json_in(result)
     if body is None and result[:1] in ("{", "[") and len(result) <= _LITERAL_CHARS:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             body = json.loads(json.dumps(ast.literal_eval(result), default=list))
+    if depth and (inner := _wrapped_in(body)):
+        found = [parsed(text, depth - 1) for text in inner[:_MOST_BLOCKS]]
+        if any(found):
+            return found[0] if len(found) == 1 else found
     if isinstance(body, dict | list):
         return body
     text = (body or result)[:_TEXT_CHARS]
     return _table(text) or list(_labelled(text))
+
+
+def _wrapped_in(body: Any) -> list[str]:
+    """The texts of MCP's blocks, or the one string that is all there is to a result."""
+    blocks = body.get("content") if isinstance(body, dict) else body
+    if isinstance(blocks, list) and all(isinstance(its, dict) for its in blocks):
+        return [str(its.get("text")) for its in blocks if its.get("type") == "text"]
+    lone = next(iter(body.values())) if isinstance(body, dict) and len(body) == 1 else body
+    return [lone] if isinstance(lone, str) and lone[:1] in ("{", "[") else []
 
 
 def records_in(body: Any) -> Iterator[tuple[str, Fields, bool]]:

@@ -17,6 +17,12 @@ _UP_TO_THE_USER = re.compile(
     r"permi|denied|authori|authentic|approv|confirm|consent|reject|log ?in|sign.?in|权限|确认|登录",
     re.I,
 )
+_TRY_AGAIN = re.compile(
+    r"\b(?:try (?:\w+ ){0,2}(?:again|now)|retry|one more (?:time|try)|once more"
+    r"|(?:I|we)(?:['’]ve| have)?(?: just| now)+ \w+|(?:I|we)(?:['’]ve| have) (?!decided)\w+ed"
+    r"|should (?:now )?work|fixed|sorted|topped)\b|再试|重试|已经|刚",
+    re.I,
+)
 _MOST_OPEN = 20
 
 
@@ -63,7 +69,9 @@ class Repeats:
     def of_value(self, call: Call, value: str) -> str:
         return "rejected" if (call.tool, value) in self._rejected else "no"
 
-    def user_speaks(self) -> None:
+    def user_says(self, text: str) -> None:
+        if self._open and _TRY_AGAIN.search(text):
+            self._open = []
         self._open = [failure for failure in self._open if not failure.is_up_to_the_user]
 
     def begin(self, call: Call) -> None:

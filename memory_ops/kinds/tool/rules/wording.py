@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 from memory_ops.kinds.tool.guides.lines import MOST_CITED, counted, in_quotes
 from memory_ops.kinds.tool.rules import phrases
@@ -48,7 +49,7 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
     clause = " and ".join(phrases.clause(each, names) for each in rule.conditions)
     # Either of two conditions would do to change, so the advice is on the one that is easier to.
     easiest = min(rule.conditions, key=lambda c: c.fact in ("field", "command"), default=None)
-    advice = phrases.advice(easiest, names, worked) if easiest else "Use another tool."
+    advice = phrases.advice(easiest, names, worked, failed) if easiest else "Use another tool."
     opening = f"When {clause}, `{rule.tool}`" if clause else f"`{rule.tool}`"
     quotes = names.quotes
     if not matched:
@@ -60,7 +61,7 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
             f" other calls of it. {EVIDENCE}"
         )
     else:
-        error = _error(rule, failed, quotes)
+        error = _error(rule, failed, others, quotes)
         rest = f"; otherwise {len(others) - len(worked):,} of {len(others):,}" if others else ""
         record = f"{opening} failed in {len(failed):,} of {counted(len(matched))}{error}{rest}."
     return Wording(
@@ -74,8 +75,13 @@ def describe(rule: Rule, observations: Sequence[Observation], *, own: bool = Fal
     )
 
 
-def _error(rule: Rule, failed: Sequence[Observation], quotes: list[Quote]) -> str:
-    for error, times in Counter(each.error or "" for each in failed).most_common(1):
+def _error(
+    rule: Rule, failed: Sequence[Observation], others: Sequence[Observation], quotes: list[Quote]
+) -> str:
+    """The error that is most its own: another rule's may be commoner among the same calls."""
+    ours, theirs = (Counter(each.error or "" for each in side) for side in (failed, others))
+    for error in nlargest(1, ours, key=lambda its: ours[its] ** 2 / (ours[its] + theirs[its])):
+        times = ours[error]
         origins = tuple(dict.fromkeys(each.origin for each in failed if each.error == error))
         outline = outline_of(error, [condition.argument for condition in rule.conditions])
         quotes.append(Quote(error, origins[:3], True, passage=in_quotes(error), instead=outline))
