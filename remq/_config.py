@@ -74,7 +74,18 @@ def load_settings(config: str | Path | None = None, **overrides: Any) -> Setting
     `config` is a YAML file or the name of a shipped profile; it defaults to REMQ_CONFIG.
     Overrides nest as dicts, as in `llm={"model": "m"}`, and None means not given.
     """
-    dotenv, environment = _ours(_read_dotenv(Path(".env"))), _ours(os.environ)
+    return _loaded(config, _ours(_read_dotenv(Path(".env"))), overrides)
+
+
+def load_without_dotenv(config: str | Path | None = None, **overrides: Any) -> Settings:
+    """For what serves every project, over which the .env of one must have no say."""
+    return _loaded(config, {}, overrides)
+
+
+def _loaded(
+    config: str | Path | None, dotenv: dict[str, str], overrides: dict[str, Any]
+) -> Settings:
+    environment = _ours(os.environ)
     config = config or environment.get(_CONFIG) or dotenv.get(_CONFIG)
     return _validated(
         [

@@ -53,10 +53,14 @@ def connect(
     config: Config = None,
 ) -> None:
     """Give a coding agent a memory of this project, through its hooks."""
-    from remq._config import load_settings
+    from remq._config import load_settings, load_without_dotenv
     from remq._connect.setup import Plan
 
-    settings = load_settings(config, data_dir=data_dir)
+    as_usual = load_settings(config, data_dir=data_dir)
+    settings = load_without_dotenv(config, data_dir=data_dir)
+    settings = settings.model_copy(update={"api_key": as_usual.api_key})
+    if settings.model_dump() != as_usual.model_dump():
+        complain("warning: .env is not used for coding agents. Give their settings with --config.")
     plan = Plan(agent, settings, None if every_project else Path.cwd(), url, workspace, user)
     if dry_run:
         say("\n".join([*plan.describe("Would add"), "Nothing was changed."]))
@@ -85,8 +89,13 @@ def disconnect(
     from remq._connect.removal import remove
 
     agents = [agent] if agent else list(AgentName)
-    for line in remove(_folder(config, data_dir), agents, None if every_project else Path.cwd()):
-        say(line)
+    here, is_silent = None if every_project else Path.cwd(), True
+    for folder in _folders(config, data_dir):
+        for line in remove(folder, agents, here):
+            is_silent = False
+            say(line)
+    if is_silent:
+        say("Nothing was connected here.")
 
 
 def capture(
@@ -98,11 +107,13 @@ def capture(
     from remq._connect import connections
     from remq._connect.projects import project_of
 
-    folder, here = _folder(config, data_dir), Path.cwd()
-    if switch:
+    folders, here = _folders(config, data_dir), Path.cwd()
+    for folder in folders if switch else ():
         with connections.editing(folder) as known:
             known.switch(here, on=switch is Switch.ON)
-    if off := connections.read(folder).switched_off(here):
+    offs = [connections.read(folder).switched_off(here) for folder in folders]
+    off = next(filter(None, offs), None)
+    if off and (switch or all(offs)):
         say(f"Capture is off in {off}: nothing is learned or recalled there.")
         if switch is Switch.ON:
             raise CallerError(f"to switch it on, run this in {off}")
@@ -110,11 +121,14 @@ def capture(
         say(f"Capture is on in {project_of(here)}, for the agents that are connected.")
 
 
-def _folder(config: str | None, data_dir: Path | None) -> Path:
-    from remq._config import load_settings
+def _folders(config: str | None, data_dir: Path | None) -> list[Path]:
+    """A switch must reach the hooks also if they were connected with another data folder."""
+    from remq._config import load_without_dotenv
     from remq._connect.connections import folder_in
+    from remq._connect.installed import folders_in_use
 
-    return folder_in(load_settings(config, data_dir=data_dir).data_dir)
+    own = folder_in(load_without_dotenv(config, data_dir=data_dir).data_dir)
+    return [own] if data_dir else folders_in_use(own, Path.cwd())
 
 
 def _admitted(plan: "Plan") -> "Client":

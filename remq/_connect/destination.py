@@ -28,11 +28,12 @@ _WAIT_SECONDS, _COLD_SECONDS = _hook.WAIT_SECONDS - 2, _hook.COLD_SECONDS - 3
 def open_client(folder: Path, target: Target, settings: Mapping[str, Any]) -> Client:
     if target.url:
         return Client(target.url, api_key=target.api_key)
-    from remq._client.in_process import Remq
+    from remq._client.in_process import HostedClient
+    from remq._config import load_without_dotenv
     from remq._runtime.logs import log_to_stderr
 
     log_to_stderr("error")
-    return Remq(**settings, data_dir=folder.parent)
+    return HostedClient(load_without_dotenv(**settings, data_dir=folder.parent))
 
 
 def prepare_workspace(client: Client, target: Target, workspace: str) -> None:

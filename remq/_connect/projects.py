@@ -32,10 +32,15 @@ def own_workspace(project: Path) -> str:
 
 
 def team_workspace(project: Path) -> str:
-    """The same for each clone, whatever its folder is called: the remote's owner and name."""
+    """The same for each clone, whatever its folder is called: the remote's path."""
     remote = git(project, "config", "remote.origin.url") or ""
     path = re.sub(r"^(?:\w+://[^/]*|[^/]*:)|(?:\.git)?/*$", "", remote)
-    return _fit_for_a_name("-".join(path.strip("/").split("/")[-2:]) or project.name)
+    parts = path.strip("/").split("/")
+    if remote.startswith(("/", ".", "file:")):  # a disk that each mounts in a place of their own
+        parts = parts[-2:]
+    elif len(parts) > 2 and parts[0] in ("scm", "v3"):  # Bitbucket's HTTPS, Azure DevOps' SSH
+        parts = parts[1:]
+    return _fit_for_a_name("-".join(part for part in parts if part != "_git") or project.name)
 
 
 def git(project: Path, *arguments: str) -> str | None:

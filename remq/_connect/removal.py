@@ -33,7 +33,7 @@ def remove(folder: Path, agents: Sequence[str], here: Path | None) -> Iterator[s
         except CallerError as error:
             if file.is_file() and str(folder).encode() in file.read_bytes():
                 problems.append(f"{error}. Remq's hooks in it now do nothing")
-    yield from said or ["Nothing was connected here."]
+    yield from said
     if here and (still := [name for name in agents if known.find(name, here)]):
         yield (
             f"Still connected for every project: {', '.join(still)}. "

@@ -150,7 +150,7 @@ class Plan:
         return users if is_served or git_exclude.is_committed(self._project, own) else own
 
     def _target(self, url: str | None, workspace: str | None, user: str | None) -> Target:
-        """REMQ_URL is not enough: a project's .env must not send anyone's logs elsewhere."""
+        """REMQ_URL is not enough: it may be set for a project's own use of Remq."""
         old, key = self.connection.target, self.settings.api_key
         url = gateway_url(url).rstrip("/") if url else old.url
         old = old if url == old.url else Target()  # a key is for one gateway

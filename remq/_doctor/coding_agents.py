@@ -20,6 +20,7 @@ from remq._connect.agents import AGENTS, Agent
 from remq._connect.connections import EVERY_PROJECT, Connections, Target
 from remq._connect.destination import try_out
 from remq._connect.hook_settings import HookSettings
+from remq._connect.installed import folders_in_use
 from remq._connect.progress import all_progress
 from remq._doctor.findings import Checks, Finding
 from remq._doctor.secrets import address
@@ -27,13 +28,18 @@ from remq._doctor.secrets import address
 
 def as_connected(settings: Settings) -> Settings:
     """In a connected project, the Remq that matters is the one that its hooks reach."""
-    known = connections.read(connections.folder_in(settings.data_dir))
-    for name in AGENTS:
-        if (found := known.find(name, Path.cwd())) and (target := found[1].target).url:
-            key = SecretStr(target.api_key) if target.api_key else None
-            return settings.model_copy(update={"url": target.url, "api_key": key})
-        if found and known.settings and settings.model_fields_set <= {"data_dir"}:
-            return load_settings(**known.settings, data_dir=settings.data_dir)
+    own = connections.folder_in(settings.data_dir)
+    for folder in folders_in_use(own, Path.cwd()):
+        known = connections.read(folder)
+        for _, connection in filter(None, (known.find(name, Path.cwd()) for name in AGENTS)):
+            if folder != own:
+                settings = settings.model_copy(update={"data_dir": folder.parent})
+            if (target := connection.target).url:
+                key = SecretStr(target.api_key) if target.api_key else None
+                return settings.model_copy(update={"url": target.url, "api_key": key})
+            if known.settings and settings.model_fields_set <= {"data_dir"}:
+                return load_settings(**known.settings, data_dir=settings.data_dir)
+            return settings
     return settings
 
 

@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from remq._connect import jsonc
+from remq._connect import connections, jsonc
+from remq._connect.projects import team_workspace
 from tests.support.replayed_agents import SESSIONS, ClaudeCode, Codex, Gemini, git, make_repository
 from tests.support.servers import free_port
 
@@ -211,3 +212,47 @@ def test_it_warns_if_the_teams_workspace_would_show_each_users_words(connect, te
     assert connect("codex").err == ""
     team.rig.client.edit_workspace("w", single_user=True)
     assert "single_user" in connect("codex").err
+
+
+def test_a_projects_dotenv_does_not_set_the_engine_of_every_project(command, home, project):
+    elsewhere = f"http://127.0.0.1:{free_port()}/v1"
+    (project / ".env").write_text(
+        f"REMQ_LLM__MODEL=theirs\nREMQ_LLM__BASE_URL={elsewhere}\n"
+        f"REMQ_DATABASE_URL=sqlite:///{project}/app.db\n"
+    )
+    shown = command("connect", "codex")
+    assert "LLM        none" in shown.out and ".env is not used" in shown.err
+    assert json.loads((home / ".remq/agents/connections.json").read_text())["settings"] == {}
+    assert not (project / "app.db").exists()
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
+def test_the_switches_reach_hooks_of_another_data_folder(kind, connect, command, home, project):
+    connect(kind.name, "--data-dir", home / "other")
+    folder = home / "other/agents"
+
+    command("capture", "off")
+    assert connections.read(folder).switched_off(project) == project
+    assert "capture is off" in command("doctor", "--json", status=None).out
+    command("capture", "on")
+    assert connections.read(folder).switched_off(project) is None
+
+    assert "Nothing" not in command("disconnect").out
+    assert not connections.read(folder).projects and not kind(project).settings.exists()
+    assert "Nothing" in command("disconnect").out
+
+
+@pytest.mark.parametrize(
+    ("remote", "name"),
+    [
+        ("git@host:pay/backend/api.git", "pay-backend-api"),
+        ("ssh://git@host:2222/hr/backend/api.git", "hr-backend-api"),
+        ("https://acme@dev.azure.com/acme/pay/_git/api", "acme-pay-api"),
+        ("git@ssh.dev.azure.com:v3/acme/pay/api", "acme-pay-api"),
+        ("https://host/scm/pay/api.git", "pay-api"),
+        ("/mnt/git/pay/api.git", "pay-api"),
+    ],
+)
+def test_repositories_of_one_name_in_two_groups_stay_apart(remote, name, project):
+    git(project, "remote", "add", "origin", remote)
+    assert team_workspace(project) == name
