@@ -120,7 +120,13 @@ def _store(engine: Engine, named: str | None, export: otlp.Export) -> None:
     """A collector sends many services' spans at once, and the key may be for some of them."""
     by_workspace: dict[str, otlp.Sent] = {}
     for service, sent in export.by_service.items():
-        together = by_workspace.setdefault(named or _workspace_of(service), otlp.Sent())
+        try:
+            together = by_workspace.setdefault(named or _workspace_of(service), otlp.Sent())
+        except CallerError as error:
+            if len(export.by_service) == 1:
+                raise
+            export.rejected[str(error)] += len(sent.told)  # a 400 would lose the others' spans too
+            continue
         together.told += sent.told
         together.ended |= sent.ended
         together.users |= sent.users

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from memory_ops.models.dialects.values import Fields, dig, time_of
 from memory_ops.models.messages import Message
 from memory_ops.traces.harness import own_words
+from memory_ops.traces.told_secrets import ToldSecrets
 from memory_ops.traces.trace import Trace
 
 # A session may go on for weeks. Past either size, the user's next message starts another run;
@@ -35,9 +36,13 @@ class Session:
 
     def traces(self, name: str) -> Iterator[Trace]:
         about = {"metadata": {"cwd": self.cwd}} if isinstance(self.cwd, str) else {}
+        secrets = ToldSecrets()
+        earlier: list[Message] = []
         for number, messages in enumerate(_stretches(in_turns(self.messages.values())), 1):
+            secrets.note(earlier)  # each run is redacted alone
+            earlier = messages
             run_id = self.run_id and self.run_id + (f"/{number}" if number > 1 else "")
-            yield Trace(name, messages, about | {"run_id": run_id})
+            yield Trace(name, secrets.removed_from(messages), about | {"run_id": run_id})
 
 
 class Log(ABC):

@@ -13,6 +13,7 @@ from tests.integration.otlp.exports import (
     attributes,
     calls,
     learn,
+    request,
     send,
     span,
     traced,
@@ -132,6 +133,35 @@ def test_a_waiting_span_holds_no_secret_and_no_other_attribute(make_rig, size):
     [run] = learn(rig)
     assert (said(run)[2], calls(rig)) == (("tool", "Welcome"), 1)
     assert places_of(rig, "Sunflower97") == []
+
+
+def test_a_secret_leaves_the_spans_that_came_before_the_user_gave_it(rig):
+    asks, ran, *rest = traced("My password is Sunflower97", [("login Sunflower97", "Welcome")])
+    send(rig, [ran])
+    assert "spans" in places_of(rig, "Sunflower97")
+    send(rig, [asks])
+    assert "spans" not in places_of(rig, "Sunflower97")
+    send(rig, rest)
+    assert (said(learn(rig)[0])[2], calls(rig)) == (("tool", "Welcome"), 1)
+
+
+def test_a_secret_leaves_a_span_that_has_only_the_latest_messages(rig):
+    def chat(number, given, reply):
+        told = {"input": [runs.user(given)], "output": [runs.agent(reply)]}
+        return span(number, {f"gen_ai.{k}.messages": json.dumps(v) for k, v in told.items()})
+
+    send(rig, [chat(1, "My password is Sunflower97", "Noted"), chat(2, "Go", "Using Sunflower97")])
+    assert said(learn(rig)[0])[-1][1].startswith("Using")
+    assert places_of(rig, "Sunflower97") == []
+
+
+def test_one_services_unusable_name_does_not_lose_the_spans_of_the_others(rig):
+    good, bad = request(traced(), service="w"), request(traced(trace="cd" * 16), service="x" * 200)
+    answer = rig.http.post(
+        "/v1/traces", json={"resourceSpans": bad["resourceSpans"] + good["resourceSpans"]}
+    )
+    assert "128" in answer.json()["partialSuccess"]["errorMessage"]
+    assert [said(run) for run in learn(rig)] == [WHOLE]
 
 
 @pytest.mark.parametrize("named_first", [True, False])

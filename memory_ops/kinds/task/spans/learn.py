@@ -108,7 +108,8 @@ def _records(engine: Engine, traces: Sequence[WaitingTrace]) -> Iterator[Record 
 
 def _run(engine: Engine, trace: WaitingTrace) -> Trajectory | None:
     with engine.ledger.read() as db:
-        spans = list(map(Told.model_validate, waiting.spans_of(db, trace.workspace, trace.trace)))
+        kept = waiting.spans_of(db, trace.workspace, trace.trace)
+        spans = list(map(Told.model_validate, kept.values()))
         stored = run_forms.named(db, trace.workspace, [trace.run_name])[trace.run_name]
     found = otel.assemble(spans)
     run = found and reading_of(found, {"user": trace.user}).trajectory

@@ -11,7 +11,13 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.erased import LONGEST_LAG, Arrival, late_among
 from memory_ops.kinds.task.spans.ledger import waiting
 from memory_ops.kinds.task.spans.ledger.waiting import WaitingTrace
-from memory_ops.kinds.task.spans.redaction import Redacted, redacted, without_text
+from memory_ops.kinds.task.spans.redaction import (
+    Redacted,
+    redacted,
+    secrets_told_in,
+    without_repeats,
+    without_text,
+)
 from memory_ops.ledger import run_forms, workspaces
 from memory_ops.models.errors import QueueFull
 from memory_ops.models.ids import digest, now
@@ -19,6 +25,7 @@ from memory_ops.outcomes.identity import run_name
 from memory_ops.text.redaction import redact_name
 from memory_ops.traces.otel_content import Told
 from memory_ops.traces.otlp import Sent
+from memory_ops.traces.told_secrets import ToldSecrets
 
 _BODIES_IN_A_TRACE = 8  # each span repeats the conversation so far
 _ERASED = "their trace began before an erasure that covers it"
@@ -36,9 +43,13 @@ def receive(engine: Engine, workspace: str, sent: Sent) -> Counter[str]:
     if not ids:
         return Counter()
     engine.ledger.require_room()
-    spans = {trace: redacted(by_trace[trace]) for trace in ids}
+    secrets = {trace: secrets_told_in(by_trace[trace]) for trace in ids}
+    spans = {trace: redacted(by_trace[trace], secrets[trace]) for trace in ids}
     with engine.ledger.write(workspace) as db:
         traces = _traces(db, workspace, sent, spans)
+        for trace in traces:
+            if not trace.told_a_secret and any(each.told_a_secret for each in spans[trace.trace]):
+                _redact_earlier_spans(db, trace, secrets[trace.trace])
         rejected = _store(engine, db, workspace, traces, spans)
         if any(trace.due_at for trace in traces):
             _check_room(engine, db, workspace)
@@ -80,6 +91,15 @@ def _traces(
     for at in late_among(db, workspace, arrivals):
         traces[at].erased = True
     return traces
+
+
+def _redact_earlier_spans(db: Connection, trace: WaitingTrace, secrets: ToldSecrets) -> None:
+    """They came before the span in which the user gave the secret, and may repeat it."""
+    for key, stored in waiting.spans_of(db, trace.workspace, trace.trace).items():
+        span = Told.model_validate(stored)
+        if (clean := without_repeats(span, secrets)) != span:
+            told = clean.model_dump(mode="json", exclude_defaults=True)
+            waiting.replace_span(db, trace.workspace, trace.trace, key, told)
 
 
 def _store(

@@ -1,11 +1,12 @@
 """Taking secrets out of spans before they are stored, though the conversation isn't whole yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_ops.models.messages import Message
 from memory_ops.models.tool_definitions import definitions_in
 from memory_ops.text.redaction import REDACTED, ConversationRedactor, redact_json
 from memory_ops.traces.otel_content import Told
+from memory_ops.traces.told_secrets import ToldSecrets
 from memory_ops.traces.transcripts import redacted_messages
 
 
@@ -17,7 +18,19 @@ class Redacted:
     """A tool's span that came without the conversation, and so may repeat a secret from it."""
 
 
-def redacted(spans: list[Told]) -> list[Redacted]:
+def secrets_told_in(spans: list[Told]) -> ToldSecrets:
+    secrets = ToldSecrets()
+    for span in spans:
+        secrets.note(span.given)
+    return secrets
+
+
+def without_repeats(span: Told, secrets: ToldSecrets) -> Told:
+    given, said = secrets.removed_from(span.given), secrets.removed_from(span.said)
+    return span.model_copy(update={"given": given, "said": said})
+
+
+def redacted(spans: list[Told], secrets: ToldSecrets) -> list[Redacted]:
     """One trace's. A tool's span is read as going on from the model's span before it."""
     done: list[Redacted] = []
     redactor, reading = ConversationRedactor(), None
@@ -33,6 +46,8 @@ def redacted(spans: list[Told]) -> list[Redacted]:
         told = span.model_copy(update={"given": given, "said": said, "tools": tools, "user": None})
         has_secret = any(each.role == "user" and REDACTED in each.content for each in given)
         done.append(Redacted(told, has_secret, span.kind == "tool" and reading is None))
+    if any(each.told_a_secret for each in done):  # not every span repeats the whole conversation
+        return [replace(each, told=without_repeats(each.told, secrets)) for each in done]
     return done
 
 

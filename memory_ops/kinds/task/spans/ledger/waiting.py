@@ -102,9 +102,13 @@ def add_spans(db: Connection, rows: Sequence[dict[str, Any]]) -> None:
         db.execute(spans.insert(), rows)
 
 
-def spans_of(db: Connection, workspace: str, trace: str) -> list[Any]:
-    query = select(spans.c.told).filter_by(workspace=workspace, trace=trace)
-    return list(db.scalars(query.order_by(spans.c.seq)))
+def spans_of(db: Connection, workspace: str, trace: str) -> dict[str, Any]:
+    query = select(*spans.c["key", "told"]).filter_by(workspace=workspace, trace=trace)
+    return {row.key: row.told for row in db.execute(query.order_by(spans.c.seq))}
+
+
+def replace_span(db: Connection, workspace: str, trace: str, key: str, told: Any) -> None:
+    db.execute(spans.update().filter_by(workspace=workspace, trace=trace, key=key), {"told": told})
 
 
 def due(db: Connection, time: datetime, limit: int) -> dict[str, list[str]]:
