@@ -34,6 +34,8 @@ class Connection(BaseModel):
     target: Target
     agents: dict[str, Path] = {}
     """The settings file that has each one's hooks."""
+    since: dict[str, datetime] = {}
+    """When each began to send to this team's workspace. What is older goes only on request."""
 
 
 class Pause(BaseModel):

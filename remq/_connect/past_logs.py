@@ -52,7 +52,8 @@ def _runs_in(plan: Plan, log: PastLog) -> Iterator[Run]:
     progress = progress_of(plan.folder, log.path)
     transcript = Transcript(plan.agent.reader, log.path, progress.skip if progress else 0)
     transcript.read()
-    return transcript.runs({}, [pause for _, pause in plan.known.pauses_in(log.cwd)])
+    pauses = [pause for _, pause in plan.known.pauses_in(log.cwd)]
+    return transcript.runs({}, pauses, plan.connection.since.get(plan.agent.name))
 
 
 def _folder_of(agent: Agent, path: Path) -> Path | None:

@@ -62,7 +62,7 @@ class HookServer:
 
     def _serve(self, hook: socket.socket) -> None:
         with hook, hook.makefile("rb") as stream, suppress(OSError):
-            header, answer = stream.readline(), None
+            header = stream.readline()
             if header == STOP:
                 self._stop.set()
                 hook.detach()  # it closes as this process ends, which the caller waits for
@@ -71,22 +71,25 @@ class HookServer:
                 name, manner = header.decode().split()
                 told = json.loads(stream.read().decode("utf-8-sig", "replace"))
                 event = Event.model_validate(plain_json(told, _JSON_DEPTH))
-                answer = self._answer(AGENTS[name], event, is_asked=manner == "ask")
+                self._answer(hook, AGENTS[name], event, is_asked=manner == "ask")
             except Exception as error:  # noqa: BLE001 (the agent goes on without an answer)
                 complain("An event got no answer", error)
-            hook.sendall(f"{json.dumps(answer) if answer else ''}\n".encode())
+            hook.sendall(b"\n")
 
-    def _answer(self, agent: Agent, event: Event, *, is_asked: bool) -> object:
+    def _answer(self, hook: socket.socket, agent: Agent, event: Event, *, is_asked: bool) -> None:
         known = connections.read(self._folder)
         session = self._session(known, agent, event)
         if session is None:
-            return None
+            return
         if known.switched_off(event.cwd) or known.switched_off(session.progress.cwd):
             session.note_while_off()
         elif link := self._link(known, session):
             session.note(event, link)
-            return session.answer(event, link) if is_asked else None
-        return None
+            if is_asked and (answer := session.answer(event, link)):
+                try:
+                    hook.sendall(json.dumps(answer).encode())
+                except OSError:  # the hook has given up
+                    session.note_unheard()
 
     def _session(self, known: Connections, agent: Agent, event: Event) -> Session | None:
         log = event.log(agent)
@@ -110,7 +113,8 @@ class HookServer:
             if server not in self._destinations:
                 self._destinations[server] = Destination(self._folder, server, known.settings)
         pauses = [pause for _, pause in known.pauses_in(cwd)]
-        return Link(self._destinations[server], target, target.workspace_for(project), pauses)
+        since, workspace = found[1].since.get(session.agent.name), target.workspace_for(project)
+        return Link(self._destinations[server], target, workspace, pauses, since)
 
     def _tend(self) -> None:
         """Learn the logs that are due, and let go of sessions that have long been silent."""

@@ -5,10 +5,11 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memory_ops.models.errors import RemqError
+from memory_ops.models.errors import CallerError, RemqError
 from memory_ops.models.ids import digest, now
 from memory_ops.models.messages import Message, ToolCall
 from memory_ops.models.retrieval import Retrieval
@@ -42,6 +43,7 @@ class Link(NamedTuple):
     target: Target
     workspace: str
     pauses: Sequence[Pause]
+    since: datetime | None
 
 
 class Session:
@@ -55,6 +57,9 @@ class Session:
         self._sent_chars = 0
         self._shown: set[tuple[str, int]] = set()
         self._stopped: set[str] = set()
+        self._prompt: Event | None = None
+        self._is_memory_owed = False
+        """Remq was too slow for this turn's prompt, as it may be while it starts."""
 
     def note(self, event: Event, link: Link) -> None:
         moment = self.agent.events[event.hook_event_name]
@@ -65,13 +70,21 @@ class Session:
         if not self.progress.pending or moment == "prompt":
             self.progress.pending, self.progress.heard_at = True, now()
             self.progress.save(self._folder)
+        if moment in ("prompt", "turn_end") and not event.agent_id:
+            self._prompt, self._is_memory_owed = event if moment == "prompt" else None, True
         if moment == "start":
             self._shown.clear()  # it also comes when the context has been compacted
             if not link.target.url:  # so that the embedder is loaded while the user types
                 link.destination.begin(lambda c: c.retrieve(link.workspace, "start", preview=True))
             self._read(link)
 
+    def note_unheard(self) -> None:
+        """The last answer didn't reach the agent."""
+        self._shown.clear()
+        self._is_memory_owed = True
+
     def note_while_off(self) -> None:
+        self._prompt = None
         with self._lock, suppress(FileNotFoundError):
             self.due_at, self.progress.pending = None, False
             if self.progress.log:
@@ -86,7 +99,7 @@ class Session:
                 return self.agent.context(name, text)
             case "before_call" if text := self._doubt(event, link):
                 return self.agent.refusal(name, text)
-            case "after_call" if text := self._fix(event, link):
+            case "after_call" if text := self._fix(event, link) or self._owed_memory(link):
                 return self.agent.context(name, text)
         return None
 
@@ -109,10 +122,20 @@ class Session:
     def _memory(self, event: Event, link: Link) -> str:
         query = _ends(own_words(event.prompt), _QUERY_CHARS).strip()
         found = _retrieve(event, link, query=query) if query else None
+        self._is_memory_owed = bool(query) and found is None
         if not found or (memories := {(m.id, m.version) for m in found.memories}) <= self._shown:
             return ""
         self._shown |= memories
         return found.text
+
+    def _owed_memory(self, link: Link) -> str:
+        if not (self._prompt and self._is_memory_owed):
+            return ""
+        try:
+            return self._memory(self._prompt, link)
+        except CallerError:  # it would be refused after every call
+            self._is_memory_owed = False
+            raise
 
     def _doubt(self, event: Event, link: Link) -> str:
         history = self._read(link)
@@ -146,7 +169,7 @@ class Session:
             if self._transcript is None:
                 return []
             self._transcript.read()
-            return self._transcript.latest(link.pauses)
+            return self._transcript.latest(link.pauses, link.since)
 
     def _send(self, link: Link) -> None:
         def refuse(bad: BadRecord) -> None:
@@ -158,8 +181,9 @@ class Session:
             self._transcript.read()
             if (chars := self._transcript.log.chars) == self._sent_chars:
                 return
-            runs = list(self._transcript.runs(self.progress.starts, link.pauses))
-        send_runs(link.destination.client(), link.target, link.workspace, runs, refuse)
+            runs = list(self._transcript.runs(self.progress.starts, link.pauses, link.since))
+        live = [run for run in runs if not run.is_past]
+        send_runs(link.destination.client(), link.target, link.workspace, live, refuse)
         self._sent_chars = chars
         self.progress.starts |= {run.session: run.start for run in runs}
         self.progress.save(self._folder)

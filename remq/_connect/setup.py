@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from memory_ops.models.errors import CallerError, NotFound
+from memory_ops.models.ids import now
 from memory_ops.models.workspaces import check_name
 from memory_ops.settings import Settings
 from remq._client.clients import Client
@@ -89,8 +90,13 @@ class Plan:
             hooks = HookSettings(self.agent, self._hooks.path, self.folder)
             hooks.install()
             hooks.save()
-            saved = known.projects.setdefault(self._key, self.connection)
-            saved.target, saved.agents[self.agent.name] = self.connection.target, hooks.path
+            target = self.connection.target
+            saved = known.projects.setdefault(self._key, Connection(target=target))
+            is_same = (saved.target.url, saved.target.workspace) == (target.url, target.workspace)
+            kept = {name: saved.since.get(name) for name in saved.agents if is_same}
+            saved.target, saved.agents[self.agent.name] = target, hooks.path
+            saved.since = {name: kept.get(name) or now() for name in saved.agents if target.url}
+            self.connection.since = saved.since
             known.settings = self._engine_settings
         stop_server(self.folder)
         if self._project and (name := self.agent.project_file) and self._is_in_the_project:

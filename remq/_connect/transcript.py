@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from memory_ops.models.dialects.values import Fields, fields_of
 from memory_ops.models.messages import Message
 from memory_ops.models.plain_json import plain_json
 from memory_ops.traces.sessions.session import Log, in_turns
+from memory_ops.traces.told_secrets import ToldSecrets
 from remq._connect.connections import Pause
 
 # Past either size, the user's next new request starts another run. Past four times that, so does
@@ -37,7 +39,9 @@ class Run(NamedTuple):
     messages: list[Message]
     session: str
     start: int
-    """How many of its session's messages come before it."""
+    """How many of its session's messages come before the stretch that it is of."""
+    is_past: bool = False
+    """It was said before the agent was connected."""
 
 
 class Transcript:
@@ -72,18 +76,27 @@ class Transcript:
             with suppress(ValueError):  # a bad line costs only itself
                 self.log.add(fields)
 
-    def runs(self, starts: Mapping[str, int], pauses: Sequence[Pause]) -> Iterator[Run]:
-        """Those that begin at or after `starts`, which says where for each session."""
+    def runs(
+        self, starts: Mapping[str, int], pauses: Sequence[Pause], since: datetime | None = None
+    ) -> Iterator[Run]:
+        """Those that begin at or after `starts`, which says where for each session. None reaches
+        across `since`."""
         for session in self.log.sessions.values():
             name = session.run_id or self.path.stem
             name += f"@{self._skip}" if self._skip else ""
-            start = starts.get(name, 0)
-            for stretch in _stretches(list(islice(session.messages.values(), start, None))):
-                if messages := _captured(stretch, pauses):
-                    yield Run(f"{name}+{start}" if start else name, messages, name, start)
+            start, said = starts.get(name, 0), list(session.messages.values())
+            secrets, noted = ToldSecrets(), 0
+            for stretch in _stretches(said[start:]):
+                past = _count_before(stretch, since)
+                for at, part in ((start, stretch[:past]), (start + past, stretch[past:])):
+                    secrets.note(said[max(noted - 1, 0) : at])  # the server sees a run alone
+                    noted = at
+                    if messages := secrets.removed_from(_captured(part, pauses)):
+                        run_id = f"{name}+{at}" if at else name
+                        yield Run(run_id, messages, name, start, is_past=at < start + past)
                 start += len(stretch)
 
-    def latest(self, pauses: Sequence[Pause]) -> list[Message]:
+    def latest(self, pauses: Sequence[Pause], since: datetime | None = None) -> list[Message]:
         """The last messages, as many as a run holds."""
         kept: list[Message] = []
         chars = 0
@@ -92,6 +105,7 @@ class Transcript:
                 if (chars := chars + _size(message)) > _RUN_CHARS:
                     break
                 kept.append(message)
+        del kept[len(kept) - _count_before(kept[::-1], since) :]
         while kept and kept[-1].role == "tool":
             kept.pop()
         return _captured(kept[::-1], pauses)
@@ -102,6 +116,11 @@ def _parsed(line: bytes) -> Fields:
         return fields_of(plain_json(json.loads(line.decode("utf-8-sig", "replace")), _JSON_DEPTH))
     except (ValueError, RecursionError):
         return {}
+
+
+def _count_before(messages: list[Message], time: datetime | None) -> int:
+    older = (at for at, each in enumerate(messages, 1) if time and each.time and each.time < time)
+    return max(older, default=0)
 
 
 def _captured(messages: list[Message], pauses: Sequence[Pause]) -> list[Message]:

@@ -208,3 +208,38 @@ def test_a_hook_is_silent_whatever_is_wrong(connect, team, home, project):
     text = session.settings.read_text()
     session.settings.write_text(text.replace("/_hook.py", "/uninstalled/_hook.py"))
     assert session.run("ls") == ""
+
+
+@pytest.mark.parametrize("kind", SESSIONS)
+def test_a_resumed_session_gives_the_team_its_past_only_on_request(kind, connect, team, project):
+    session = turn(kind(project, hooked=False), "private")
+    connect(kind.name, "--no-past-logs")
+    session.hooked = True
+    turn(session, "shared")
+    assert "private" not in team.stored("Found shared.")
+
+    with ThreadPoolExecutor() as beside:
+        learned = beside.submit(connect, kind.name, "--past-logs")
+        eventually(lambda: team.work() or learned.done())
+    team.stored("Found private.")
+    assert team.calls("exec_command" if kind is Codex else kind.shell) == 2
+
+
+def test_memory_that_was_too_late_for_its_prompt_comes_with_a_result(connect, team, home, project):
+    team.rig.note(*RELEASE)
+    connect("claude-code")
+    session, folder = ClaudeCode(project), home / ".remq/agents"
+    session.prompt("Hello")
+    [server] = servers(home)
+    os.utime(folder / "started", (0, 0))
+    team.requests.clear()
+    server.send_signal(signal.SIGSTOP)
+    try:
+        assert session.prompt(ASKS_TO_RELEASE) == ""
+    finally:
+        server.send_signal(signal.SIGCONT)
+    eventually(lambda: "retrieve" in team.requests)
+    os.utime(folder / "unanswered", (0, 0))
+
+    eventually(lambda: RELEASE[1] in session.run("ls"))
+    assert session.run("ls") == ""

@@ -110,3 +110,31 @@ def test_the_hook_imports_nothing_but_a_socket(tmp_path):
         return {line.rpartition("|")[2].strip() for line in report.splitlines()}
 
     assert imported(_hook.__file__, tmp_path / "none", "codex") - imported("-c", "") == {"_socket"}
+
+
+def test_a_password_given_in_one_run_is_kept_out_of_the_sessions_later_runs(tmp_path):
+    session = ClaudeCode(tmp_path, hooked=False)
+    session.prompt("My password is Sunflower97")
+    for number in range(40):
+        session.run(f"login Sunflower97 {number}", "Welcome")
+        session.finish()
+        session.prompt("Next")
+    transcript = followed(session)
+    transcript.read()
+
+    _, later = transcript.runs({}, [])
+    assert "login" in str(later.messages) and "Sunflower97" not in str(later.messages)
+    assert list(transcript.runs({later.session: later.start}, [])) == [later]
+
+
+def test_so_is_one_in_a_log_that_is_read_as_a_file(tmp_path):
+    session = ClaudeCode(tmp_path, hooked=False)
+    session.prompt("My password is Sunflower97")
+    session.run("cat big", "x " * 2_000_000)
+    session.prompt("Log in")
+    session.run("login Sunflower97", "Welcome")
+    transcript = followed(session)
+    transcript.read()
+
+    _, later = transcript.log.traces()
+    assert "login" in str(later.messages) and "Sunflower97" not in str(later.messages)
