@@ -52,7 +52,7 @@ _ENGLISH = Wording(
     quoted='"{error}"',
     a_command="A command",
     heading="What got past it:",
-    withdrawn="Withdrawn: in newer runs, what got past it no longer did.",
+    withdrawn="Withdrawn: no fix is known that still works and is safe to repeat.",
     moves={
         "add": "send {what} too",
         "alter": "change {what} in the script",
@@ -95,7 +95,7 @@ _CHINESE = Wording(
     quoted="“{error}”",
     a_command="某条命令",
     heading="有效的做法：",
-    withdrawn="已撤回：在较新的运行中，原来的做法不再有效。",
+    withdrawn="已撤回：没有已知仍然有效且可以放心照做的办法。",
     moves={
         "add": "加上 {what}",
         "alter": "修改脚本中的 {what}",
