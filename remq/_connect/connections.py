@@ -1,8 +1,9 @@
 """Which projects are connected, and to what. It is kept in the data folder, since it holds keys."""
 
 import fcntl
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from remq._connect.projects import own_workspace, project_of, repository_of, tea
 
 EVERY_PROJECT = "*"
 FILE = "connections.json"
+_SWITCHED_AT = ".git/remq-capture"
+"""Where a repository was when capture was last switched, so that its pauses follow a move."""
 
 
 class Target(BaseModel, frozen=True):
@@ -74,21 +77,32 @@ class Connections(BaseModel):
     def pauses_in(self, folder: Path) -> Iterator[tuple[Path, Pause]]:
         """A pause holds for everything below its folder, other repositories included."""
         places = [folder.resolve(), *(repository_of(folder) or ())]
-        for root, pauses in self.pauses.items():
-            if any(place.is_relative_to(root) for place in places):
-                yield from ((root, pause) for pause in pauses)
+        roots = (root for place in places for root in (place, *place.parents))
+        for root in dict.fromkeys(roots) if self.pauses else ():
+            yield from ((root, pause) for pause in self._pauses_of(root))
+
+    def _pauses_of(self, root: Path) -> list[Pause]:
+        """With those of the place that it was moved or copied from."""
+        own = self.pauses.get(root, [])
+        with suppress(OSError):
+            if (former := Path(os.fsdecode((root / _SWITCHED_AT).read_bytes()))) != root:
+                return [*own, *(pause.model_copy() for pause in self.pauses.get(former, []))]
+        return own
 
     def switched_off(self, folder: Path) -> Path | None:
         """The folder for which capture is off, if that holds here."""
         return next((root for root, pause in self.pauses_in(folder) if pause.end is None), None)
 
     def switch(self, folder: Path, *, on: bool) -> None:
-        pauses = self.pauses.setdefault(self.project_at(folder), [])
-        is_off = bool(pauses) and pauses[-1].end is None
-        if on and is_off:
-            pauses[-1].end = now()
-        elif not (on or is_off):
+        root = self.project_at(folder)
+        pauses = self.pauses[root] = self._pauses_of(root)
+        lasting = [pause for pause in pauses if pause.end is None]
+        for pause in lasting if on else ():
+            pause.end = now()
+        if not (on or lasting):
             pauses.append(Pause(start=now()))
+        with suppress(OSError):  # it may be no repository
+            (root / _SWITCHED_AT).write_bytes(os.fsencode(root))
 
     def needs(self, agent: str, file: Path) -> bool:
         return any(each.agents.get(agent) == file for each in self.projects.values())

@@ -256,3 +256,10 @@ def test_the_switches_reach_hooks_of_another_data_folder(kind, connect, command,
 def test_repositories_of_one_name_in_two_groups_stay_apart(remote, name, project):
     git(project, "remote", "add", "origin", remote)
     assert team_workspace(project) == name
+
+
+def test_capture_stays_off_in_a_repository_that_is_moved(command, home, project, monkeypatch):
+    command("capture", "off")
+    monkeypatch.chdir(project.rename(home / "renamed"))
+    assert "Capture is off" in command("capture").out
+    assert "Capture is on" in command("capture", "on").out
