@@ -15,6 +15,7 @@ from memory_ops.memories.composers import WINDOW, Composed, composed, is_compose
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
+from memory_ops.models.checks import LAPSED
 from memory_ops.models.ids import now
 from memory_ops.models.memories import Cause, Citation, Memory
 from memory_ops.models.quotes import Private
@@ -84,6 +85,8 @@ def derive_again(
     # With nothing left behind it a memory keeps its last text, and stays only if a person wrote it.
     taught = _fields(lesson, live) if lesson else {"sources": []}
     status = "active" if (lesson and lesson.holds) or "content" in edits else "retired"
+    if lesson and lesson.draft.author == "extractive" and lesson.draft.metadata.get(LAPSED):
+        status = "retired"
     memory = old.memory.model_copy(update={**taught, "support": support, "status": status, **edits})
     if lesson and is_composed(lesson.draft.metadata):  # these keys are how it is found again
         memory.metadata = memory.metadata | lesson.draft.metadata

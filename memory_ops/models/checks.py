@@ -12,6 +12,8 @@ from memory_ops.models.messages import Message, ToolCall
 
 RULE = "rule"
 """The `metadata.type` of a tool memory that is a rule."""
+LAPSED = "lapsed"
+"""In the metadata of a learned rule that warns of calls that work. No rewording keeps it."""
 
 _MOST_CONDITIONS = 8
 

@@ -148,7 +148,59 @@ def test_a_rule_retires_when_the_calls_that_it_warns_of_succeed(shop, edited):
     shop.learn(cancelling(600, "delivered"))
     assert not check(shop.client).warnings
     shop.learn(*history(700))
-    assert [w.rule_id for w in check(shop.client).warnings] == ([] if edited else [rule.id])
+    assert [w.rule_id for w in check(shop.client).warnings] == [rule.id]
+
+
+def working(start, count=3, **fields):
+    return [cancelling(start + at, "delivered", works=True, **fields) for at in range(count)]
+
+
+def test_a_reworded_rule_stays_lapsed_until_the_job_that_did_it_is_reverted(rig, tmp_path):
+    rig.learn(*history())
+    [rule] = rules(rig)
+    rig.client.edit_memory("w", rule.id, content="Offer a return.")
+    job = rig.learn(*working(500))
+    rig.client.edit_memory("w", rule.id, content="Offer a return instead.")
+    rig.finish(rig.client.import_workspace("copy", exported(rig, tmp_path)))
+    assert not rules(rig) and not rules(rig, "copy")
+
+    rig.client.revert_job(job.id)
+
+    assert [(r.id, r.text) for r in rules(rig)] == [(rule.id, "Offer a return instead.")]
+    assert "lapsed" not in rig.client.get_memory("w", rule.id).metadata
+
+
+def test_a_lapsed_rule_is_not_revived_by_an_outage_or_by_losing_its_failures(shop):
+    [rule] = rules(shop)
+    shop.client.edit_memory("w", rule.id, content="Offer a return.")
+    shop.learn(*working(500))
+    outage = [cancelling(600 + at, "delivered") for at in range(4)]
+    for each in outage:
+        each["messages"][-2]["content"] = "Error: 503 service unavailable, try again later"
+    shop.learn(*outage)
+    assert not check(shop.client).warnings
+    shop.client.revert_job(shop.taught.id)
+    assert not check(shop.client).warnings
+    shop.client.edit_memory("w", rule.id, status="active")
+    shop.learn(*working(700))
+    assert check(shop.client).warnings
+
+
+def test_one_users_successes_retire_no_rule_that_others_failures_taught(shop):
+    [rule] = rules(shop)
+    for start, count in ((500, 3), (600, 20)):
+        shop.learn(*working(start, count, user="admin"))
+        assert [its.id for its in rules(shop)] == [rule.id]
+    shop.learn(*working(700))
+    assert not rules(shop)
+
+
+def test_a_rule_that_one_user_taught_lapses_by_their_successes(make_rig):
+    rig = make_rig()
+    rig.learn(*history(user="me"))
+    assert rules(rig)
+    rig.learn(*working(500, user="me"))
+    assert not rules(rig)
 
 
 def test_a_rule_that_works_is_not_forgotten_and_its_refusals_are_no_failures(shop):

@@ -1,12 +1,12 @@
 """Bringing one tool's rules in line with its latest calls."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from memory_ops.kinds.tool.checks.identity import with_ids
-from memory_ops.kinds.tool.checks.lapsing import has_lapsed, is_borne_out
+from memory_ops.kinds.tool.checks.lapsing import has_lapsed, is_borne_out, of_an_exempt_user
 from memory_ops.kinds.tool.checks.observations import Observer
 from memory_ops.kinds.tool.checks.stored import StoredRule, stored_rules
 from memory_ops.kinds.tool.ledger import guides, rule_schedule, rules
@@ -18,9 +18,8 @@ from memory_ops.kinds.tool.rules.matching import Observation, entries, matches
 from memory_ops.kinds.tool.rules.wording import describe
 from memory_ops.ledger import memories
 from memory_ops.ledger.contributions import Contribution
-from memory_ops.ledger.memories import Stored
 from memory_ops.memories.derive import derive_again, derive_new
-from memory_ops.models.checks import RULE
+from memory_ops.models.checks import LAPSED, RULE
 from memory_ops.models.conditions import Rule
 from memory_ops.models.drafts import Draft, Evidence
 from memory_ops.models.jobs import JobResult
@@ -36,9 +35,9 @@ _UNSUPPORTED = "The stored calls no longer bear it out."
 class _Verdict:
     backing: Backing
     draft: Draft | None = None
-    """Of a learned rule that holds."""
+    """Of a learned rule that holds, or has lapsed."""
     why_not: str | None = None
-    """Of one that doesn't. A rule that a person wrote has neither, and is only counted."""
+    """Of one that doesn't hold. A rule that a person wrote has neither, and is only counted."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,8 @@ def work_out(observer: Observer, tool: str) -> Update:
     taught = {
         i: Rule.model_validate(its.backing.rule) for i, its in known.items() if its.backing.rule
     }
-    learned = with_ids(learn(tool, window), taught, window)
+    exempt = {id_ for rule in taught.values() for id_ in of_an_exempt_user(rule, observed)}
+    learned = with_ids(learn(tool, [its for its in window if its.id not in exempt]), taught, window)
     verdicts = {}
     for id_ in dict.fromkeys([*learned, *known]):
         before = known.get(id_)
@@ -91,6 +91,9 @@ def store(db: Connection, workspace: str, update: Update, job_id: str | None = N
     found = {its.memory.id: its for its in memories.load(db, workspace, list(update.verdicts))}
     for id_, verdict in update.verdicts.items():
         stored, draft = found.get(id_), verdict.draft
+        # With no draft a rule is retired, but new wording would keep it: its draft says otherwise.
+        if verdict.why_not and not (stored and "content" in stored.edits):
+            draft = None
         if stored is None and draft is None:
             continue
         rules.save(db, workspace, id_, verdict.backing)
@@ -99,7 +102,7 @@ def store(db: Connection, workspace: str, update: Update, job_id: str | None = N
         if stored is None and draft:
             derive_new(db, workspace, id_, Contribution(job_id, draft), None)
             result.created.append(id_)
-        elif stored and _derive(db, stored, verdict, job_id):
+        elif stored and derive_again(db, stored, job_id=job_id, reason=verdict.why_not):
             result.updated.append(id_)
     rule_schedule.caught_up(db, workspace, update.standing, update.repeats)
     return result
@@ -124,10 +127,11 @@ def _judge(
 
     others = _worked_instead(rule, observed)
     backing = Backing(rule.model_dump(mode="json"), wording.failed, wording.of, kept, others)
-    if has_lapsed(rule, matched):
-        return _Verdict(backing, why_not=_LAPSED)
-    if id_ not in learned:
+    lapsed = has_lapsed(rule, matched)
+    if id_ not in learned and not lapsed:
+        exempt = of_an_exempt_user(rule, matched)
         left = [o for o in matched if not any(matches(new, o.facts) for new in learned.values())]
+        left = [its for its in left if its.id not in exempt]
         has_aged = any(matches(rule, its.facts) for its in older)
         if not (has_aged and is_borne_out(rule, left)):
             return _Verdict(backing._replace(calls=[], other_calls=[]), why_not=_UNSUPPORTED)
@@ -140,11 +144,11 @@ def _judge(
         author="extractive",
         confidence=round((wording.failed + 1) / (wording.of + 2), 2),
         evidence=tuple(map(Evidence, list(runs)[-_RUNS_CITED:])),
-        metadata={"type": RULE, "tool": rule.tool},
+        metadata={"type": RULE, "tool": rule.tool, **({LAPSED: True} if lapsed else {})},
         cue=" ".join(name_parts(rule.tool)),
         quotes=tuple(wording.quotes),
     )
-    return _Verdict(backing, draft)
+    return _Verdict(backing, draft, _LAPSED if lapsed else None)
 
 
 def _worked_instead(rule: Rule, observed: Sequence[Observation]) -> list[str]:
@@ -157,10 +161,3 @@ def _worked_instead(rule: Rule, observed: Sequence[Observation]) -> list[str]:
         and not matches(rule, its.facts)
     }
     return list(by_origin.values())[-_CALLS_KEPT:]
-
-
-def _derive(db: Connection, stored: Stored, verdict: _Verdict, job_id: str) -> bool:
-    if verdict.why_not == _LAPSED and "content" in stored.edits and "status" not in stored.edits:
-        # New wording would keep it alive, though it warns of calls that work.
-        stored = replace(stored, edits={**stored.edits, "status": "retired"})
-    return derive_again(db, stored, job_id=job_id, reason=verdict.why_not)
