@@ -9,7 +9,7 @@ import remq
 from memory_ops.kinds.tool.rules.learn import WINDOW
 from memory_ops.lifecycle.erasure.retention import expire
 from memory_ops.settings.retention import RetentionSettings
-from tests.support.runs import call, run
+from tests.support.runs import agent, call, run, user
 from tests.support.shop_runs import TOOL, cancelling, check, history, looked_up
 
 
@@ -47,6 +47,37 @@ def test_runs_that_arrive_one_by_one_teach_the_same_rule(shop):
     for each in history():
         shop.learn(each, workspace="slowly")
     assert [(r.id, r.text) for r in rules(shop, "slowly")] == [(r.id, r.text) for r in rules(shop)]
+
+
+@pytest.mark.parametrize("who", [{}, {"user": "me"}, {"user": None}])
+def test_chats_that_open_alike_are_not_one_task(make_rig, who):
+    rig, chats = make_rig(), history(task_id=None, **who)
+    for chat in chats:
+        chat["messages"][:0] = [user("Hi"), agent("How can I help?")]
+    rig.learn(*chats)
+    assert check(rig.client).warnings
+
+
+def test_one_task_tried_many_times_teaches_no_rule(make_rig):
+    rig, statuses = make_rig(), ["delivered", "pending", "pending"] * 8
+    rig.learn(*(cancelling(1, s, task_id=None, run_id=f"r{n}") for n, s in enumerate(statuses)))
+    assert rig.client.get_tool("w", TOOL).calls == 24 and not rules(rig)
+
+
+def test_a_rule_is_not_retired_by_runs_that_heed_it(shop):
+    refusal = check(shop.client).text
+    for number in range(100, 104):
+        order = {"order_id": f"W{4000 + number}"}
+        heeded = [
+            *looked_up(number, "delivered"),
+            *call(TOOL, order, refusal),
+            *call("reopen_order", order, {"success": True}),
+        ]
+        shop.learn(run(heeded, call(TOOL, order, {"cancelled": True}), user=f"customer{number}"))
+
+    assert check(shop.client).warnings
+    unrefused = [*heeded[:3], *heeded[-2:]]
+    assert not shop.client.check_call("w", TOOL, order, messages=unrefused).warnings
 
 
 def test_calls_that_are_recorded_directly_teach_rules_of_arguments(make_rig):

@@ -15,10 +15,10 @@ from memory_ops.kinds.task.prompted import prompted_actions
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.memories.copies import taken_words
 from memory_ops.models.drafts import Draft
-from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote, origin_of
 from memory_ops.text.vocabulary import PLAIN, Vocabulary, own_words_in, words_in
 from memory_ops.traces.edits import edits_in
+from memory_ops.traces.tasks import asked_in
 
 _MOST_STEPS = 30
 _MOST_ERRORS = 4
@@ -39,11 +39,12 @@ def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
     opening, _ = opening_of(run)
     errors = fixed_errors(run, failed=succeeded is False)
     gone = sorted({step.tool for step in run.steps if step.error and gone_in(step) == step.tool})
+    asked = asked_in(run.messages, run.attempt.trajectory.user)
     return [
         Episode(
             source_id=run.attempt.source_id,
             origin=run.origin,
-            task=origin_of(None, run.attempt.trajectory.task_id, _asked_in(run)),
+            task=origin_of(None, run.attempt.trajectory.task_id, asked),
             language=run.language,
             succeeded=succeeded,
             request=request.text,
@@ -153,12 +154,6 @@ def _leading_to_changes(steps: list[Step], calls: dict[str, list[Action]]) -> li
         if step.key in kept or any(its and its <= values for its in given):
             kept |= {step.key, *(argument.source for argument in step.arguments.values())}
     return [step for step in steps if step.key in kept]
-
-
-def _asked_in(run: ParsedAttempt) -> str:
-    """With no `task_id`, only one user's same words are taken for one task."""
-    said = [message.content for message in run.messages if message.role == "user"]
-    return digest([run.attempt.trajectory.user, said])
 
 
 def _errors(

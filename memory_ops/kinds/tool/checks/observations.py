@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from memory_ops.kinds.tool.excerpts import kept_input
 from memory_ops.kinds.tool.ledger import rules
 from memory_ops.kinds.tool.ledger.rules import CallRow
-from memory_ops.kinds.tool.rules.facts import FACTS_VERSION, facts_of_call, facts_of_run
+from memory_ops.kinds.tool.rules.facts import FACTS_VERSION, facts_of_call, facts_of_run, task_of
 from memory_ops.kinds.tool.rules.matching import Facts, Observation
 from memory_ops.ledger import sources
 from memory_ops.models.ids import digest
@@ -38,12 +38,13 @@ class Observer:
 
     def _observation(self, call: CallRow) -> Observation:
         run, facts = call.source_id or call.id, self._stored(call)
+        read = self.new_facts.get(call.id) or call.facts or {}
         return Observation(
             id=call.id,
             facts=facts_of_call(call.tool, call.input) if facts is None else facts,
             error=call.error_class,
             run=run,
-            task=call.task_id or (digest(call.task) if call.task else run),
+            task=call.task_id or read.get("task") or (digest(call.task) if call.task else run),
             origin=origin_of(call.user, call.task_id, call.task),
             run_failed=self.run_failed(call),
         )
@@ -60,9 +61,10 @@ class Observer:
             if facts is not None:
                 alike[digest([step.tool, kept_input(step.arguments)])].append(facts)
         calls = rules.calls_with(self.db, self.workspace, "source_id", [source_id])
+        task = task_of(messages, steps, calls[0].user) if messages and calls else None
         for call in calls:
             # None are left of a run that has expired.
             own = alike[digest([call.tool, call.input])]
             facts = own.popleft() if own else facts_of_call(call.tool, call.input)
             if self._stored(call) is None:
-                self.new_facts[call.id] = {"version": FACTS_VERSION, "facts": facts}
+                self.new_facts[call.id] = {"version": FACTS_VERSION, "facts": facts, "task": task}
