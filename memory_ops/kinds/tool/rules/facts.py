@@ -16,6 +16,7 @@ from memory_ops.models.conditions import Condition, Rule
 from memory_ops.models.ids import digest
 from memory_ops.models.messages import Message
 from memory_ops.traces.steps import Arguments, Step, steps_of
+from memory_ops.traces.tasks import asked_in
 
 FACTS_VERSION = 3
 """Raise it when the same call would get other facts."""
@@ -45,8 +46,7 @@ def facts_of_run(messages: Sequence[Message], steps: Sequence[Step]) -> list[Fac
 def task_of(messages: Sequence[Message], steps: Sequence[Step], user: str | None) -> str:
     """For a run with no `task_id`. An agent that works off a queue gets one prompt for all."""
     ids = (Call(step.tool, step.arguments).ids for step in steps)
-    said = [message.content for message in messages if message.role == "user"]
-    return digest([user, said, sorted(next(filter(None, ids), ()))])
+    return digest([asked_in(messages, user), sorted(next(filter(None, ids), ()))])
 
 
 def facts_of_call(tool: str, arguments: Arguments) -> Facts:
