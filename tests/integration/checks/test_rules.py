@@ -10,7 +10,7 @@ from memory_ops.kinds.tool.rules.learn import WINDOW
 from memory_ops.lifecycle.erasure.retention import expire
 from memory_ops.settings.retention import RetentionSettings
 from tests.support.runs import agent, call, run, user
-from tests.support.shop_runs import TOOL, cancelling, check, history, looked_up
+from tests.support.shop_runs import ERROR, TOOL, cancelling, check, history, looked_up
 
 
 @pytest.fixture
@@ -49,18 +49,24 @@ def test_runs_that_arrive_one_by_one_teach_the_same_rule(shop):
     assert [(r.id, r.text) for r in rules(shop, "slowly")] == [(r.id, r.text) for r in rules(shop)]
 
 
+def unexplained(runs):
+    """An error that names its cause teaches a rule even in one task."""
+    return json.loads(json.dumps(runs).replace(ERROR, "Error: refused"))
+
+
 @pytest.mark.parametrize("who", [{}, {"user": "me"}, {"user": None}])
 def test_chats_that_open_alike_are_not_one_task(make_rig, who):
     rig, chats = make_rig(), history(task_id=None, **who)
     for chat in chats:
         chat["messages"][:0] = [user("Hi"), agent("How can I help?")]
-    rig.learn(*chats)
+    rig.learn(*unexplained(chats))
     assert check(rig.client).warnings
 
 
 def test_one_task_tried_many_times_teaches_no_rule(make_rig):
     rig, statuses = make_rig(), ["delivered", "pending", "pending"] * 8
-    rig.learn(*(cancelling(1, s, task_id=None, run_id=f"r{n}") for n, s in enumerate(statuses)))
+    tries = [cancelling(1, s, task_id=None, run_id=f"r{n}") for n, s in enumerate(statuses)]
+    rig.learn(*unexplained(tries))
     assert rig.client.get_tool("w", TOOL).calls == 24 and not rules(rig)
 
 
