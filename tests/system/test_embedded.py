@@ -87,13 +87,14 @@ def test_a_guest_uses_the_owner_and_takes_over_when_it_is_killed(processes, llm_
     with pytest.warns(UserWarning, match="llm.model is scripted.*uses none"):
         guest = Remq(llm=llm_settings, **IN_PROCESS)
     with guest:
-        guest.add_trajectories("w", [runs.refund()], wait=True)
+        by_owner = guest.add_trajectories("w", [runs.refund()], wait=True)
 
         owner.kill()
-        guest.add_trajectories("w", [runs.distinct(1)], wait=True)
+        by_guest = guest.add_trajectories("w", [runs.distinct(1)], wait=True)
 
         lessons = guest.list_memories("w", kind="task").items
-        assert [lesson.author for lesson in lessons] == ["scripted", "extractive"]
+        assert [[its.id] for its in lessons] == [by_guest.result.created, by_owner.result.created]
+        assert (by_owner.usage.llm_calls, by_guest.usage.llm_calls) == (0, 2)
         eventually(lambda: not owner.children())
 
 
