@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     )
     from memory_ops.models.guides import Guide
     from memory_ops.models.jobs import Job
-    from memory_ops.models.keys import CreatedKey, Key
+    from memory_ops.models.keys import Access, CreatedKey, Key
     from memory_ops.models.memories import (
         Memory,
         MemoryLine,
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from remq._guards.guard import Guard
 
 __all__ = [
+    "Access",
     "AsyncClient",
     "AuditEntry",
     "CallerError",

@@ -3,8 +3,10 @@ from fastapi import Request
 from memory_ops.jobs.rebuild import submit_reindex
 from memory_ops.ledger import index_state
 from memory_ops.lifecycle.check import submit_check
+from memory_ops.lifecycle.keys import current_access
 from memory_ops.memories.compact import submit_compact
 from memory_ops.models.jobs import Job
+from memory_ops.models.keys import Access
 from memory_ops.models.service import Readiness
 
 from ..job_answers import Answers
@@ -30,6 +32,12 @@ def ready(engine: TheEngine, request: Request) -> Readiness:
         llm=engine.settings.llm.model,
         embedding_model=engine.settings.embedding.model,
     )
+
+
+@router.get("/v1/access", openapi_extra=needs("read", checks_workspaces=True))
+async def get_access() -> Access:
+    """The name, role and workspaces of the key that asks."""
+    return current_access()
 
 
 @router.post("/v1/reindex", status_code=202, openapi_extra=needs("admin"))

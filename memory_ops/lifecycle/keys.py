@@ -5,8 +5,9 @@ import secrets
 
 from memory_ops.ledger import audit, keys
 from memory_ops.ledger.database import Ledger
+from memory_ops.models.caller import KEYLESS, current_caller
 from memory_ops.models.errors import Conflict, NotFound
-from memory_ops.models.keys import CreatedKey, Key, NewKey
+from memory_ops.models.keys import Access, CreatedKey, Key, NewKey
 from memory_ops.models.workspaces import WHOLE_STORE, check_name
 
 _FROM_SETTINGS = NewKey(name="admin_key", role="admin")
@@ -23,6 +24,15 @@ def create_key(ledger: Ledger, key: NewKey) -> CreatedKey:
         keys.put(db, key, hashed(secret))
         audit.record(db, WHOLE_STORE, "key.created", key.name)
         return CreatedKey(**dict(_found(keys.named(db, key.name))), secret=secret)
+
+
+def current_access() -> Access:
+    caller = current_caller.get()
+    return Access(
+        name=None if caller is KEYLESS else caller.name,
+        role=caller.role,
+        workspaces=None if caller.workspaces is None else sorted(caller.workspaces),
+    )
 
 
 def revoke_key(ledger: Ledger, name: str) -> Key:

@@ -33,3 +33,11 @@ class Key(Answer):
 
 class CreatedKey(Key):
     secret: str = Field(description="Shown this once: only its hash is stored.")
+
+
+class Access(Answer):
+    """What the key that a request came with may do."""
+
+    name: str | None = Field(description="The key's. Null if this Remq needs no key.")
+    role: Role
+    workspaces: list[str] | None = Field(description="Null is every workspace.")

@@ -97,6 +97,7 @@ class Operations:
     create_key = operation(keys.create_key)
     list_keys = operation(keys.list_keys)
     revoke_key = operation(keys.revoke_key)
+    get_access = operation(keys.get_access)
 
 
 class _WithSpool(Driver, ForAgents):

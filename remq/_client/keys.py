@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memory_ops.models.base import Page
-from memory_ops.models.keys import CreatedKey, Key, Role
+from memory_ops.models.keys import Access, CreatedKey, Key, Role
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import segment
 
@@ -31,3 +31,8 @@ def list_keys(*, limit: int = 100, cursor: str | None = None) -> Steps[Page[Key]
 
 def revoke_key(name: str) -> Steps[Key]:
     return exchange(Key, "DELETE", f"/v1/keys/{segment(name)}")
+
+
+def get_access() -> Steps[Access]:
+    """The name, role and workspaces of this client's own key."""
+    return exchange(Access, "GET", "/v1/access")

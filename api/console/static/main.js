@@ -1,8 +1,11 @@
 // Shows the view that the address names.
 
-import { api, path } from "./lib/api.js";
+import { currentAccess, mayOpen, setAccess } from "./lib/access.js";
+import { api, everyItem, onRefusal, path, unlessMissing } from "./lib/api.js";
+import { forgetKey, storedKey, storeKey } from "./lib/key.js";
 import { currentRoute, link, onRoute } from "./lib/route.js";
-import { drawPreferences, drawSections, drawWorkspaces } from "./parts/sidebar.js";
+import { clearOverlays } from "./parts/dialog.js";
+import { clearSidebar, drawPreferences, drawSections, drawWorkspaces } from "./parts/sidebar.js";
 import { empty, fill } from "./parts/states.js";
 import { job } from "./views/job.js";
 import { jobs } from "./views/jobs.js";
@@ -11,6 +14,7 @@ import { memory } from "./views/memory.js";
 import { overview } from "./views/overview.js";
 import { playground } from "./views/playground.js";
 import { send } from "./views/send.js";
+import { signIn } from "./views/sign-in.js";
 import { tool } from "./views/tool.js";
 import { tools } from "./views/tools.js";
 import { user } from "./views/user.js";
@@ -28,6 +32,8 @@ const SECTIONS = new Map([
   ["send", { title: "Send traces", view: send }],
 ]);
 
+const KEY_CHECK_MS = 5000;
+
 const main = document.querySelector("main");
 let visit = null;
 
@@ -36,7 +42,6 @@ async function show({ moved }) {
   visit?.abort();
   const { signal } = (visit = new AbortController());
   document.querySelector("dialog")?.close();
-  drawPreferences();
   drawSections(SECTIONS);
 
   await fill(main, () => load(signal), { keepOld: !moved });
@@ -50,16 +55,23 @@ async function show({ moved }) {
 }
 
 async function load(signal) {
-  const known = await api.get(path`v1/workspaces`, { limit: 1000 });
+  const [access, known, owner] = await Promise.all([
+    api.get(path`v1/access`),
+    everyItem(path`v1/workspaces`),
+    workspaceOfJob(currentRoute()),
+  ]);
   signal.throwIfAborted();
-  const names = known.items.map(({ name }) => name);
-  if (!currentRoute().workspace) {
-    const { section, params } = currentRoute();
-    history.replaceState(null, "", link(section, { ...params, workspace: names[0] ?? "default" }));
+  setAccess(access);
+  // A key may be for a workspace that nothing has been sent to yet.
+  const names = [...new Set([...known.map(({ name }) => name), ...(access.workspaces ?? [])])];
+  const { section, params, workspace: named } = currentRoute();
+  const workspace = owner || named || names[0] || "default";
+  if (workspace !== named) {
+    history.replaceState(null, "", link(section, { ...params, workspace }));
     drawSections(SECTIONS);
   }
-  const { section, workspace, params } = currentRoute();
   drawWorkspaces(names);
+  drawPreferences(signOut);
 
   const found = SECTIONS.get(section);
   if (!found) return empty("There is no such page", "Choose a section to go on.");
@@ -67,6 +79,54 @@ async function load(signal) {
   return ((params.id && found.item) || found.view)({ workspace, params, signal });
 }
 
+/** A job's id names its workspace, whatever the address says. */
+async function workspaceOfJob({ section, params: { id } }) {
+  if (section !== "jobs" || !id) return null;
+  return (await api.get(path`v1/jobs/${id}`).catch(unlessMissing))?.workspace;
+}
+
+/** Leaves nothing on the screen that the key had shown, and asks for another. */
+async function signOut(problem) {
+  // The address may name a workspace and a user. A link that was opened before signing in stays.
+  if (currentAccess()) history.replaceState(null, "", location.pathname);
+  visit.abort();
+  forgetKey();
+  setAccess(null);
+  clearOverlays();
+  clearSidebar();
+  drawPreferences(signOut);
+  document.title = "Remq";
+  await fill(main, () => signIn(problem, useKey));
+  main.querySelector("[data-start]")?.focus();
+}
+
+async function useKey(key) {
+  storeKey(key);
+  const access = await api.get(path`v1/access`).catch(() => null);
+  if (storedKey() !== key) return; // it was refused
+  setAccess(access);
+  const { workspace } = currentRoute();
+  if (workspace && !mayOpen(workspace)) history.replaceState(null, "", location.pathname);
+  await show({ moved: true });
+}
+
+function whyRefused() {
+  if (!storedKey()) return null;
+  if (currentAccess()) return "Your key has been revoked, so you were signed out.";
+  return "That key is unknown or has been revoked.";
+}
+
+// A page that doesn't keep itself up to date would never learn that its key was revoked.
+function checkKey() {
+  if (currentAccess() && !document.hidden) api.get(path`v1/access`).catch(() => {});
+}
+
+onRefusal(() => {
+  // Several requests may be refused at once, and only the first may clear the form.
+  if (storedKey() || !visit.signal.aborted) signOut(whyRefused());
+});
+setInterval(checkKey, KEY_CHECK_MS);
+document.addEventListener("visibilitychange", checkKey);
 document.querySelector("#skip").addEventListener("click", () => main.focus());
 // A file that misses the drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {

@@ -63,6 +63,9 @@ def test_no_route_serves_a_key_for_another_workspace(locked):
 
     found = statuses(locked, bearer(key))
 
+    del found["GET", "/v1/access"]
+    own = locked.http.get("/v1/access", headers=bearer(key)).json()
+    assert own == {"name": "other", "role": "admin", "workspaces": ["mine"]}
     for (method, template), status in found.items():
         hidden = 404 if "{job_id}" in template else 403
         assert status == (200 if (method, template) in FILTERED else hidden), (method, template)

@@ -287,32 +287,6 @@ def test_a_remq_that_stops_answering_is_said_to_and_is_found_again(visit):
     visit.sees("No memories yet")
 
 
-def test_a_key_is_asked_for_and_gives_only_its_own_rights(visit):
-    rig = visit.serve()
-    [memory_id] = rig.note("A refund is asked for", "Check the order.").result.created
-    rig.note("Hidden", "Theirs.", workspace="theirs")
-    key = rig.client.create_key("reader", "read", workspaces=["w"])
-    visit.open("memories", id=memory_id)
-
-    visit.page.keyboard.type("remq_wrong\n")
-    visit.sees("unknown or has been revoked")
-    visit.field("API key").fill(f" {key.secret} ")
-    visit.press("Continue")
-    visit.sees("Check the order.")
-    expect(visit.field("Workspace").locator("option")).to_have_text(["w"])
-    visit.press("Retire")
-    visit.press("Retire")
-    expect(visit.dialog).to_contain_text("needs a key with the role write")
-    visit.open("overview", "theirs")
-    visit.sees("not for this workspace")
-    visit.open("send")
-    visit.sees("Bearer $REMQ_API_KEY")
-    assert key.secret not in visit.page.content() + json.dumps(visit.page.context.storage_state())
-
-    visit.press("Forget the key")
-    visit.sees("This Remq needs a key")
-
-
 def test_a_keyboard_is_enough_and_the_chosen_theme_stays(visit):
     rig, keys = visit.serve(), visit.page.keyboard
     rig.note("A refund is asked for", "Check the order.")

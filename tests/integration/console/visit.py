@@ -40,6 +40,12 @@ class Visit:
         expect(self.page.locator("main > :not(.loading, .left)").first).to_be_attached()
         self.settle()
 
+    def sign_in(self, secret):
+        self.field("API key").fill(secret)
+        self.press("Continue")
+        expect(self.field("Workspace")).to_be_visible()
+        self.settle()
+
     def settle(self):
         expect(self.page.locator("[aria-busy]")).to_have_count(0)
 

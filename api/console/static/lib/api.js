@@ -9,6 +9,13 @@ export class ApiError extends Error {
   }
 }
 
+let refused = () => {};
+
+/** `listener` is called whenever Remq doesn't take the key, whichever request found that out. */
+export function onRefusal(listener) {
+  refused = listener;
+}
+
 export const api = {
   get: (url, query) => request("GET", url, { query }),
   post: (url, body, query) => request("POST", url, { body, query }),
@@ -55,8 +62,8 @@ function segment(name) {
 
 async function request(method, url, { query = {}, body }) {
   const given = Object.entries(query).filter(([, value]) => value);
-  const headers = {};
-  if (storedKey()) headers.Authorization = `Bearer ${storedKey()}`;
+  const key = storedKey();
+  const headers = key ? { Authorization: `Bearer ${key}` } : {};
   const isForm = body instanceof FormData;
   if (body && !isForm) headers["Content-Type"] = "application/json";
   const target = given.length ? `${url}?${new URLSearchParams(given)}` : url;
@@ -68,5 +75,6 @@ async function request(method, url, { query = {}, body }) {
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   const { status } = response;
+  if (status === 401 && key === storedKey()) refused(); // a late answer may be about an older key
   throw new ApiError({ detail: `The answer (HTTP ${status}) isn't Remq's.`, ...answer, status });
 }

@@ -37,6 +37,12 @@ export function ask({ title, body, verb, danger = false, act }) {
   dialog.showModal();
 }
 
+/** Takes away whatever stands in front of the page. */
+export function clearOverlays() {
+  document.querySelector("dialog")?.close();
+  setChildren(document.querySelector("#toast"));
+}
+
 export function toast(message, tone = "") {
   const place = document.querySelector("#toast");
   setChildren(place, h(`div.${tone}`, capital(message)));

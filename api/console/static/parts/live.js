@@ -3,7 +3,6 @@
 import { h, setChildren } from "../lib/dom.js";
 import { capital } from "../lib/format.js";
 import { redraw } from "../lib/redraw.js";
-import { reload } from "../lib/route.js";
 import { notice } from "./widgets.js";
 
 const SLOW_MS = 5000;
@@ -37,8 +36,7 @@ export async function live(
   }
 
   function complain(error) {
-    if (error.status === 401 && !signal.aborted) reload();
-    else setChildren(warning, notice("warn", `This may be out of date. ${capital(error.message)}`));
+    setChildren(warning, notice("warn", `This may be out of date. ${capital(error.message)}`));
   }
 
   poll();

@@ -1,13 +1,14 @@
 // The workspace, the sections and the preferences.
 
+import { currentAccess } from "../lib/access.js";
 import { api, unlessMissing, within } from "../lib/api.js";
 import { h, setChildren, svg } from "../lib/dom.js";
-import { forgetKey, storedKey } from "../lib/key.js";
+import { redraw } from "../lib/redraw.js";
 import { currentRoute, go, link } from "../lib/route.js";
 import { toggleTheme } from "../lib/theme.js";
 import { ask } from "./dialog.js";
 import { input, select } from "./forms.js";
-import { muted } from "./widgets.js";
+import { badge, muted } from "./widgets.js";
 
 const ICONS = {
   overview: "M3 3h6v8H3zM13 3h4v4h-4zM13 11h4v6h-4zM3 15h6v2H3z",
@@ -38,21 +39,22 @@ export function drawWorkspaces(names) {
   setChildren(
     place,
     select("Workspace", "workspace", workspace, choices, { onchange }),
-    control("add", "Another workspace", askForWorkspace),
+    !currentAccess().workspaces && control("add", "Another workspace", askForWorkspace),
   );
   if (hadFocus) place.querySelector("select").focus();
 }
 
-export function drawPreferences() {
-  const signOut = () => {
-    forgetKey();
-    location.replace(location.pathname); // the address names a workspace
-  };
-  setChildren(
-    document.querySelector("#preferences"),
+export function drawPreferences(signOut) {
+  const { name, role } = currentAccess() ?? {};
+  redraw(document.querySelector("#preferences"), [
+    name && h("p.signed-in", { title: "Your key, and its role" }, h("bdi", name), " ", badge(role)),
     control("theme", "Light or dark", toggleTheme),
-    storedKey() && control("key", "Forget the key", signOut),
-  );
+    name && control("key", "Sign out", () => signOut()),
+  ]);
+}
+
+export function clearSidebar() {
+  for (const place of document.querySelectorAll("#workspaces, #sections")) setChildren(place);
 }
 
 function askForWorkspace() {
