@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from memory_ops.models.audit import AuditEntry
     from memory_ops.models.base import Page
-    from memory_ops.models.checks import Check
+    from memory_ops.models.checks import Check, StoppedCall
     from memory_ops.models.errors import (
         CallerError,
         Conflict,
@@ -77,6 +77,7 @@ __all__ = [
     "RetryableError",
     "Run",
     "Source",
+    "StoppedCall",
     "Tool",
     "ToolSeries",
     "ToolSummary",

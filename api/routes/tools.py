@@ -11,8 +11,9 @@ from memory_ops.kinds.tool.checks.written import submit_rule
 from memory_ops.kinds.tool.guides.submit import submit_guide
 from memory_ops.kinds.tool.page import page_of
 from memory_ops.kinds.tool.submit import submit_tool_calls
+from memory_ops.ledger import stopped_calls
 from memory_ops.models.base import Page, Time
-from memory_ops.models.checks import Check, CheckRequest, NewRule
+from memory_ops.models.checks import Check, CheckRequest, NewRule, StoppedCall
 from memory_ops.models.jobs import Job
 from memory_ops.models.tools import (
     Recommendation,
@@ -76,6 +77,22 @@ def recommend(
 def check_call(engine: TheEngine, workspace: WorkspaceName, request: CheckRequest) -> Check:
     """Ask whether a call that is about to be made is likely to go wrong."""
     return check(engine, workspace, request)
+
+
+@router.get("/stopped-calls")
+def list_stopped_calls(
+    engine: TheEngine,
+    workspace: WorkspaceName,
+    paging: Paged,
+    tool: str | None = None,
+    rule: Annotated[str | None, Query(description="A warning's `rule_id`.")] = None,
+    since: Time | None = None,
+) -> Page[StoppedCall]:
+    """The calls that checks stopped, newest first."""
+    with engine.ledger.read() as db:
+        return stopped_calls.list_page(
+            db, workspace, paging, tool=tool and redact_name(tool), rule=rule, since=since
+        )
 
 
 @router.post("/tools/{tool:text}/rules", status_code=202)

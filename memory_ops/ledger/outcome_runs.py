@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, select
 
-from memory_ops.ledger.outcome_tables import run_fences, runs, servings
+from memory_ops.ledger.outcome_tables import run_fences, runs, servings, stopped_calls
 from memory_ops.ledger.statements import bound_in, delete_in, put, where_in
 from memory_ops.ledger.tables import sources
 from memory_ops.models.ids import now
@@ -84,7 +84,8 @@ def named(db: Connection, workspace: str, names: Sequence[str]) -> list[NamedRun
 
 def rekey(db: Connection, workspace: str, old: str, new: str) -> None:
     db.execute(runs.update().filter_by(workspace=workspace, key=old).values(key=new))
-    db.execute(servings.update().filter_by(workspace=workspace, run=old).values(run=new))
+    for table in (servings, stopped_calls):
+        db.execute(table.update().filter_by(workspace=workspace, run=old).values(run=new))
 
 
 def save(db: Connection, workspace: str, new: dict[str, RunRow], old: dict[str, RunRow]) -> None:
@@ -105,6 +106,7 @@ def save(db: Connection, workspace: str, new: dict[str, RunRow], old: dict[str, 
 
 def delete(db: Connection, workspace: str, keys: Sequence[str]) -> int:
     delete_in(db, workspace, servings.c.run, keys)
+    delete_in(db, workspace, stopped_calls.c.run, keys)
     return delete_in(db, workspace, runs.c.key, keys)
 
 

@@ -51,6 +51,22 @@ servings = Table(
     Index(None, "workspace", "memory_id"),
 )
 
+stopped_calls = Table(
+    "stopped_calls",
+    schema,
+    seq(),
+    required("workspace", Text),
+    required("run", Text),
+    required("tool", Text),
+    required("input", Json),
+    required("rules", Text),  # the ids of its warnings, with spaces between
+    required("time", Instant),
+    Index(None, "workspace", "run"),
+    Index(None, "workspace", "tool", "seq"),
+    Index(None, "workspace", "time"),
+    sqlite_autoincrement=True,
+)
+
 # Running sums, which outlive the runs that retention removes.
 memory_outcomes = Table(
     "memory_outcomes",

@@ -1,9 +1,10 @@
 """Checking a call before it is made, and the rules that it is checked against."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from datetime import datetime
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from memory_ops.models.base import Answer, Input, Name, Request, Text
 from memory_ops.models.conditions import Condition
@@ -41,11 +42,18 @@ class CheckRequest(Request):
     )
     run_id: Name | None = Field(None, description="That of the run's retrievals, for the holdout.")
     user: Name | None = None
+    preview: bool = Field(False, description="Count as no run: withhold and record nothing.")
 
     @field_validator("messages", mode="before")
     @classmethod
     def _in_any_dialect(cls, messages: Any) -> Any:
         return read_chat(messages).messages if isinstance(messages, list) else messages
+
+    @model_validator(mode="after")
+    def _a_preview_has_no_run(self) -> Self:
+        if self.preview and self.run_id:
+            raise ValueError("a preview is no part of a run: give `preview` or `run_id`")
+        return self
 
 
 class RuleWarning(Answer):
@@ -62,6 +70,17 @@ class Check(Answer):
     warnings: list[RuleWarning] = Field(description="None means go ahead.")
     text: str = Field(description="What to give the model in place of the call's result, if any.")
     withheld: bool = Field(description="The run is held out, so it gets no warnings.")
+
+
+class StoppedCall(Answer):
+    """A call that a check warned of."""
+
+    tool: str
+    input: dict[str, JsonValue] | str = Field(description="With its secrets redacted.")
+    rules: list[str] = Field(description="The `rule_id` of each warning that it got.")
+    time: datetime
+    user: str | None
+    score: float | None = Field(description="Of its run, once that has one.")
 
 
 class NewRule(Request):

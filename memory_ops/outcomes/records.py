@@ -9,9 +9,16 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import of_open_runs
-from memory_ops.ledger import memories, outcome_counts, outcome_experiments, outcome_runs
+from memory_ops.ledger import (
+    memories,
+    outcome_counts,
+    outcome_experiments,
+    outcome_runs,
+    stopped_calls,
+)
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import RunRow, Serving
+from memory_ops.ledger.stopped_calls import Stop
 from memory_ops.models.ids import now
 from memory_ops.outcomes.credit import amend
 from memory_ops.outcomes.identity import RunRef, user_key
@@ -33,8 +40,8 @@ class Record:
     """The run's arm, or None if the retrieval asked for nothing that is under test."""
     servings: dict[str, Serving]
     time: datetime = field(default_factory=now)
-    is_check: bool = False
-    """Its servings are rules, each of which stopped a call."""
+    stop: Stop | None = None
+    """For a check, the call that it stopped. Its servings are then the rules that did."""
 
 
 def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> None:
@@ -57,8 +64,10 @@ def write_records(engine: Engine, workspace: str, records: Sequence[Record]) -> 
 
         counts = amend(db, workspace, list(by_run), add)
         review(db, workspace, counts, engine.settings.outcomes)
-        stops = (id_ for its in kept if its.is_check for id_ in existing & its.servings.keys())
-        outcome_counts.add_stops(db, workspace, Counter(stops))
+        stops = {ref.key: [r.stop for r in its if r.stop] for ref, its in by_run.items()}
+        stopped_calls.add(db, workspace, stops)
+        by_rule = Counter(id_ for its in kept if its.stop for id_ in existing & {*its.stop.rules})
+        outcome_counts.add_stops(db, workspace, by_rule)
 
 
 def _not_erased(db: Connection, workspace: str, records: Sequence[Record]) -> list[Record]:

@@ -2,15 +2,19 @@
 
 from memory_ops.engine import Engine
 from memory_ops.kinds.tool.checks.warnings import refusal, warnings_for
+from memory_ops.kinds.tool.excerpts import kept_input
 from memory_ops.ledger import outcome_experiments
 from memory_ops.ledger.outcome_runs import Serving
-from memory_ops.models.checks import Check, CheckRequest
+from memory_ops.ledger.stopped_calls import Stop
+from memory_ops.models.checks import Check, CheckRequest, PlannedCall
+from memory_ops.models.ids import now
 from memory_ops.models.workspaces import check_name
 from memory_ops.outcomes.backlog import record_soon
 from memory_ops.outcomes.identity import RunRef, drawn, run_name
 from memory_ops.outcomes.records import Record
 from memory_ops.outcomes.seeds import seed_of
-from memory_ops.text.redaction import redact_name
+from memory_ops.text.recalled import without_recalled_in
+from memory_ops.text.redaction import redact_json, redact_name
 from memory_ops.traces.transcripts import check_length
 
 
@@ -22,7 +26,7 @@ def check(engine: Engine, workspace: str, request: CheckRequest) -> Check:
         standing = outcome_experiments.standing(db, check_name(workspace))
         # Both arms match, so that they meet the same errors and delays.
         warnings = warnings_for(db, workspace, request.call, request.messages, user)
-        if standing is None or not (warnings or standing.experiment):
+        if request.preview or standing is None or not (warnings or standing.experiment):
             return Check(warnings=warnings, text=refusal(warnings), withheld=False)
         seed = seed_of(engine, db, workspace, run) if request.run_id else run.key
 
@@ -35,6 +39,11 @@ def check(engine: Engine, workspace: str, request: CheckRequest) -> Check:
         warnings = []
     if warnings or arm is not None:
         servings = {warning.rule_id: Serving(True) for warning in warnings}
-        record = Record(run, seed, user, standing, arm, servings, is_check=True)
-        record_soon(engine, workspace, record)
+        stop = _stop(request.call, list(servings)) if warnings else None
+        record_soon(engine, workspace, Record(run, seed, user, standing, arm, servings, stop=stop))
     return Check(warnings=warnings, text=refusal(warnings), withheld=withheld)
+
+
+def _stop(call: PlannedCall, rules: list[str]) -> Stop:
+    arguments = kept_input(redact_json(without_recalled_in(call.input), call.tool))
+    return Stop(redact_name(call.tool), arguments, rules, now())

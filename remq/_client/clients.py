@@ -64,6 +64,7 @@ class Operations:
     add_tool_calls = operation(tools.add_tool_calls)
     list_tools = operation(tools.list_tools)
     get_tool = operation(tools.get_tool)
+    list_stopped_calls = operation(tools.list_stopped_calls)
     tool_series = operation(tools.tool_series)
     update_guide = operation(tools.update_guide)
     recommend = operation(tools.recommend)

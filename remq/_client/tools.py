@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from memory_ops.models.base import Page
-from memory_ops.models.checks import Check
+from memory_ops.models.checks import Check, StoppedCall
 from memory_ops.models.jobs import Job
 from memory_ops.models.messages import Message
 from memory_ops.models.tools import (
@@ -86,11 +86,42 @@ def check_call(
     run_id: str | None = None,
     user: str | None = None,
     defaults: Mapping[str, Any] | None = None,
+    preview: bool = False,
 ) -> Steps[Check]:
     """The rules that warn of a call that is about to be made. `messages` is the run so far."""
     call = {"tool": tool, "input": input, "defaults": defaults or {}}
-    body = {"call": call, "messages": messages, "run_id": run_id, "user": user}
+    body = {
+        "call": call,
+        "messages": messages,
+        "run_id": run_id,
+        "user": user,
+        "preview": preview or None,
+    }
     return exchange(Check, "POST", in_workspace(workspace, "check"), body=body)
+
+
+def list_stopped_calls(
+    workspace: str,
+    *,
+    tool: str | None = None,
+    rule: str | None = None,
+    since: datetime | str | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
+) -> Steps[Page[StoppedCall]]:
+    """A page of the calls that checks stopped, newest first."""
+    path = in_workspace(workspace, "stopped-calls")
+    since = since.isoformat() if isinstance(since, datetime) else since
+    return exchange(
+        Page[StoppedCall],
+        "GET",
+        path,
+        tool=tool,
+        rule=rule,
+        since=since,
+        limit=limit,
+        cursor=cursor,
+    )
 
 
 def add_rule(
