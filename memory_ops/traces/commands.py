@@ -9,7 +9,9 @@ from pydantic import JsonValue
 from memory_ops.text.words import word_set
 from memory_ops.traces import effects
 from memory_ops.traces.endpoints import (
+    METHOD_FIELDS,
     METHODS,
+    URL_FIELDS,
     curl_saves_a_file,
     endpoint_of_call,
     endpoint_of_curl,
@@ -21,6 +23,8 @@ _MAX_CHARS = 2_000
 _MAX_SHELL_CHARS = 50_000  # a here-document may stand before the command that matters
 _SHELL_FIELDS = ("command", "cmd", "commands", "script", "args", "argv")
 _OPERATION_FIELDS = ("action", "operation", "command")
+NAMING_FIELDS = (*_OPERATION_FIELDS, *METHOD_FIELDS, *URL_FIELDS)
+"""The arguments that an operation's name is made of."""
 _OPERATION = re.compile(r"[^\W\d][\w.:-]{0,39}")
 _SQL = re.compile(
     r"\s*(?:select\b.{0,1000}\bfrom\b|select \w+\(|insert (?:or \w+ )?into|update \S+ set\b"

@@ -11,10 +11,11 @@ from memory_ops.text.words import name_parts, word_set
 from memory_ops.traces.shell import unquoted
 
 METHODS = word_set("DELETE GET HEAD OPTIONS PATCH POST PUT")
-_URL_FIELDS = ("url", "uri", "endpoint", "path")
-_METHOD_FIELDS = ("method", "http_method", "httpMethod", "verb")
+URL_FIELDS = ("url", "uri", "endpoint", "path")
+METHOD_FIELDS = ("method", "http_method", "httpMethod", "verb")
 _BODY_FIELDS = ("body", "data", "json", "payload")
 _CLIENTS = word_set("curl http https requests rest")
+_VERBS = {"PATCH": "update", "POST": "create", "PUT": "update"}
 _MOST_SEGMENTS = 10
 _MAX_URL_CHARS = 2_000
 _HOST = re.compile(r"^(?:[a-zA-Z]+://[^/]*|[^/]*[.:$][^/]*|localhost)")
@@ -76,7 +77,7 @@ class Endpoint:
 
 def endpoint_of_call(tool: str, arguments: dict[str, JsonValue]) -> Endpoint | None:
     """None unless the tool is a general HTTP client."""
-    url, method = _first(arguments, _URL_FIELDS), _first(arguments, _METHOD_FIELDS).upper()
+    url, method = _first(arguments, URL_FIELDS), _first(arguments, METHOD_FIELDS).upper()
     if url and not method and _CLIENTS.intersection(parts := name_parts(tool)):
         has_body = any(arguments.get(field) for field in _BODY_FIELDS)
         named = (part.upper() for part in parts if part.upper() in METHODS)
@@ -96,6 +97,17 @@ def endpoint_of_curl(argv: Sequence[str]) -> Endpoint | None:
     implied = (method for method, option in _CURL_IMPLIES if any(map(option.fullmatch, words)))
     method = given[1].upper() if given else next(implied, "GET")
     return Endpoint(method, url) if (url := next(urls, None)) else None
+
+
+def words_of_endpoint(key: str) -> list[str]:
+    """As a tool for it would be named: `DELETE /previews/<id>` is "delete previews"."""
+    method, _, path = key.removeprefix("curl ").partition(" /")
+    segments = [each for each in re.split("[/:]", path) if each not in ("", "<id>")]
+    if method not in METHODS or not segments:
+        return []
+    if method == "POST" and not _COLLECTION.fullmatch(segments[-1]):
+        return name_parts(" ".join(reversed(segments)))
+    return [_VERBS.get(method, method.lower()), *name_parts(" ".join(segments))]
 
 
 def curl_saves_a_file(argv: Sequence[str]) -> bool:

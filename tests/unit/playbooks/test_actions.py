@@ -104,6 +104,24 @@ def test_an_http_tool_serves_many_kinds_of_request(playbooks):
     assert "`DELETE /previews/<id>`" in delete.content
 
 
+def test_requests_in_like_words_go_by_the_method_that_they_ask_for(playbooks):
+    look = http("GET", "/previews", [{"id": "p_42"}])
+    rename, delete = playbooks(
+        *by_three("Rename the preview of the branch.", look, http("PATCH", "/previews/p_42")),
+        *by_three("Delete the preview of the branch.", look, http("DELETE", "/previews/p_42")),
+    )
+    assert "PATCH" in rename.content and "DELETE" not in rename.content
+    assert "DELETE" in delete.content and "PATCH" not in delete.content
+
+
+def test_a_tool_of_many_jobs_says_where_its_other_arguments_come_from(playbooks):
+    search = call("tickets", {"action": "search"}, [{"ticket_id": "T-142"}])
+    close = call("tickets", {"action": "close", "ticket_id": "T-142"})
+    (found,) = playbooks(*by_three("Close the printer's ticket.", search, close))
+    assert "`ticket_id` from `tickets search`" in found.content
+    assert "`action`" not in found.content
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "key", "looks"),
     [

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from memory_ops.kinds.task.playbooks.episode import NOWHERE, SYSTEM, USER, Argument
 from memory_ops.kinds.task.run import Action, ParsedAttempt
+from memory_ops.traces.commands import NAMING_FIELDS
 from memory_ops.traces.failures import json_in
 from memory_ops.traces.identifiers import field_kind, leaves
 
@@ -36,8 +37,10 @@ class Flow:
 
     def arguments_of(self, action: Action) -> dict[str, Argument]:
         given = action.step.arguments
-        if action.command or not isinstance(given, dict):
+        if not (action.is_call and isinstance(given, dict)):
             return {}
+        in_its_name = NAMING_FIELDS if action.command else ()
+        given = {name: value for name, value in given.items() if name not in in_its_name}
         return {
             name: Argument(self._source(value, action), self._choice(name, value), _format(value))
             for name, value in given.items()

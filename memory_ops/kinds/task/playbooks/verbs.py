@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from memory_ops.kinds.task.run import Action
 from memory_ops.text.words import name_parts, topics
+from memory_ops.traces.endpoints import words_of_endpoint
 
 _SYNONYMS = [
     frozenset(words.split())
@@ -75,4 +76,5 @@ def _telling(key: str, others: Iterable[str]) -> list[str]:
 
 
 def _parts(key: str) -> list[str]:
-    return name_parts(_NAMESPACE.sub("", key))
+    tool, _, rest = key.partition(" ")
+    return words_of_endpoint(key) or name_parts(f"{_NAMESPACE.sub('', tool)} {rest}")
