@@ -59,7 +59,7 @@ def test_its_secrets_are_redacted_and_its_size_is_bounded(shop):
 
 
 def test_a_preview_warns_but_stops_nothing_and_is_never_held_out(shop):
-    shop.client.set_holdout("w", 1)
+    shop.client.edit_workspace("w", holdout=1)
     assert shop.client.check_call("w", "refund", {"amount": 900}).withheld
     assert shop.client.check_call("w", "refund", {"amount": 900}, preview=True).warnings
     assert stops(shop).total == shop.client.get_tool("w", "refund").rules[0].stopped == 0
