@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, RowMapping, bindparam, select
 
-from memory_ops.ledger import metrics
+from memory_ops.ledger import metrics, outbox
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import jobs, outages, parts
 from memory_ops.ledger.undo_tables import reverts
@@ -12,9 +12,15 @@ from memory_ops.models.base import Page
 from memory_ops.models.errors import Conflict, NotFound
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import Job, JobError, JobResult, JobStatus, Progress, Skip, Usage
+from memory_ops.models.webhooks import EventType
 from memory_ops.models.workspaces import WHOLE_STORE
 
 UNFINISHED = ("queued", "running")
+_EVENTS: dict[JobStatus, EventType] = {
+    "succeeded": "job.succeeded",
+    "failed": "job.failed",
+    "cancelled": "job.cancelled",
+}
 _JOBS = select(
     jobs,
     select(reverts.c.reverted_by)
@@ -63,6 +69,8 @@ def insert(
             "finished_at": None if total else time,
         },
     )
+    if not total:
+        outbox.add(db, workspace, "job.succeeded", job_id=job_id, kind=kind)
 
 
 def with_key(db: Connection, workspace: str, key: str, request_digest: str) -> str | None:
@@ -108,7 +116,9 @@ def count_ended(db: Connection, job_id: str, *, done: int = 0, failed: int = 0) 
 
 def finish(db: Connection, job_id: str, status: JobStatus) -> None:
     ended = jobs.update().where(jobs.c.id == job_id).values(status=status, finished_at=now())
-    metrics.JOBS.labels(db.scalar(ended.returning(jobs.c.kind)), status).inc()
+    workspace, kind = db.execute(ended.returning(jobs.c.workspace, jobs.c.kind)).one()
+    outbox.add(db, workspace, _EVENTS[status], job_id=job_id, kind=kind)
+    metrics.JOBS.labels(kind, status).inc()
 
 
 def reopen(db: Connection, job_id: str) -> None:

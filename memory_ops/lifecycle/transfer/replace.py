@@ -15,6 +15,7 @@ from memory_ops.models.jobs import Removed
 _SPARED = (
     *("audit", "token_use", "import_uploads", "import_chunks"),
     *("holdouts", "experiments", "runs", "run_fences"),
+    *("webhooks", "webhook_events"),
     *("jobs", "parts", "reverts"),  # whoever waits for a job must still find it
 )
 

@@ -29,6 +29,7 @@ LEFT_OUT = {
     "worked out again from the calls": "tool_tallies tool_tasks paired_calls rule_schedule",
     "worked out again from the memories": "memory_subjects",
     "about work and erasures under way": "import_users erasure_marks spans span_traces",
+    "secrets, and addresses that only an admin may set": "webhooks webhook_events",
     "true only where the experiment ran": "runs servings holdouts experiments run_fences",
 }
 COLUMNS_LEFT_OUT = {
