@@ -30,6 +30,7 @@ from .routes import (
     transfer,
     undo,
     users,
+    webhooks,
     workspaces,
 )
 
@@ -47,6 +48,7 @@ _ROUTES = (
     transfer,
     workspaces,
     keys,
+    webhooks,
     service,
     metrics,
     reme,

@@ -168,6 +168,12 @@ transfer:
   import_bytes: 1073741824  # the most that an import or an upload of traces may unpack to
   folders: null  # where ReMe's dump and load may go; unset, the start folder on loopback, else none
 
+webhooks:  # docs/webhooks.md
+  allowed_networks: []  # private ones that a webhook may lead to, such as [10.1.0.0/16, 127.0.0.1]
+  timeout_seconds: 15  # for a receiver's answer
+  backoff_seconds: 5  # the first delay before a retry; it doubles with each attempt
+  retry_days: 3  # then an event that keeps failing is dropped
+
 mcp:
   tools: remq  # or reme, for ReMe's server name and tools
 

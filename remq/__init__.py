@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from memory_ops.models.retrieval import Retrieval
     from memory_ops.models.sources import Ingested, Source, Trajectory
     from memory_ops.models.tools import NewToolCall, Recommendation, Tool, ToolSeries, ToolSummary
+    from memory_ops.models.webhooks import CreatedWebhook, Webhook
     from remq._agent.run import Run
     from remq._client.clients import AsyncClient, Client
     from remq._client.in_process import Remq
@@ -52,6 +53,7 @@ __all__ = [
     "Client",
     "Conflict",
     "CreatedKey",
+    "CreatedWebhook",
     "Guard",
     "Guide",
     "Impact",
@@ -85,6 +87,7 @@ __all__ = [
     "Triggers",
     "User",
     "UserSummary",
+    "Webhook",
     "Workspace",
 ]
 
@@ -103,6 +106,7 @@ _MODULES = (
     "memory_ops.models.retrieval",
     "memory_ops.models.sources",
     "memory_ops.models.tools",
+    "memory_ops.models.webhooks",
     "remq._client.jobs",
     "remq._agent.run",
     "remq._guards.guard",

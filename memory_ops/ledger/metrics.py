@@ -14,3 +14,4 @@ PART_SECONDS = Histogram(
 JOBS = Counter("remq_jobs", "Jobs that ended in this process.", ["kind", "status"])
 LLM_CALLS = Counter("remq_llm_calls", "Calls to the LLM.")
 LLM_TOKENS = Counter("remq_llm_tokens", "Tokens that the LLM charged for.", ["part"])
+WEBHOOK_EVENTS = Counter("remq_webhook_events", "What came of webhooks' events.", ["outcome"])

@@ -34,7 +34,7 @@ webhooks = Table(
     required("created_at", Instant),
     required("ready_at", Instant),  # when its lease or its pause ends
     Column("claim", Text),  # of the worker that is sending to it
-    required("failures", Integer),  # rounds in a row that delivered nothing
+    required("failures", Integer),  # rounds in a row that found its receiver down
     Column("failing_since", Instant),
     required("delivered", BigInteger),
     required("dropped", BigInteger),

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import outcome_counts, outcome_runs
+from memory_ops.ledger import outbox, outcome_counts, outcome_runs
 from memory_ops.ledger.outcome_counts import Counts
 from memory_ops.ledger.outcome_runs import RunRow
 from memory_ops.outcomes.identity import RunRef
@@ -42,6 +42,8 @@ def recount(
     for run, sign in signed:
         _add(counts, run, sign)
     outcome_counts.save(db, workspace, counts)
+    if any(run.experiment for run, _ in signed):
+        outbox.verdict_may_have_changed(db, workspace)
     return counts
 
 

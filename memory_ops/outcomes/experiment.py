@@ -5,7 +5,7 @@ from itertools import accumulate
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import audit, outcome_experiments
+from memory_ops.ledger import audit, outbox, outcome_experiments
 from memory_ops.ledger.outcome_experiments import Arms, Tally
 from memory_ops.models.errors import NotFound
 from memory_ops.models.memories import Workspace
@@ -25,6 +25,7 @@ def set_holdout(db: Connection, old: Workspace, edit: WorkspaceEdit) -> None:
         change = f"The holdout is {holdout:g}, of {' and '.join(kinds)} memory."
         started = f" Experiment {number} starts." if number else ""
         audit.record(db, old.name, "workspace.edited", reason=change + started)
+        outbox.verdict_may_have_changed(db, old.name)
 
 
 def impact(engine: Engine, workspace: str, number: int | None = None) -> Impact:
@@ -33,15 +34,19 @@ def impact(engine: Engine, workspace: str, number: int | None = None) -> Impact:
     with engine.ledger.read() as db:
         if outcome_experiments.standing(db, workspace) is None:
             raise NotFound("there is no such workspace; one is made by its first write")
-        experiment = outcome_experiments.get(db, workspace, number)
-        stretches = [Arms()]
-        if experiment:
-            stretches = [
-                outcome_experiments.expired(db, workspace, experiment.number),
-                *outcome_experiments.stretches(db, workspace, experiment.number, _SERIES_POINTS),
-            ]
-        elif number is not None:
-            raise NotFound("this workspace has had no such experiment", field="experiment")
+        return measure(db, workspace, number)
+
+
+def measure(db: Connection, workspace: str, number: int | None = None) -> Impact:
+    experiment = outcome_experiments.get(db, workspace, number)
+    stretches = [Arms()]
+    if experiment:
+        stretches = [
+            outcome_experiments.expired(db, workspace, experiment.number),
+            *outcome_experiments.stretches(db, workspace, experiment.number, _SERIES_POINTS),
+        ]
+    elif number is not None:
+        raise NotFound("this workspace has had no such experiment", field="experiment")
 
     *_, arms = so_far = list(accumulate(stretches))
     series = list({point.runs: point for point in map(_point, so_far) if point}.values())

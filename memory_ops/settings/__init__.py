@@ -17,6 +17,7 @@ from memory_ops.settings.retrieval import RetrievalSettings
 from memory_ops.settings.section import Section
 from memory_ops.settings.task import TaskSettings
 from memory_ops.settings.transfer import TransferSettings
+from memory_ops.settings.webhooks import WebhookSettings
 
 IN_PROCESS = "memory://"
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
@@ -86,6 +87,7 @@ class Settings(Section):
     retention: RetentionSettings = RetentionSettings()
     otlp: OtlpSettings = OtlpSettings()
     transfer: TransferSettings = TransferSettings()
+    webhooks: WebhookSettings = WebhookSettings()
     reme: ReMeSettings = ReMeSettings()
     mcp: McpSettings = McpSettings()
     jobs: JobSettings = JobSettings()

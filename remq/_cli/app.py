@@ -29,6 +29,7 @@ from remq._cli import (
     transfer,
     undo,
     users,
+    webhooks,
     workspace,
 )
 from remq._cli.output import complain, say
@@ -84,6 +85,7 @@ for command in _COMMANDS:
     app.command()(command)
 app.add_typer(library.app, name="library")
 app.add_typer(keys.app, name="keys")
+app.add_typer(webhooks.app, name="webhooks")
 
 
 def _print_version(asked: bool) -> None:

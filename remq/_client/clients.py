@@ -20,6 +20,7 @@ from remq._client import (
     transfer,
     undo,
     users,
+    webhooks,
 )
 from remq._client.drivers import TIMEOUT_SECONDS, AsyncDriver, BlockingDriver, Driver, operation
 
@@ -98,6 +99,11 @@ class Operations:
     create_key = operation(keys.create_key)
     list_keys = operation(keys.list_keys)
     revoke_key = operation(keys.revoke_key)
+
+    create_webhook = operation(webhooks.create_webhook)
+    list_webhooks = operation(webhooks.list_webhooks)
+    edit_webhook = operation(webhooks.edit_webhook)
+    delete_webhook = operation(webhooks.delete_webhook)
     get_access = operation(keys.get_access)
 
 

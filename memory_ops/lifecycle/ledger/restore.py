@@ -13,10 +13,11 @@ from memory_ops.ledger.database import BUSY_SECONDS, Ledger, open_ledger
 from memory_ops.ledger.index_state import REBUILD, Generation
 from memory_ops.ledger.keys import api_keys
 from memory_ops.ledger.migrate import upgrade
+from memory_ops.ledger.outbox import webhooks
 from memory_ops.ledger.parts import NewPart
 from memory_ops.lifecycle.ledger.backup import copy_checked, file_errors, ledger_file
 from memory_ops.models.errors import Conflict, NotFound, Outage, PermanentError
-from memory_ops.models.ids import new_id
+from memory_ops.models.ids import new_id, now
 from memory_ops.models.workspaces import WHOLE_STORE
 from memory_ops.settings import Settings
 
@@ -44,6 +45,7 @@ def restore(settings: Settings, backup: Path, *, replace: bool = False) -> str:
                             if not replace:
                                 refuse_unless_empty(old, file)
                             _keep_keys(old, new)
+                            _keep_webhooks(old, new)
                             _fence_off_workers(old, new)
                             _forget_outages(new)
                             _replace_index(old, new, settings.data_dir / "index", job_id)
@@ -98,6 +100,17 @@ def _keep_keys(old: Connection, new: Connection) -> None:
     if keys := old.execute(select(api_keys)).mappings().all():
         new.execute(api_keys.delete())
         new.execute(api_keys.insert(), [dict(key) for key in keys])
+
+
+def _keep_webhooks(old: Connection, new: Connection) -> None:
+    """Nor may it send to an address that was dropped since, or let a copy speak as the original."""
+    off = {"enabled": False, "verdict": None, "claim": None, "last_error_at": now()}
+    reason = "it came from a backup, which switched it off"
+    present = old.execute(select(*webhooks.c["id", "url", "events", "enabled", "verdict"])).all()
+    others = webhooks.update().where(webhooks.c.id.not_in([its.id for its in present]))
+    new.execute(others.values(last_error=reason, **off))
+    for its in present:
+        new.execute(webhooks.update().filter_by(id=its.id).values(its._asdict()))
 
 
 def _fence_off_workers(old: Connection, new: Connection) -> None:

@@ -51,6 +51,8 @@ def send_cases(strategy, headers, statuses):
     @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=HealthCheck)
     @given(strategy)
     def send(case):
+        if isinstance(case.body, dict) and "//" in str(case.body.get("url")):
+            case.body["url"] = "http://127.0.0.1/"  # a made-up host must never be looked up
         answer = case.call(headers=headers)
         statuses.append(answer.status_code)
         assert answer.status_code < 500, answer.text

@@ -1,0 +1,1 @@
+"""Telling other programs of a workspace's events, as Standard Webhooks."""

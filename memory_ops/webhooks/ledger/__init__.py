@@ -1,0 +1,1 @@
+"""Queries on webhooks. `memory_ops/ledger/outbox.py` has their tables."""
