@@ -160,6 +160,17 @@ def versions(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, in
     return {row.id: row.version for row in rows}
 
 
+def not_active(
+    db: Connection, workspace: str, kind: MemoryKind, user: str | None, limit: int
+) -> list[str]:
+    """The latest to change, among those that `user` may see."""
+    query = select(memories.c.id).filter_by(workspace=workspace, kind=kind)
+    query = query.where(
+        memories.c.status != "active", memories.c.user.is_(None) | (memories.c.user == user)
+    )
+    return list(db.scalars(query.order_by(memories.c.updated_at.desc()).limit(limit)))
+
+
 def with_wording(db: Connection, workspace: str, wording_key: str, limit: int) -> list[str]:
     same = (memories.c.workspace == workspace) & (memories.c.wording_key == wording_key)
     return list(db.scalars(select(memories.c.id).where(same).limit(limit)))

@@ -317,3 +317,8 @@ def _in_order(rows: Iterable[RowMapping]) -> list[SourceState]:
 
 def _state(row: RowMapping) -> SourceState:
     return SourceState(**row)
+
+
+def has_user(db: Connection, workspace: str, user: str) -> bool:
+    theirs = exists().where(sources.c.workspace == workspace, sources.c.user == user)
+    return bool(db.scalar(select(theirs)))

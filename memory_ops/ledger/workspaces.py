@@ -34,8 +34,12 @@ _SINGLE_USER = select(workspaces.c.single_user).where(workspaces.c.name == bindp
 
 
 def ensure(db: Connection, name: str) -> None:
-    if name != WHOLE_STORE and not db.scalar(select(1).where(workspaces.c.name == name)):
+    if name != WHOLE_STORE and not exists(db, name):
         db.execute(workspaces.insert(), {"name": name, "created_at": now()})
+
+
+def exists(db: Connection, name: str) -> bool:
+    return bool(db.scalar(select(1).where(workspaces.c.name == name)))
 
 
 def get(db: Connection, name: str) -> Workspace:

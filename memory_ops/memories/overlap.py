@@ -8,9 +8,10 @@ import math
 import threading
 from array import array
 from collections import OrderedDict
+from itertools import groupby
 from typing import NamedTuple
 
-from memory_ops.text.terms import EVERYDAY, term_index, term_weight, terms
+from memory_ops.text.terms import EVERYDAY, TOKEN, term_index, term_weight, terms
 
 _CHANCE = 0.04
 
@@ -33,6 +34,7 @@ class Overlap(NamedTuple):
 
 class QueryWords:
     def __init__(self, query: str) -> None:
+        self._text = query
         distinct = dict.fromkeys(terms(query))
         self._weights = {term_index(term): term_weight(term) for term in distinct}
         self.size = math.fsum(self._weights.values())
@@ -50,6 +52,19 @@ class QueryWords:
         chance = _CHANCE * math.sqrt(self.size * len(held))
         holds_all = len(shared) == len(self._weights)
         return Overlap(words, share, chance, self._names_something and holds_all)
+
+    def words_in(self, text: str) -> list[str]:
+        """The query's words that `text` shares, as they were typed."""
+        held, found = term_indices(text), dict[str, str]()
+
+        def is_held(word: str) -> bool:
+            return not held.isdisjoint(map(term_index, terms(word)))
+
+        for run, word in TOKEN.findall(self._text):
+            stretches = ("".join(each) for is_in, each in groupby(run, is_held) if is_in)
+            for each in filter(is_held, [word, *stretches]):
+                found.setdefault(each.casefold(), each)
+        return list(found.values())
 
 
 def term_indices(text: str) -> frozenset[int]:

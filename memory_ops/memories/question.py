@@ -7,6 +7,7 @@ from itertools import filterfalse, zip_longest
 from memory_ops.engine import Engine
 from memory_ops.index.base import Scope
 from memory_ops.memories.distinct import is_repeat
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.ranking import Ranked, ranked
 from memory_ops.memories.search import Candidate, Found, Query, find
 from memory_ops.models.retrieval import RetrievalRequest
@@ -34,10 +35,14 @@ class Question:
     def queries(self) -> list[Query]:
         return [query for query in (self.asked, self.error) if query.text]
 
+    @property
+    def candidates(self) -> int:
+        return 2 * self.top_k + _SPARE_CANDIDATES
+
     def found(self, kind: str, query: Query) -> Found:
         """The index is asked once, however many ways a kind has of choosing among the hits."""
         if (kind, query) not in self._found:
-            scope, limit = Scope(self.workspaces, [kind]), 2 * self.top_k + _SPARE_CANDIDATES
+            scope, limit = Scope(self.workspaces, [kind]), self.candidates
             hits = find(self.engine, query, scope, limit) if query.text else Found(None, [])
             self._found[kind, query] = hits
         return self._found[kind, query]
@@ -57,6 +62,8 @@ class Question:
     def distinct(items: Iterable[Ranked]) -> Iterator[Ranked]:
         kept: list[Ranked] = []
         for item in items:
-            if not any(is_repeat(item.candidate, better.candidate) for better in kept):
+            if any(is_repeat(item.candidate, better.candidate) for better in kept):
+                leave_out("repeat", item.candidate.fields)
+            else:
                 kept.append(item)
                 yield item

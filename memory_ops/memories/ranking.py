@@ -14,6 +14,7 @@ import numpy as np
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.memories.calibration import closeness
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.overlap import Overlap, QueryWords, term_indices
 from memory_ops.memories.search import Candidate, Found
 from memory_ops.memories.search_text import sparse_text
@@ -75,6 +76,10 @@ class Ranked:
         is_close = (self.closeness or 0) >= floor * (_ENOUGH + _MOST_FOR_LENGTH)
         return is_close or self.evidence >= floor
 
+    def matched_words(self) -> list[str]:
+        """Only in the text that the asker gets: its cues are other users' words."""
+        return self.query.words_in(f"{self.memory.when_to_use}\n{self.memory.content}")
+
     def explanation(self) -> dict[str, float]:
         signals = {
             "cosine": self.candidate.cosine,
@@ -106,7 +111,9 @@ def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterato
         score = max(0, item.score - _SAME_ADVICE * worst)
         if worst > echo:
             heapq.heappush(waiting, _Waiting.at(item, score, len(given), worst, advice))
-        elif not _is_overcome(item, items, floor):
+        elif _is_overcome(item, items, floor):
+            leave_out("overcome", item.candidate.fields)
+        else:
             given.append(advice)
             yield replace(item, score=score)
 

@@ -8,6 +8,7 @@ from memory_ops.models.base import Answer, Name, Request, Text, Time
 from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.memories import Memory, MemoryKind
 from memory_ops.models.messages import Message
+from memory_ops.models.omissions import LeftOut
 from memory_ops.models.personal import Profile
 
 
@@ -35,7 +36,9 @@ class RetrievalRequest(Request):
         default_factory=list, max_length=32, description="Further workspaces to read."
     )
     run_id: Name | None = None
-    explain: bool = Field(False, description="Say why each memory ranked where it did.")
+    explain: bool = Field(
+        False, description="Say why each memory ranked where it did, and what was left out."
+    )
     preview: bool = Field(False, description="Count as no run: withhold and record nothing.")
 
     @field_validator("messages", mode="before")
@@ -65,6 +68,9 @@ class RetrievalRequest(Request):
 class RecalledMemory(Memory):
     relevance: float = Field(description="From 0 to 1.")
     explanation: dict[str, float] | None = None
+    matched_words: list[str] | None = Field(
+        None, description="With `explain`: the query's words that its text shares."
+    )
 
 
 class FailedStep(Answer):
@@ -82,3 +88,4 @@ class Retrieval(Answer):
     profile: Profile | None = Field(None, description="If `text` holds one.")
     withheld: bool = False
     failed_steps: list[FailedStep] = Field(default_factory=list)
+    left_out: list[LeftOut] | None = Field(default=None, description="With `explain`.")

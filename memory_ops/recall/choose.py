@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, tee
 
 from memory_ops.engine import Engine
 from memory_ops.kinds.personal.profile import current_profile
 from memory_ops.memories.kind import Kind, kind_named, kinds_of
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.search import Query
@@ -35,6 +36,9 @@ class Choice:
     """Best first. Each runs on past `top_k`, in case some are withheld or don't fit."""
     profile: Profile | None
     meter: Meter
+    question: Question
+    offered: dict[MemoryKind, Iterator[Ranked]]
+    """With `explain`, a copy of `by_kind` as the kinds gave it."""
 
 
 def choose(
@@ -65,13 +69,16 @@ def choose(
         if (kind in named if named else kind.is_wanted(request))
         and (found := kind.recall(question)) is not None
     }
+    offered = {}
+    for name in by_kind if request.explain else ():
+        by_kind[name], offered[name] = tee(by_kind[name])
 
     profile = None
     if request.wants_profile and user:
         with engine.ledger.read() as db:
             profile = current_profile(db, workspaces[0], user, whole=bool(request.profile))
     task = "\n".join(query.text for query in question.queries)
-    choice = Choice(task, top_k, by_kind, profile, meter)
+    choice = Choice(task, top_k, by_kind, profile, meter, question, offered)
     return _reranked(choice) if engine.llm_for(engine.settings.flows.retrieval.rerank) else choice
 
 
@@ -117,6 +124,8 @@ def _reranked(choice: Choice) -> Choice:
     if judged := [item for item in shortlist if not item.asked_for]:
         kept = choice.meter.attempt("rerank", partial(llm_options.rerank, choice.task, judged))
         useful += judged if kept is None else _behind_newer(kept, judged)
+        ids = {item.memory.id for item in useful}
+        leave_out("dropped_by_llm", *(item.memory for item in judged if item.memory.id not in ids))
     by_kind = {
         kind: iter([item for item in useful if item.candidate.memory.kind == kind])
         for kind in choice.by_kind

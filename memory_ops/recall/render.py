@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, islice
 
 from memory_ops.engine import Engine
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.ranking import Ranked
 from memory_ops.models.ids import new_id
 from memory_ops.models.retrieval import RecalledMemory, Retrieval, RetrievalRequest
@@ -41,6 +42,8 @@ def render(engine: Engine, request: RetrievalRequest, choice: Choice) -> Retriev
         rewrite = partial(llm_options.rewrite, choice.task, best, max_tokens)
         if best and kind == "task" and (rewritten := choice.meter.attempt("rewrite", rewrite)):
             used, guidance = rewritten
+            ids = {item.memory.id for item in used}
+            leave_out("dropped_by_llm", *(i.memory for i in best if i.memory.id not in ids))
             sections += [_Section([_Entry(guidance, used)])] if used else []
         elif best:
             sections.append(_Section(list(map(_entry, best)), map(_entry, items)))
@@ -80,6 +83,7 @@ def _fitting(block: Block, entries: Iterable[_Entry]) -> Iterator[_Entry]:
         if may_show and block.add(each.text, keep_end=bool(each.memories)):
             yield each
         else:
+            leave_out("no_room" if may_show else "outdated", *(i.memory for i in each.memories))
             left_out.update(item.memory.id for item in each.memories)
 
 
@@ -96,4 +100,5 @@ def _recalled(item: Ranked, explain: bool) -> RecalledMemory:
         **vars(item.memory),
         relevance=round(item.relevance, 4),
         explanation=item.explanation() if explain else None,
+        matched_words=item.matched_words() if explain else None,
     )

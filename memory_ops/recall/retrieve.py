@@ -9,6 +9,7 @@ from memory_ops.ledger import outcome_experiments
 from memory_ops.ledger.outcome_experiments import Standing
 from memory_ops.ledger.outcome_runs import Serving
 from memory_ops.memories.composers import wording_on_trial
+from memory_ops.memories.omissions import leave_out, noting_omissions
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.reading import with_live_embedder
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
@@ -19,6 +20,7 @@ from memory_ops.outcomes.ranking import by_record
 from memory_ops.outcomes.records import Record
 from memory_ops.outcomes.seeds import seed_of
 from memory_ops.recall.choose import Choice, choose
+from memory_ops.recall.explain import left_out
 from memory_ops.recall.render import render
 from memory_ops.text.redaction import redact_name
 
@@ -37,7 +39,16 @@ def retrieve(
 
     def read(live: Engine) -> Retrieval:
         # Both arms search, so that they meet the same errors and delays.
-        choice = choose(live, workspace, request, floor=floor)
+        if not request.explain:
+            return answer(live, choose(live, workspace, request, floor=floor))
+        with noting_omissions() as noted:
+            choice = choose(live, workspace, request, floor=floor)
+            found = answer(live, choice)
+            held = standing.holdout_kinds if standing and found.withheld else ()
+            found.left_out = left_out(choice, found, noted, held)
+        return found
+
+    def answer(live: Engine, choice: Choice) -> Retrieval:
         withheld = _arm(workspace, seed, standing, request, choice)
         if standing and withheld:
             choice = _without(choice, standing)
@@ -93,5 +104,6 @@ def _past_trials(
             withheld = drawn(0.5, seed, workspace, *wording_on_trial(memory), trial)
             servings[memory.id] = Serving(False, trial, withheld)
             if withheld:
+                leave_out("trial", memory)
                 continue
         yield item

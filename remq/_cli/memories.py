@@ -31,6 +31,9 @@ def retrieve(
     ] = None,
     max_tokens: Annotated[int | None, typer.Option(help="Within so many tokens.")] = None,
     also: Annotated[list[str] | None, typer.Option(help="Read this workspace too.")] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say what was left out, and why.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     data_dir: DataDir = None,
@@ -49,6 +52,7 @@ def retrieve(
             top_k=top_k,
             max_tokens=max_tokens,
             also=also,
+            explain=explain,
             preview=True,
         )
         if not found.memories and not client.list_memories(workspace, limit=1).total:
@@ -63,8 +67,14 @@ def retrieve(
             heading += f", from {memory.valid_from.astimezone():%Y-%m-%d}"
         if memory.valid_to:
             heading += f" to {memory.valid_to.astimezone():%Y-%m-%d}"
+        if memory.matched_words:
+            heading += f", shares: {' '.join(memory.matched_words)}"
         say_memory(memory, heading)
-    return None if found.text else say("Nothing relevant.")
+    if not found.text:
+        say("Nothing relevant.")
+    for entry in found.left_out or ():
+        say(f"Left out, {entry.type} {entry.id}: {entry.message}")
+    return None
 
 
 def _instant(text: str) -> datetime | str:

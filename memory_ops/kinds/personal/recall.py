@@ -22,6 +22,7 @@ from memory_ops.kinds.personal.ledger import personal_claims, personal_subjects,
 from memory_ops.kinds.personal.surroundings import with_surroundings
 from memory_ops.ledger import memories
 from memory_ops.ledger.subjects import CHANGE
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.ranking import Ranked, closenesses, searched_text
 from memory_ops.memories.search import Candidate, Found, Query, find
@@ -194,6 +195,9 @@ def _candidates(
     while True:
         found = find(engine, query, scope, limit, words=words, besides=besides)
         seen = [each for each in found.candidates if when.sees(each.memory)]
+        leave_out(
+            "later", *(e.fields for e in found.candidates if when.as_of and not when.sees(e.memory))
+        )
         # The index knows no dates, so what was said after `as_of` can crowd out the rest.
         indexed = sum(each.memory.status == "active" for each in seen)
         is_crowded = when.as_of and indexed < wanted and len(found.candidates) >= limit
@@ -287,6 +291,7 @@ def _without_old_news(engine: Engine, items: Sequence[Ranked], when: When) -> li
                 is_outdated = any(fact.valid_to and not when.sees(fact) for fact in facts)
                 if is_outdated and not _has_more_than(statements[key], facts):
                     old_news.add(key)
+                    leave_out("outdated", key)
     return [item for item in items if _key(item) not in old_news]
 
 
@@ -317,6 +322,7 @@ def _without_restatements(items: Sequence[Ranked]) -> list[Ranked]:
             if best is None or _says_more(item, facts[best]):
                 statements.append(item)
             else:
+                leave_out("repeat", item.candidate.fields)
                 facts[best] = replace(facts[best], score=max(facts[best].score, item.score))
     return [*facts, *statements]
 

@@ -9,6 +9,7 @@ from memory_ops.kinds.task.errors.recall import lessons_for_errors, waits_for_it
 from memory_ops.kinds.task.playbooks.recall import is_found_by_requests, playbooks_for
 from memory_ops.kinds.task.playbooks.with_rules import with_rules
 from memory_ops.kinds.task.sharing import for_reader, reader_of
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.search import Candidate
@@ -24,4 +25,11 @@ def lessons_for(question: Question) -> Iterator[Ranked]:
 
 
 def _is_found_its_own_way(candidate: Candidate) -> bool:
-    return is_found_by_requests(candidate) or waits_for_its_error(candidate) or is_fact(candidate)
+    if is_found_by_requests(candidate):
+        return True
+    reason = (waits_for_its_error(candidate) and "waits_for_error") or (
+        is_fact(candidate) and "not_coding"
+    )
+    if reason:
+        leave_out(reason, candidate.fields)  # unless its own way then finds it
+    return bool(reason)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memory_ops.engine import Engine
 from memory_ops.kinds.tool.ledger import origins
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.shared_text import Reader, may_show, shown
 from memory_ops.models.memories import Citation, Memory
@@ -32,6 +33,8 @@ def for_reader(engine: Engine, items: Iterable[Ranked], reader: Reader) -> Itera
             given.add((memory.when_to_use, memory.content))
             sources = list(map(_by_position, memory.sources))
             yield replace(item, shown=memory.model_copy(update={"sources": sources}))
+        else:
+            leave_out("repeat" if memory else "private", item.candidate.fields)
 
 
 def _worded(

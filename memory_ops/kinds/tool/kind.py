@@ -36,6 +36,7 @@ from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart, Part
 from memory_ops.memories.derive import derive_again
 from memory_ops.memories.kind import Erasing, Kind, Reverting, learning
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
@@ -79,6 +80,8 @@ class ToolKind(Kind):
             for guide in guides
         )
         guided = {str(guide.metadata.get("tool")) for guide in guides}
+        learned = (item.candidate.fields for item in nearest)
+        leave_out("not_named", *(each for each in learned if each.author != "direct"))
         notes = (
             item
             for item in nearest

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.verbs import says_verb, without_verbs
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, closenesses, evidence, scored, searched_text
@@ -45,6 +46,8 @@ def playbooks_for(question: Question) -> Iterator[Ranked]:
         ):
             given.append(item)
             yield item
+        elif given:
+            leave_out("closer_playbook", item.candidate.fields)
 
 
 class _Subject:

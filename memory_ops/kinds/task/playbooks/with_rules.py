@@ -7,6 +7,7 @@ from memory_ops.kinds.task.playbooks.episode import PLAYBOOK
 from memory_ops.kinds.task.playbooks.lines import names_in
 from memory_ops.kinds.task.playbooks.phrases import error_of_pitfall, is_pitfall
 from memory_ops.kinds.tool.checks.stored import rules_of
+from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.shared_text import Reader
@@ -37,6 +38,8 @@ def with_rules(question: Question, items: Iterator[Ranked], reader: Reader) -> I
         told += lines
         if len(lines) > 1 or lines == own:  # more than its heading
             yield replace(item, shown=memory.model_copy(update={"content": "\n".join(lines)}))
+        else:
+            leave_out("repeat", memory)
 
 
 def _telling(rules: Sequence[ToolRule], lines: Sequence[str]) -> list[ToolRule]:
