@@ -10,13 +10,14 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
+from memory_ops.models.exports import JSON_LINES
 from memory_ops.traces.files.budget import check_size
 from memory_ops.traces.files.json_records import File
 
 from .bodies import CUT_OFF, check_type
 from .problems import MalformedBody
 
-JSON_LINES, FORM = "application/x-ndjson", "multipart/form-data"
+FORM = "multipart/form-data"
 BINARY = {"type": "string", "format": "binary"}
 
 _FILE_TYPES = (

@@ -7,13 +7,14 @@ from memory_ops.kinds.task.submit import submit_trajectories
 from memory_ops.ledger import sources
 from memory_ops.lifecycle.relearn import submit_relearn
 from memory_ops.models.base import Page
+from memory_ops.models.exports import JSON_LINES
 from memory_ops.models.jobs import Job
 from memory_ops.models.sources import Ingested, Source
 from memory_ops.traces.batch import TraceBatch
 
 from ..job_answers import Answers
 from ..parameters import WORKSPACE, IdempotencyKey, Paged, TheEngine, WorkspaceName, make_router
-from ..uploads import BINARY, FORM, JSON_LINES, uploaded
+from ..uploads import BINARY, FORM, uploaded
 
 router = make_router("sources", WORKSPACE)
 

@@ -1,6 +1,6 @@
 """Reading all of a workspace as it stood at one moment, a few rows at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -8,9 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, select
 
 from memory_ops.ledger.database import Ledger
-from memory_ops.ledger.memories import load
+from memory_ops.ledger.memories import Stored, load
 from memory_ops.ledger.tables import contribution_sources, memories
-from memory_ops.models.memories import Memory
 
 Row = dict[str, Any]
 
@@ -43,11 +42,14 @@ def links(db: Connection, seqs: Iterable[int]) -> Iterator[Row]:
     return stream(db, query.order_by(*contribution_sources.primary_key))
 
 
-def active_memories(db: Connection, workspace: str) -> Iterator[Memory]:
+def active(db: Connection, workspace: str, kinds: Collection[str] = ()) -> Iterator[Stored]:
+    """Oldest first. With no `kinds`, of every kind."""
     query = select(memories.c.id).filter_by(workspace=workspace, status="active")
+    if kinds:
+        query = query.where(memories.c.kind.in_(kinds))
     for batch in batched(stream(db, query.order_by(memories.c.seq))):
         ids = [row["id"] for row in batch]
-        found = {stored.memory.id: stored.memory for stored in load(db, workspace, ids)}
+        found = {stored.memory.id: stored for stored in load(db, workspace, ids)}
         yield from (found[id_] for id_ in ids)
 
 

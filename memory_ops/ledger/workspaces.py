@@ -1,6 +1,7 @@
 """Queries on workspaces."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select
 
@@ -47,6 +48,10 @@ def get(db: Connection, name: str) -> Workspace:
     if row is None:
         raise NotFound("there is no such workspace; one is made by its first write")
     return _workspace(row)
+
+
+def created_at(db: Connection, name: str) -> datetime | None:
+    return db.scalar(select(workspaces.c.created_at).where(workspaces.c.name == name))
 
 
 def is_single_user(db: Connection, name: str) -> bool:

@@ -38,6 +38,7 @@ class Merge:
         self.learned: set[str] = set()
         """The lessons and guides that the file has brought or added to."""
         self.repeats = 0
+        self.skipped: list[Skip] = []
         self._created: dict[str, None] = {}
         self._updated: dict[str, None] = {}
 
@@ -86,7 +87,7 @@ class Merge:
         return JobResult(
             created=list(self._created),
             updated=list(self._updated),
-            skipped=[_DUPLICATE] * min(self.repeats, _MOST_LISTED),
+            skipped=[*self.skipped, *[_DUPLICATE] * min(self.repeats, _MOST_LISTED)][:_MOST_LISTED],
         )
 
 

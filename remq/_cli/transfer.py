@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from memory_ops.models.errors import CallerError
+from memory_ops.models.exports import ExportFormat
 from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import complain
@@ -22,20 +23,40 @@ Replace = Annotated[
 
 
 def export(
-    file: Annotated[Path | None, typer.Argument(help="[default: standard output]")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="For skills, a folder or a .zip. [default: standard output]"),
+    ] = None,
     workspace: WorkspaceName = "default",
     format_: Annotated[
-        Literal["remq", "reme"],
-        typer.Option("--format", help="ReMe's holds the active memories, with no history."),
-    ] = "remq",
+        ExportFormat | None,
+        typer.Option(
+            "--format",
+            help="remq holds everything, and reme the active memories. markdown and skills hold"
+            " only shared text. [default: remq, or markdown for a .md file]",
+        ),
+    ] = None,
+    own_words: Annotated[
+        bool,
+        typer.Option(
+            "--own-words",
+            help="Keep your own words in a single-user workspace's markdown or skills.",
+        ),
+    ] = False,
     config: Config = None,
     data_dir: DataDir = None,
     url: Url = None,
 ) -> None:
-    """Write a workspace to a file, with its history and sources."""
+    """Write a workspace to a file: whole, as Markdown, or as Agent Skills."""
     with scratch_file() as scratch, connect(config, data_dir, url) as client:
-        written = client.export_workspace(workspace, file or scratch, format=format_)
-        if file:
+        target = file or scratch.with_suffix(".zip" if format_ == "skills" else "")
+        written = client.export_workspace(workspace, target, format=format_, own_words=own_words)
+        is_text = format_ in ("markdown", "skills") or (not format_ and target.suffix == ".md")
+        if is_text and not own_words and client.get_workspace(workspace).single_user:
+            complain("What only you have said is left out. To keep it, add --own-words.")
+        if written.is_dir():
+            complain(f"Wrote the skills to {file}")
+        elif file:
             complain(f"Wrote {file} ({written.stat().st_size:,} bytes)")
         else:
             with written.open("rb") as stream:
@@ -52,7 +73,7 @@ def import_(
     data_dir: DataDir = None,
     url: Url = None,
 ) -> None:
-    """Load an export, or a file of ReMe's, into a workspace."""
+    """Load an export, edited Markdown, or a file of ReMe's, into a workspace."""
     with scratch_file() as scratch:
         if str(file) == "-":
             with scratch.open("wb") as stream:

@@ -28,7 +28,7 @@ def for_reader(engine: Engine, items: Iterable[Ranked], reader: Reader) -> Itera
     """Less those that would tell this reader nothing, or nothing new."""
     given = set()
     for item in items:
-        memory = _worded(engine, item.candidate.memory, item.candidate.private, reader)
+        memory = worded(engine, item.candidate.memory, item.candidate.private, reader)
         if memory and (memory.when_to_use, memory.content) not in given:
             given.add((memory.when_to_use, memory.content))
             sources = list(map(_by_position, memory.sources))
@@ -37,7 +37,7 @@ def for_reader(engine: Engine, items: Iterable[Ranked], reader: Reader) -> Itera
             leave_out("repeat" if memory else "private", item.candidate.fields)
 
 
-def _worded(
+def worded(
     engine: Engine, memory: Memory, private: Private | None, reader: Reader
 ) -> Memory | None:
     if private is None:

@@ -1,7 +1,7 @@
 """The queries that take a job or an edit back."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Text, cast, exists, select
 
@@ -19,6 +19,27 @@ def state_at(db: Connection, workspace: str, memory_id: str, version: int) -> di
     this = {"workspace": workspace, "memory_id": memory_id, "version": version}
     state: dict[str, Any] | None = db.scalar(select(memory_versions.c.state).filter_by(**this))
     return state
+
+
+class EditStep(NamedTuple):
+    job_id: str | None
+    cause: str
+    edits: dict[str, Any]
+    is_undone: bool
+    """Its job was reverted, or is a revert."""
+
+
+def edits_of(db: Connection, workspace: str, memory_id: str) -> list[EditStep]:
+    """What a memory's edits were at each version, oldest first."""
+    job_id = memory_versions.c.job_id
+    is_undone = exists().where(
+        reverts.c.workspace == workspace,
+        (reverts.c.job_id == job_id) | (reverts.c.reverted_by == job_id),
+    )
+    query = select(*memory_versions.c["job_id", "cause", "edits"], is_undone).where(
+        memory_versions.c.workspace == workspace, memory_versions.c.memory_id == memory_id
+    )
+    return [EditStep(*row) for row in db.execute(query.order_by(memory_versions.c.version))]
 
 
 def was_reworded_after(db: Connection, workspace: str, memory_id: str, version: int) -> bool:

@@ -16,6 +16,8 @@ from memory_ops.lifecycle.ledger.import_chunks import Chunk
 from memory_ops.lifecycle.rewording import reword
 from memory_ops.lifecycle.transfer.merge_lessons import add_lessons
 from memory_ops.lifecycle.transfer.prepare import load_chunk, prepared_columns
+from memory_ops.lifecycle.transfer.readable.merge_sections import add_sections, note_outside
+from memory_ops.lifecycle.transfer.readable.sections import Outside, Section
 from memory_ops.lifecycle.transfer.record_types import record_types
 from memory_ops.lifecycle.transfer.records import Lesson
 from memory_ops.lifecycle.transfer.replace import make_way, scrub_replaced
@@ -30,7 +32,11 @@ from memory_ops.models.vectors import MemoryKey
 
 _WAIT_SECONDS = 0.25
 _INDEXED_AT_ONCE = 1_024
-_LESSON = RecordType("lesson", Lesson, tables.memories, merger=add_lessons)
+_OF_OTHER_FORMATS = (
+    RecordType("lesson", Lesson, tables.memories, merger=add_lessons),
+    RecordType("section", Section, tables.memories, merger=add_sections),
+    RecordType("outside", Outside, tables.memories, merger=note_outside),
+)
 
 
 def apply_import(work: Work) -> Commit:
@@ -46,10 +52,8 @@ def apply_import(work: Work) -> Commit:
 
     def commit(db: Connection) -> JobResult:
         removed = make_way(db, part) if part.input["replace"] else None
-        merge, types = (
-            Merge(work.engine, db, part),
-            {**record_types(work.engine), _LESSON.name: _LESSON},
-        )
+        merge = Merge(work.engine, db, part)
+        types = record_types(work.engine) | {its.name: its for its in _OF_OTHER_FORMATS}
         for number in range(part.input["chunks"]):
             _apply(merge, types, load_chunk(db, part.input["upload"], number))
         import_chunks.drop(db, part.input["upload"])

@@ -1,27 +1,35 @@
-"""Writing a workspace as JSON Lines."""
+"""Writing a workspace as a file."""
 
 from collections.abc import Generator, Iterable, Iterator
-from typing import Literal
 
 from pydantic_core import to_json
 
 from memory_ops.engine import Engine
 from memory_ops.ledger import export_rows, workspaces
 from memory_ops.ledger.export_rows import Row
+from memory_ops.lifecycle.transfer.readable.entries import entries_of, origin_of_file
+from memory_ops.lifecycle.transfer.readable.markdown import as_markdown
+from memory_ops.lifecycle.transfer.readable.skills import as_skills
 from memory_ops.lifecycle.transfer.record_types import record_types
 from memory_ops.lifecycle.transfer.records import VERSION
 from memory_ops.lifecycle.transfer.reme_format import reme_memories
+from memory_ops.models.exports import ExportFormat
 from memory_ops.models.ids import now
 
 _BLOCK_BYTES = 64 * 1024
 
 
 def export(
-    engine: Engine, workspace: str, format_: Literal["remq", "reme"] = "remq"
+    engine: Engine, workspace: str, format_: ExportFormat = "remq", *, own_words: bool = False
 ) -> Generator[bytes]:
-    """Raises `NotFound` at once. The rest is read as the blocks are asked for."""
+    """Raises `NotFound` at once. JSON Lines are read as the blocks are asked for."""
     with engine.ledger.read() as db:
         workspaces.get(db, workspace)
+        origin = origin_of_file(db, workspace)
+    if format_ in ("markdown", "skills"):
+        entries = entries_of(engine, workspace, own_words=own_words)
+        file = as_skills(entries) if format_ == "skills" else as_markdown(entries, origin).encode()
+        return (block for block in [file])
     read = _records if format_ == "remq" else reme_memories
     return _blocks(read(engine, workspace))
 

@@ -1,5 +1,6 @@
-"""Turning a file of Remq's or of ReMe's into checked, redacted records for one workspace."""
+"""Turning an export, Markdown or a file of ReMe's into checked, redacted records for one workspace."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -11,6 +12,7 @@ from memory_ops.engine import Engine
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.transfer import CallRecord
+from memory_ops.lifecycle.transfer.readable.sections import Section, Unreadable, read_sections
 from memory_ops.lifecycle.transfer.record_types import record_types
 from memory_ops.lifecycle.transfer.records import (
     VERSION,
@@ -23,7 +25,8 @@ from memory_ops.lifecycle.transfer.reme_format import ReMeCall, ReMeMemory, call
 from memory_ops.memories.fields import Arrival
 from memory_ops.memories.kind import kind_named
 from memory_ops.memories.record_type import Record
-from memory_ops.models.errors import CallerError
+from memory_ops.models.errors import CallerError, TooLarge
+from memory_ops.models.exports import BEGIN
 from memory_ops.models.ids import digest, now
 from memory_ops.models.messages import ToolCall
 from memory_ops.models.plain_json import TooDeep, plain_json
@@ -35,6 +38,9 @@ from memory_ops.traces.files.json_records import BadRecord, File, Layout
 
 Typed = tuple[str, Record]
 
+_JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\[\]"]|$))')
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+_LEAST_LINE_CHARS = 16  # so that a flood of empty lines reaches the limit soon
 _UNSCORED = 0.5  # ReMe writes 0 for a memory that it never scored
 _SITUATION_CHARS = 200
 _RECORD_DEPTH = 8  # what a record puts around that which a request held
@@ -51,9 +57,16 @@ def broken(place: str, why: str) -> CallerError:
 
 
 def read_records(
-    engine: Engine, blocks: Iterable[bytes], workspace: str, budget: Budget
+    engine: Engine, blocks: Iterable[bytes], workspace: str, budget: Budget, replace: bool = False
 ) -> Iterator[Typed]:
     """Raises `CallerError` at the first fault, which may be that the end is missing."""
+    rest, seen = iter(blocks), list[bytes]()
+    if text := _as_markdown(_noting(rest, seen), Budget(budget.limits, budget.total)):
+        if replace:
+            why = "Markdown holds no sources or personal memories, so it can't replace a workspace"
+            raise broken("the file", why)
+        return _markdown(text)
+    blocks = chain(seen, rest)
     objects = _objects(blocks, budget)
     first = next(objects, None)
     if first is None:
@@ -61,6 +74,45 @@ def read_records(
     if first.fields.get("record") == "header":
         return _remq(engine, first, objects, workspace)
     return _reme(chain([first], objects), workspace)
+
+
+def _noting(blocks: Iterator[bytes], seen: list[bytes]) -> Iterator[bytes]:
+    for block in blocks:
+        seen.append(block)
+        yield block
+
+
+def _as_markdown(blocks: Iterable[bytes], budget: Budget) -> str | None:
+    """None for what the reader of JSON should have, or can best find fault with."""
+    pieces, size, most = list[str](), 0, budget.limits.body_bytes
+    is_blank = True
+    try:
+        for piece in json_records.text_pieces(blocks, budget):
+            if is_blank and _JSON_START.match(piece):
+                return None
+            is_blank = is_blank and piece.isspace()
+            pieces.append(piece)
+            if (size := size + max(len(piece), _LEAST_LINE_CHARS)) > most:
+                break
+    except ValueError:
+        return None
+    text = "".join(pieces)
+    if BEGIN.search(text):
+        if size > most:
+            raise TooLarge(f"a Markdown file holds at most {most:,} characters (limits.body_bytes)")
+        return text
+    if _HEADING.search(text) and not re.search(r"(?m)^\{", text):
+        why = "Markdown must come from an export, and keep its `<!-- remq:begin` line"
+        raise broken("line 1", why)
+    return None
+
+
+def _markdown(text: str) -> Iterator[Typed]:
+    try:
+        for record in read_sections(text):
+            yield "section" if isinstance(record, Section) else "outside", record
+    except Unreadable as fault:
+        raise broken(f"line {fault.line}", fault.why) from None
 
 
 def _objects(blocks: Iterable[bytes], budget: Budget) -> Iterator[Found]:

@@ -77,7 +77,7 @@ def reme_memories(engine: Engine, workspace: str) -> Iterator[ReMeObject]:
     with export_rows.snapshot(engine.ledger) as db:
         tools = tool_stats.names(db, workspace)
         guide_ids = {memory_id_of(workspace, tool) for tool in tools}
-        for memory in export_rows.active_memories(db, workspace):
+        for memory in (stored.memory for stored in export_rows.active(db, workspace)):
             if memory.id not in guide_ids:
                 yield to_reme(memory)
         sent = (tool for tool in tools if tool_calls.has_own_calls(db, workspace, tool))

@@ -50,7 +50,7 @@ def submit_import(
         return Plan([*parts, last])
 
     try:
-        for chunk in _chunks(read_records(engine, body, workspace, budget), budget):
+        for chunk in _chunks(read_records(engine, body, workspace, budget, replace), budget):
             engine.ledger.require_room()
             with engine.ledger.write(workspace) as db:
                 _keep_alive(db, upload_id)

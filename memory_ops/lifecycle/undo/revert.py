@@ -12,7 +12,7 @@ from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.wipe import ERASURE
 from memory_ops.lifecycle.ledger import reverts
 from memory_ops.lifecycle.ledger.import_turns import IMPORT
-from memory_ops.lifecycle.transfer.withdraw import drop_imported_edits
+from memory_ops.lifecycle.transfer.withdraw import drop_imported_edits, undo_edits
 from memory_ops.lifecycle.undo.kept import kept_by_edits, sent_before
 from memory_ops.lifecycle.undo.restore import restore
 from memory_ops.memories.kind import Reverting, derive_memories, kinds_of
@@ -67,7 +67,8 @@ def _withdraw(engine: Engine, db: Connection, workspace: str, job: Job, by: str)
     for kind in kinds_of(engine):
         kind.set_aside(db, workspace, ids)
     touched = _withdraw_lessons(engine, db, workspace, job, set(ids), by)
-    unedited = drop_imported_edits(db, workspace, job, touched, by)
+    unedited = undo_edits(db, workspace, job, by)
+    unedited += drop_imported_edits(db, workspace, job, touched, by)
 
     result = derive_memories(engine, db, workspace, touched, by)
     result.updated += unedited

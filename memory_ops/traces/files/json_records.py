@@ -26,7 +26,7 @@ from memory_ops.traces.files.json_text import (
     Layout,
 )
 
-__all__ = ["BadRecord", "File", "JsonRecord", "Layout", "read_records"]
+__all__ = ["BadRecord", "File", "JsonRecord", "Layout", "read_records", "text_pieces"]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ARCHIVE = re.compile(  # tar, zip, gzip inside gzip, bzip2, xz, Zstandard, 7z
@@ -78,6 +78,17 @@ def read_records(file: File, budget: Budget, layout: Layout) -> Iterator[JsonRec
         problem = str(error)
     if problem:
         yield BadRecord(file.name or "the file", problem)
+
+
+def text_pieces(blocks: Iterable[bytes], budget: Budget) -> Iterator[str]:
+    """A file's lines, the long ones in pieces. It raises `ValueError` if it can't be read."""
+    try:
+        pieces = _Pieces(blocks, budget)
+        for piece in pieces:
+            pieces.since_a_record = 0
+            yield piece
+    except (EOFError, OSError, zlib.error, _Unreadable) as error:
+        raise ValueError(error) from None
 
 
 def _blocks_at(path: Path) -> Iterator[bytes]:

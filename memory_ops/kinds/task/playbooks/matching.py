@@ -67,6 +67,9 @@ class RequestKind(BaseModel):
             is_question=all(map(_is_question, episodes)),
         )
 
+    def goal_among(self, tools: Sequence[str]) -> str | None:
+        return next((tool for tool in tools if _digest(tool) == self.goal), None)
+
     @classmethod
     def of_playbook(cls, metadata: Mapping[str, Any], cues: Sequence[str] = ()) -> Self:
         """An import doesn't check metadata, so what can't be read matches nothing."""
