@@ -6,10 +6,11 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo quick test agents bench chaos lint install constraints client-types
+.PHONY: help demo demo-lowest quick test agents bench chaos lint install constraints client-types
 
 help:
 	@echo "make demo         learn from example runs, and show what is retrieved"
+	@echo "make demo-lowest  run the demo on the lowest versions that pyproject.toml allows"
 	@echo "make quick        run the unit tests, which need no server"
 	@echo "make test         run all the tests; ARGS='tests/integration/api -x' goes to pytest"
 	@echo "make agents       try the hooks on the real Claude Code, Codex and Gemini CLI, from npm"
@@ -22,6 +23,13 @@ help:
 
 demo: $(INSTALLED)
 	$(BIN)/remq demo
+
+# With a redis-server on PATH, it tries the Redis client too.
+demo-lowest: | $(BIN)/pip
+	$(PIP_INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	.venv/lowest/bin/remq demo
 
 quick: $(INSTALLED_DEV)
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 tests/unit $(ARGS)

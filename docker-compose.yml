@@ -37,6 +37,7 @@ x-remq: &remq
 # The gateway and the workers get all of .env, and the file that REMQ_CONFIG names.
 x-engine: &engine
   <<: *remq
+  extra_hosts: ["host.docker.internal:host-gateway"] # for a model served on this machine
   env_file: [{path: .env, required: false}]
   volumes:
     - *files
@@ -63,6 +64,7 @@ x-settings: &settings
   REMQ_LLM__MODEL:
   REMQ_LLM__BASE_URL:
   REMQ_LLM__API_KEY:
+  REMQ_LLM__PROVIDER:
   REMQ_LLM__CONTEXT_TOKENS:
   REMQ_LLM__MAX_OUTPUT_TOKENS:
   REMQ_LLM__TIMEOUT_SECONDS:
@@ -174,6 +176,8 @@ services:
     <<: *service
     image: qdrant/qdrant:v1.19.1-unprivileged
     user: "1000:1000"
+    ulimits:
+      nofile: {soft: 65535, hard: 65535} # it needs 10,000 open files, and Docker may give 1,024
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
     volumes: ["qdrant:/qdrant/storage"]

@@ -16,10 +16,11 @@ llm:  # any OpenAI-compatible endpoint
   model: null  # unset, lessons are extracted by code and no text goes to an LLM
   base_url: null  # such as http://localhost:11434/v1; unset, with an api_key, is OpenAI
   api_key: null  # better kept in REMQ_LLM__API_KEY than in a file
-  context_tokens: 32000  # the model's window; long trajectories are fitted to it
+  provider: null  # whose profile applies, such as ollama; unset goes by base_url
+  context_tokens: 32000  # the model's window; long trajectories are fitted to it. Ollama: 4096
   max_output_tokens: null  # the longest reply; unset, Remq chooses
   timeout_seconds: 120  # for one call
-  temperature: null  # unset leaves it to the provider
+  temperature: null  # unset leaves it to the provider, or to its profile
   requests_per_minute: null  # for all workers together
   tokens_per_minute: null  # the same; a call counts as its prompt and its longest reply
   extra_body: {}  # added to each request, for a provider's own options
@@ -36,11 +37,13 @@ index:
   backend: edge  # edge (in this process) or a server: qdrant, chroma, elasticsearch
   url: null  # the server, such as http://localhost:6333
   api_key: null
+  ca_file: null  # the CA of an https server that has its own, as Elasticsearch does
   collection: remq  # its name on that server
   previous:  # what serves until `remq reindex` has moved the index: see docs/stores.md
     backend: null  # the store that it is leaving
     url: null
     api_key: null
+    ca_file: null
     collection: null  # if it differs from index.collection
     embedding:
       model: null  # the model that it is leaving

@@ -3,7 +3,8 @@
 #   REMQ_LLM__MODEL=NAME remq serve --config ollama
 
 llm:
-  base_url: http://localhost:11434/v1
+  provider: ollama
+  base_url: http://localhost:11434/v1  # from Docker Compose, host.docker.internal
   # Ollama cuts a long prompt without a word, and its window can be as small as this.
   # Raise this together with OLLAMA_CONTEXT_LENGTH.
   context_tokens: 4096

@@ -24,7 +24,8 @@ async def health() -> dict[str, str]:
 
 @router.get("/ready")
 def ready(engine: TheEngine, request: Request) -> Readiness:
-    """The ledger answers, which is all that accepting a write needs."""
+    """The ledger answers and takes writes, which is all that accepting one needs."""
+    engine.ledger.require_writable()
     with engine.ledger.read() as db:
         index_state.live(db)
     return Readiness(

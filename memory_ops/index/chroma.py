@@ -41,6 +41,7 @@ class ChromaIndex(remote.RemoteIndex):
         self._http = httpx.Client(
             base_url=remote.server_url(settings, 8000),
             headers={"X-Chroma-Token": key.get_secret_value()} if key else None,
+            verify=remote.tls_context(settings),
         )
         self._known: dict[str, _Collection] = {}
 

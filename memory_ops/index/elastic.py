@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import httpx
 from elasticsearch import ApiError, BadRequestError, Elasticsearch, TransportError
 
 from memory_ops.index import layout, remote
@@ -34,9 +33,8 @@ class ElasticIndex(remote.RemoteIndex):
         self._prefix = settings.collection
         url = remote.server_url(settings, 9200)
         port = url.port or (443 if url.scheme == "https" else 80)
-        # As for the other stores, SSL_CERT_FILE then names a private CA.
         tls: dict[str, Any] = (
-            {"ssl_context": httpx.create_ssl_context()} if url.scheme == "https" else {}
+            {"ssl_context": remote.tls_context(settings)} if url.scheme == "https" else {}
         )
         self._reader = Elasticsearch(
             [

@@ -1,6 +1,7 @@
 """What the backends that talk to a server have in common."""
 
 import math
+import ssl
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -38,6 +39,24 @@ def server_url(settings: IndexSettings, usual_port: int) -> httpx.URL:
         f"index.backend is {settings.backend}: set index.url to the server's address, "
         f"such as http://{settings.backend}:{usual_port}."
     )
+
+
+def tls_context(settings: IndexSettings) -> ssl.SSLContext:
+    """It trusts `index.ca_file` alone, or else what SSL_CERT_FILE or certifi holds."""
+    if settings.ca_file is None:
+        return httpx.create_ssl_context()
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file.expanduser())
+    except OSError as error:
+        reason = (
+            "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        )
+        raise SettingsError(
+            f"index.ca_file, {settings.ca_file}, cannot be used: {reason}.", field="index.ca_file"
+        ) from None
+    # From Python 3.13 this refuses a CA without the key usage extension, as home-made ones are.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
 
 
 class RemoteIndex(Index):
@@ -98,10 +117,13 @@ def missing(store: str, name: str) -> IndexMissing:
     return IndexMissing(f"{store} doesn't hold {name}. `remq reindex` rebuilds it.")
 
 
-def no_answer(store: str, cause: object) -> Outage:
+def no_answer(store: str, cause: object) -> RemqError:
     if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-        advice = "Check the host name in index.url, and name a private CA in SSL_CERT_FILE."
-        return Outage(f"{store}'s certificate is refused. {advice}", code=UNAVAILABLE)
+        return PermanentError(
+            f"{store}'s certificate is refused. Check the host name in index.url and, if the "
+            "server has a CA of its own, name that in index.ca_file.",
+            code="index_certificate_refused",
+        )
     return Outage(
         f"{store} gave no usable answer ({type(cause).__name__}). Check the server and index.url.",
         code=UNAVAILABLE,

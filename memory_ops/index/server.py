@@ -1,5 +1,6 @@
 """The shared index: one collection a generation, on a Qdrant server (1.19 or later)."""
 
+import re
 import time
 import warnings
 from collections.abc import Sequence
@@ -8,17 +9,19 @@ from functools import lru_cache
 
 import httpx
 from qdrant_client import QdrantClient, models
+from qdrant_client.http.exceptions import UnexpectedResponse
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from memory_ops.index import layout, remote
 from memory_ops.index.base import Hit, Hits, IndexMissing, Point, Scope
 from memory_ops.index.server_errors import AlreadyExists, sorted_errors
-from memory_ops.models.errors import SettingsError
+from memory_ops.models.errors import PermanentError, SettingsError
 from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.settings.index import IndexSettings
 from memory_ops.text.terms import Sparse
 
 _SCOPE_SIZE_SECONDS = 60
+_OLDEST_SERVER = (1, 19)
 
 
 class ServerIndex(remote.RemoteIndex):
@@ -27,9 +30,11 @@ class ServerIndex(remote.RemoteIndex):
         self._reader = _client(settings, remote.READ_SECONDS)
         self._writer = _client(settings, remote.WRITE_SECONDS)
         self._is_small = lru_cache(maxsize=4_096)(self._ask_is_small)
+        self._version_is_checked = False
 
     def create(self, generation: str, dimensions: int) -> None:
         collection = self._collection(generation)
+        self._require_version()
         with suppress(AlreadyExists), sorted_errors(collection):
             self._writer.create_collection(
                 collection,
@@ -64,6 +69,7 @@ class ServerIndex(remote.RemoteIndex):
         self, generation: str, dense: Vector | None, sparse: Sparse, scope: Scope, limit: int
     ) -> Hits:
         collection = self._collection(generation)
+        self._require_version()
         tenants = layout.tenants(scope)
         shown = (tuple(tenants), tuple(scope.kinds))
         visible = _filter(*shown)
@@ -102,6 +108,7 @@ class ServerIndex(remote.RemoteIndex):
 
     def count(self, generation: str) -> int:
         collection = self._collection(generation)
+        self._require_version()
         with sorted_errors(collection):
             return self._reader.count(collection, exact=True).count
 
@@ -116,6 +123,25 @@ class ServerIndex(remote.RemoteIndex):
 
     def _collection(self, generation: str) -> str:
         return f"{self._prefix}_{layout.checked_generation(generation)}"
+
+    def _require_version(self) -> None:
+        """An older server ignores `idf` without a word, and so ranks by other users' words."""
+        if self._version_is_checked:
+            return
+        with sorted_errors(self._prefix):
+            try:
+                version = self._reader.info().version
+            except UnexpectedResponse as error:
+                if error.status_code not in (403, 404):
+                    raise
+                version = ""  # a proxy may pass on only /collections
+        numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+        if numbers and numbers < _OLDEST_SERVER:
+            raise PermanentError(
+                f"Qdrant is version {version}, and Remq needs 1.19 or later: upgrade it.",
+                code="index_too_old",
+            )
+        self._version_is_checked = True
 
     def _index_filter_fields(self, collection: str) -> None:
         for field in (layout.TENANT, layout.KIND):
@@ -144,6 +170,7 @@ def _client(settings: IndexSettings, timeout: int) -> QdrantClient:
                 port=None,
                 api_key=settings.api_key.get_secret_value() if settings.api_key else None,
                 timeout=timeout,
+                verify=remote.tls_context(settings),
                 check_compatibility=False,
                 # Only vectors are sent, so the client needn't comb each request for text to embed.
                 cloud_inference=True,

@@ -6,9 +6,7 @@ no two writers can deadlock.
 """
 
 import json
-import os
 import sqlite3
-import ssl
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,11 +25,11 @@ from sqlalchemy import (
     event,
     exc,
     func,
-    make_url,
     select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from memory_ops.ledger import postgres
 from memory_ops.ledger.migrate import upgrade
 from memory_ops.models import disk
 from memory_ops.models.errors import Outage, PermanentError, SettingsError
@@ -46,8 +44,7 @@ _READERS_SECONDS = 1
 PLACE_IN_LINE = "5s"
 _LOCK_NOT_AVAILABLE = "55P03"
 _POSTGRES_DISK_FULL = "53100"
-_TLS_OPTIONS = ("sslmode", "sslrootcert")
-_LIBPQ_CA = Path("~/.postgresql/root.crt")
+# All for this transaction only: behind a pooler, the session is someone else's next.
 _LOCK = select(
     func.set_config("idle_in_transaction_session_timeout", "30s", True),
     func.set_config("lock_timeout", PLACE_IN_LINE, True),
@@ -70,13 +67,15 @@ class Ledger:
             pool_use_lifo=True,  # the connection that was used last has the warmest cache
             max_overflow=-1 if self._is_sqlite else 8,
             pool_pre_ping=not self._is_sqlite,
-            connect_args={"timeout": BUSY_SECONDS} if self._is_sqlite else {"connect_timeout": 5},
+            connect_args={"timeout": BUSY_SECONDS} if self._is_sqlite else {},
         )
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
         self._sqlite_writer = threading.Lock()
         self._rewritten_at: datetime | None = None
         if self._is_sqlite:
             event.listen(self._pool, "connect", _configure_sqlite)
+        else:
+            postgres.configure(self._pool)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -86,7 +85,7 @@ class Ledger:
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             raise _outage(getattr(error, "orig", error)) from error
         except exc.DatabaseError as error:
-            if error.connection_invalidated:  # as PostgreSQL does to a frozen writer
+            if error.connection_invalidated:  # after a frozen writer, or a read-only server
                 raise _outage(error.orig) from error
             if not is_damage(error.orig):
                 raise
@@ -107,6 +106,12 @@ class Ledger:
                 if _lock(db, workspace):
                     yield db
                     return
+
+    def require_writable(self) -> None:
+        """Ask the ledger for a write that changes nothing and waits for no one."""
+        if not self._is_sqlite:
+            with self.read() as db:
+                db.exec_driver_sql("UPDATE remq_schema SET version_num = version_num WHERE false")
 
     def require_room(self) -> None:
         """For new work, which is refused before the disk is quite full."""
@@ -162,23 +167,14 @@ def ledger_url(settings: Settings) -> URL:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         return URL.create("sqlite", database=str(settings.data_dir / "ledger.db"))
     try:
-        url = make_url(settings.database_url.get_secret_value())
+        url = postgres.parse_url(settings.database_url.get_secret_value())
     except (exc.ArgumentError, ValueError):
         raise SettingsError("database_url is not a URL") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return _verifying(url.set(drivername="postgresql+psycopg"))
+        return postgres.completed(url)
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise SettingsError("database_url must be postgresql://HOST/NAME or sqlite:///FILE")
-
-
-def _verifying(url: URL) -> URL:
-    """With no CA to go by, libpq takes `sslmode=require` to mean TLS with any certificate."""
-    mode, ca = (url.query.get(k) or os.environ.get(f"PG{k.upper()}") for k in _TLS_OPTIONS)
-    if mode not in ("require", "verify-full") or ca or _LIBPQ_CA.expanduser().exists():
-        return url
-    trusted = ssl.get_default_verify_paths().cafile or "system"
-    return url.update_query_dict({"sslmode": "verify-full", "sslrootcert": trusted})
 
 
 def is_damage(error: BaseException | None) -> bool:
@@ -188,8 +184,14 @@ def is_damage(error: BaseException | None) -> bool:
 def _outage(error: BaseException | None) -> Outage:
     # The second is what SQLite says when it has no room for the WAL's index.
     is_full = _sqlite_name(error) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
-    if is_full or getattr(error, "sqlstate", None) == _POSTGRES_DISK_FULL:
+    if is_full or postgres.sqlstate(error) == _POSTGRES_DISK_FULL:
         return disk.DiskFull("the ledger's disk is full. Make room, and Remq goes on by itself")
+    if postgres.sqlstate(error) == postgres.READ_ONLY:
+        return Outage(
+            "the ledger is read-only, as during a failover. If that lasts, point database_url at "
+            "the primary",
+            code="ledger_read_only",
+        )
     reason = str(error).partition("\n")[0]
     if "certificate verify failed" in reason:
         reason += ". Name its CA's file in database_url, as sslrootcert="
@@ -205,7 +207,7 @@ def _lock(db: Connection, workspace: str) -> bool:
     try:
         db.execute(_LOCK, {"workspace": workspace})
     except exc.OperationalError as error:
-        if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
+        if postgres.sqlstate(error.orig) != _LOCK_NOT_AVAILABLE:
             raise
         return False
     return True

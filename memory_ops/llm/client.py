@@ -86,13 +86,18 @@ class OpenAILLM:
         prompt_tokens = prompt.overhead_tokens(instructions, reply) + estimate_tokens(data)
         self._rate_limiter.wait(prompt_tokens + self._dialect.output_tokens)
         deadline = self._endpoint.deadline(self._timeout)
-        body = self._dialect.request(messages, reply)
+        body, unformatted = self._dialect.request(messages, reply), False
         while True:
             outcome = self._endpoint.post("chat/completions", body, deadline, usage)
             if not isinstance(outcome, Failure):
+                if unformatted:
+                    self._dialect.keep_unformatted(reply)
                 return read_completion(outcome)
             self._dialect.learn(body, outcome)
-            refused, body = body, self._dialect.request(messages, reply)
+            refused, body = body, self._dialect.request(messages, reply, unformatted)
+            if body == refused and outcome.cause is Cause.REQUEST_REFUSED:
+                # It gave no reason that we know, and the schema is what is most often refused.
+                body, unformatted = self._dialect.request(messages, reply, unformatted=True), True
             if outcome.transient or body == refused:
                 raise self._endpoint.error(outcome, data)
             self._check_fit(instructions, data, reply)
@@ -108,7 +113,7 @@ class OpenAILLM:
 
 
 def _reply(completion: Completion, reply: type[Reply]) -> Reply:
-    if completion.finish_reason == "content_filter":
+    if completion.filtered:
         raise Failure(Cause.CONTENT_FILTERED).error("llm")
     if completion.refused:
         raise PermanentError(

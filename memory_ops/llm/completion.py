@@ -13,6 +13,11 @@ class Completion:
     finish_reason: str | None
     refused: bool
 
+    @property
+    def filtered(self) -> bool:
+        # Gemini adds why, as in `content_filter: PROHIBITED_CONTENT`.
+        return str(self.finish_reason).startswith("content_filter")
+
 
 def first_choice(document: Document) -> Document:
     match document:
@@ -34,7 +39,15 @@ def read_completion(documents: list[Document]) -> Completion:
     return Completion("".join(pieces), finish_reason, refused or finish_reason == "refusal")
 
 
-def read_tokens(documents: list[Document], name: str) -> int:
+def read_tokens(documents: list[Document]) -> tuple[int, int]:
+    """Those of the prompt, and those written. Gemini counts its thoughts only in the total."""
+    prompt, written, total = (
+        _count(documents, f"{kind}_tokens") for kind in ("prompt", "completion", "total")
+    )
+    return prompt, max(written, total - prompt)
+
+
+def _count(documents: list[Document], name: str) -> int:
     """The last count given, since a stream's counts are running totals."""
     for document in reversed(documents):
         usage = document.get("usage")

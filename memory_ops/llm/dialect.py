@@ -1,8 +1,7 @@
-"""The request that this provider accepts, as learned from what it has refused."""
+"""The request that this provider accepts, by its profile and by what it has refused."""
 
 import re
 import threading
-from enum import StrEnum, auto
 from functools import cache
 
 import structlog
@@ -10,29 +9,19 @@ from pydantic import BaseModel
 
 from memory_ops.llm.completion import Document
 from memory_ops.llm.failures import Cause, Failure
+from memory_ops.llm.providers import Quirk, anyones, profile_of
 from memory_ops.settings.llm import MIN_PROMPT_TOKENS, LLMSettings
 
 log = structlog.get_logger()
 
 _DEFAULT_OUTPUT_TOKENS = 4_000
 _LARGEST_BOUND = 1_000
-_JSON_MODE = r"response.?format|response.?schema|json.?(schema|object|mode)|grammar"
+_JSON_MODE = r"response.?format|response.?schema|json.?(schema|object|mode)"
+_BAD_SCHEMA = anyones(lambda words: words.bad_schema)
+_STREAM_ONLY = anyones(lambda words: words.stream_only)
 _STATED_WINDOW = re.compile(
-    r"(?:maximum context length is |available context size \(|input length should be \[1, ?"
-    r"|tokens allowed \(|too long: \d+ tokens > )(\d{3,9})",
-    re.IGNORECASE,
+    rf"(?:{anyones(lambda words: words.before_window)})(\d{{3,9}})", re.IGNORECASE
 )
-
-
-class Quirk(StrEnum):
-    MAX_COMPLETION_TOKENS = auto()
-    NO_TEMPERATURE = auto()
-    THINKING_OFF = auto()
-    ALWAYS_THINKS = auto()
-    STREAM_ONLY = auto()
-    NO_STREAM_USAGE = auto()
-    NO_JSON_SCHEMA = auto()
-    NO_JSON_OBJECT = auto()
 
 
 class Dialect:
@@ -41,8 +30,12 @@ class Dialect:
     def __init__(self, settings: LLMSettings) -> None:
         self._settings = settings
         self._lock = threading.Lock()
-        self._quirks: frozenset[Quirk] = frozenset()
+        self._profile = profile_of(settings)
+        self._quirks = self._profile.quirks
+        self._unformatted: frozenset[type[BaseModel]] = frozenset()
         self.window = settings.context_tokens
+        if "context_tokens" not in settings.model_fields_set:
+            self.window = self._profile.context_tokens or self.window
 
     @property
     def output_tokens(self) -> int:
@@ -51,14 +44,22 @@ class Dialect:
             return chosen
         return min(chosen or _DEFAULT_OUTPUT_TOKENS, window // 4)
 
-    def request(self, messages: list[dict[str, str]], reply: type[BaseModel]) -> Document:
-        quirks = self._quirks
+    def request(
+        self, messages: list[dict[str, str]], reply: type[BaseModel], unformatted: bool = False
+    ) -> Document:
+        """`unformatted` leaves the reply's schema to the prompt alone."""
+        quirks, profile = self._quirks, self._profile
+        if unformatted or reply in self._unformatted:
+            quirks |= {Quirk.NO_JSON_SCHEMA, Quirk.NO_JSON_OBJECT}
         # max_tokens comes first because DeepSeek and Ollama silently ignore the newer name.
         limit = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
         body: Document = {"model": self._settings.model, "messages": messages}
         body[limit] = self.output_tokens
         if Quirk.NO_TEMPERATURE not in quirks:
-            body["temperature"] = self._settings.temperature
+            chosen = self._settings.temperature
+            body["temperature"] = profile.temperature if chosen is None else chosen
+        if Quirk.NO_REASONING_EFFORT not in quirks:
+            body["reasoning_effort"] = profile.reasoning_effort
         if Quirk.THINKING_OFF in quirks and Quirk.ALWAYS_THINKS not in quirks:
             body["enable_thinking"] = False
         if Quirk.STREAM_ONLY in quirks:
@@ -71,6 +72,12 @@ class Dialect:
             body["response_format"] = {"type": "json_object"}
         body |= self._settings.extra_body
         return {name: value for name, value in body.items() if value is not None}
+
+    def keep_unformatted(self, reply: type[BaseModel]) -> None:
+        """For this reply only: a provider that balks at one schema may take another."""
+        with self._lock:
+            self._unformatted |= {reply}
+        log.info("llm_request_adapted", quirk="unformatted", reply=reply.__name__)
 
     def learn(self, sent: Document, failure: Failure) -> None:
         """Change later requests, if `failure` says what was wrong with `sent`."""
@@ -99,12 +106,13 @@ class Dialect:
                 return Quirk.ALWAYS_THINKS
             if Quirk.ALWAYS_THINKS not in self._quirks:
                 return Quirk.THINKING_OFF
-        streaming = r"only supports? stream|not support http call|non-streaming"
-        if "stream" not in sent and failure.says(streaming):
+        if "reasoning_effort" in sent and failure.says(r"reasoning|\bthink"):
+            return Quirk.NO_REASONING_EFFORT
+        if "stream" not in sent and failure.says(_STREAM_ONLY):
             return Quirk.STREAM_ONLY
         if "stream_options" in sent and failure.says("stream_options"):
             return Quirk.NO_STREAM_USAGE
-        if failure.says(_JSON_MODE):
+        if failure.says(_JSON_MODE) or failure.says(_BAD_SCHEMA):
             match sent.get("response_format"):
                 case {"type": "json_schema"}:
                     return Quirk.NO_JSON_SCHEMA

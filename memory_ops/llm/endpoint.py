@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_random_exponential
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _JITTER = wait_random_exponential(multiplier=0.25)
 _USAGE_LOCK = threading.Lock()
+_IN_A_CONTAINER = "From a container, this machine is host.docker.internal, and not localhost."
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,11 @@ class Endpoint:
         )(send)
 
     def error(self, failure: Failure, sent: str) -> RemqError:
-        return failure.error(self._section, sent, self._api_key)
+        error = failure.error(self._section, sent, self._api_key)
+        is_local = urlsplit(self._base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        if failure.cause is Cause.UNREACHABLE and failure is not CLOSED and is_local:
+            error.args = (f"{error} {_IN_A_CONTAINER}",)
+        return error
 
     def close(self) -> None:
         with self._lock:
@@ -107,6 +113,7 @@ class Endpoint:
                 usage.llm_calls += outcome.model_ran
             else:
                 usage.llm_calls += 1
-                usage.prompt_tokens += read_tokens(outcome, "prompt_tokens")
-                usage.completion_tokens += read_tokens(outcome, "completion_tokens")
+                prompt_tokens, completion_tokens = read_tokens(outcome)
+                usage.prompt_tokens += prompt_tokens
+                usage.completion_tokens += completion_tokens
         return outcome

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from memory_ops.llm.errors import PromptTooLong
+from memory_ops.llm.providers import anyones
 from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.models.plain_json import plain_text
 from memory_ops.text.redaction import redact
@@ -59,15 +60,9 @@ _SETTINGS = {
     },
 }
 
-_OVERFLOW = (
-    r"context_length_exceeded|maximum (context|input) length|exceeds? the (available )?context"
-    r"|range of input length|input token count.*exceeds|prompt is too long|too large to process"
-    r"|request too large|must have less than \d+ tokens"
-)
-_FILTER = r"content_filter|content_policy|data_?inspection_?failed|moderation|content exists risk"
-# DashScope gives OpenAI's code for an empty account to its per-minute token limit.
-_NO_QUOTA = r"\A(?!.*allocated quota).*insufficient_quota"
-_UNPAID = r"arrearage|insufficient (balance|credits)|credit balance is too low"
+_OVERFLOW = anyones(lambda words: words.too_long)
+_FILTER = anyones(lambda words: words.filtered)
+_UNPAID = anyones(lambda words: words.unpaid)
 _BAD_KEY = r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect|valid).api.?key"
 _NO_MODEL = (
     r"model_not_found|deploymentnotfound|not a valid model|(unknown|invalid) model"
@@ -122,7 +117,7 @@ def classify(status: int, text: str, retry_after: float | None) -> Cause:
         return Cause.BILLING if retry_after is None else Cause.RATE_LIMITED
     if status == 401:
         return Cause.KEY_REFUSED
-    if _found(_NO_QUOTA, text) or _found(_UNPAID, text):
+    if _found(_UNPAID, text):
         return Cause.BILLING
     if status == 413 or _found(_OVERFLOW, text):
         return Cause.PROMPT_TOO_LONG

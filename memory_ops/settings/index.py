@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -33,12 +34,13 @@ class Previous(Section):
     backend: Backend | None = None
     url: str | None = None
     api_key: ApiKey = None
+    ca_file: Path | None = None
     collection: str | None = None
     embedding: PreviousEmbedding = PreviousEmbedding()
 
     @model_validator(mode="after")
     def _names_its_backend(self) -> Self:
-        if not self.backend and (self.url or self.api_key or self.collection):
+        if not self.backend and (self.url or self.api_key or self.ca_file or self.collection):
             raise ValueError("needs `backend`: the kind of store that the index is leaving")
         if self.backend not in (None, "edge") and not self.url:
             raise ValueError(f"needs `url`: the {self.backend} server that the index is leaving")
@@ -53,6 +55,7 @@ class IndexSettings(Section):
     backend: Backend = "edge"
     url: str | None = None
     api_key: ApiKey = None
+    ca_file: Path | None = None
     collection: str = Field("remq", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")
     previous: Previous = Previous()
 
@@ -66,5 +69,6 @@ class IndexSettings(Section):
             backend=old.backend,
             url=old.url,
             api_key=old.api_key,
+            ca_file=old.ca_file,
             collection=old.collection or self.collection,
         )

@@ -1,4 +1,4 @@
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,19 @@ from pydantic import (
 from memory_ops.settings.section import Section
 
 MIN_PROMPT_TOKENS = 1_000
+ProviderName = Literal[
+    "anthropic",
+    "bedrock",
+    "dashscope",
+    "deepseek",
+    "gemini",
+    "generic",
+    "llama.cpp",
+    "ollama",
+    "openai",
+    "openrouter",
+    "vllm",
+]
 
 
 # An empty value means "not set", which is how Compose passes on a missing variable.
@@ -44,6 +57,7 @@ class _LLMOptions(Section):
     model: Annotated[str | None, AfterValidator(_name)] = None
     base_url: BaseUrl = None
     api_key: ApiKey = None
+    provider: ProviderName | None = None
     context_tokens: int = Field(32_000, ge=2_000)
     max_output_tokens: int | None = Field(None, ge=100)
     timeout_seconds: float = Field(120, gt=0, allow_inf_nan=False)
@@ -81,7 +95,8 @@ class StepLLMSettings(_LLMOptions):
     def over(self, main: LLMSettings) -> LLMSettings:
         """Another address inherits nothing, so that it never receives the main key."""
         given = self.model_dump(exclude_unset=True, exclude_none=True)
-        return LLMSettings.model_validate(given if self.base_url else main.model_dump() | given)
+        inherited = {} if self.base_url else main.model_dump(exclude_unset=True)
+        return LLMSettings.model_validate(inherited | given)
 
     @model_validator(mode="after")
     def _key_has_an_address(self) -> Self:

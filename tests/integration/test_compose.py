@@ -219,3 +219,12 @@ def test_images_are_pinned_and_ci_tests_the_same_qdrant(services):
     job = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]["test"]
     assert job["services"]["qdrant"]["image"] == services["qdrant"]["image"]
     assert job["env"]["REMQ_TEST_QDRANT_URL"]
+
+
+def test_qdrant_may_open_enough_files(services):
+    assert services["qdrant"]["ulimits"]["nofile"]["soft"] >= 10_000
+
+
+@pytest.mark.parametrize("name", ["gateway", "worker"])
+def test_a_model_on_the_host_has_a_name(services, name):
+    assert services[name]["extra_hosts"] == ["host.docker.internal=host-gateway"]

@@ -8,6 +8,7 @@ import shutil
 import stat
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from filelock import FileLock
 _INSTALLER = Path(__file__).with_name("conda_install.py")
 _DEBIAN_POSTGRES = Path("/usr/lib/postgresql")
 _ROOTS_SHARED_CACHE = Path("/var/cache/remq-tests")
+_WITH_SBIN = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
 _INSTALL_SECONDS = 170
 _CHROMA_VERSION = "1.5.9"
 _CHROMA = (
@@ -41,6 +43,15 @@ def postgres_programs() -> Path:
             if complete and usable_without_root(folder):
                 return folder
     return conda_programs("postgresql", "17")
+
+
+def pgbouncer_command() -> list[str]:
+    """conda-forge has no PgBouncer, so it is unpacked from Debian's or Ubuntu's package."""
+    if _machines_own_will_do() and (found := shutil.which("pgbouncer", path=_WITH_SBIN)):
+        return [found]
+    folder = _installed("pgbouncer", partial(_from_apt, "pgbouncer"))
+    libraries = {str(file.parent) for file in folder.glob("**/lib*.so.*")}
+    return ["env", f"LD_LIBRARY_PATH={':'.join(libraries)}", str(folder / "usr/sbin/pgbouncer")]
 
 
 def conda_programs(package: str, version: str) -> Path:
@@ -98,6 +109,24 @@ def _installed(name: str, install: Callable[[Path], None]) -> Path:
 def _from_wheel(spec: str, folder: Path) -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     subprocess.run([*pip, "--target", folder, spec], check=True, timeout=_INSTALL_SECONDS)
+
+
+def _from_apt(package: str, folder: Path) -> None:
+    """Unpacks it and what it lacks. Installing would take root, and start a service."""
+    if not shutil.which("apt-get"):
+        raise RuntimeError(f"The tests need {package}: install it, and put it on PATH.")
+    with tempfile.TemporaryDirectory() as work:
+        for name in ("lists", "archives"):
+            Path(work, name, "partial").mkdir(parents=True)
+        places = [f"Dir::State::Lists={work}/lists", f"Dir::Cache::Archives={work}/archives"]
+        options = [*places, f"Dir::Cache={work}", "Debug::NoLocking=1"]
+        apt = ["apt-get", "--quiet=2", *(f"--option={option}" for option in options)]
+        download = ["install", "--download-only", "--reinstall", "--no-install-recommends", package]
+        run = partial(subprocess.run, timeout=_INSTALL_SECONDS, umask=0o022)
+        run([*apt, "update"])  # another source's failure needn't matter
+        run([*apt, *download], check=True)
+        for archive in Path(work, "archives").glob("*.deb"):
+            run(["dpkg-deb", "--extract", archive, folder], check=True)
 
 
 def _from_conda(spec: str, prefix: Path) -> None:

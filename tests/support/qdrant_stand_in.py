@@ -55,6 +55,7 @@ class QdrantStandIn:
         self.reject_status = 500
         self.max_body_bytes = 32 * 1024 * 1024
         self.api_key = api_key
+        self.version = "1.19.1"
         self.connections = 0
         self.engine = QdrantLocal(":memory:")
         self._indexed = {}
@@ -75,7 +76,11 @@ class QdrantStandIn:
 
     def answer(self, method, target, api_key, body):
         url = urlsplit(target)
-        if url.path in ("/", "/healthz", "/livez", "/readyz"):
+        if url.path == "/":
+            if self.version is None:
+                raise Refusal(404, "No such route")
+            return {"title": "qdrant - vector search engine", "version": self.version}
+        if url.path in ("/healthz", "/livez", "/readyz"):
             return True
         if self.api_key and api_key != self.api_key:
             raise Refusal(401, "Invalid api-key")
@@ -168,6 +173,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             result = stand_in.answer(self.command, self.path, self.headers.get("api-key"), body)
             status, answer = 200, {"result": result, "status": "ok", "time": 0}
+            answer = result if self.path == "/" else answer
         except Refusal as refusal:
             status, answer = refusal.status, {"status": {"error": str(refusal)}, "time": 0}
         content = to_json(answer)

@@ -1,4 +1,4 @@
-"""Real Redis, PostgreSQL and Chroma servers on loopback, which never outlive the test run."""
+"""Real Redis, PostgreSQL, PgBouncer and Chroma on loopback, which never outlive the test run."""
 
 import os
 import pwd
@@ -19,12 +19,20 @@ import redis
 
 from tests.support.programs import (
     chroma_command,
+    pgbouncer_command,
     postgres_programs,
     redis_program,
     usable_without_root,
 )
 
-__all__ = ["ChromaServer", "PostgresServer", "RedisServer", "free_port", "redis_program"]
+__all__ = [
+    "ChromaServer",
+    "PgBouncer",
+    "PostgresServer",
+    "RedisServer",
+    "free_port",
+    "redis_program",
+]
 
 _HOST = "127.0.0.1"
 _WAIT_SECONDS = 60
@@ -148,22 +156,40 @@ class PostgresServer(_Server):
         self._programs, self._settings = postgres_programs(), settings
         super().__init__()
         self._data = self._folder / "data"
-        self._account = {}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            nobody = pwd.getpwnam("nobody")
-            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
-            self._account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        self._account = _other_than_root(self._folder)
+
+    def standby(self) -> "PostgresServer":
+        """A streaming replica, not yet started. Every commit here waits for it from now on."""
+        replica = PostgresServer()
+        copy = ["--dbname", self._url("postgres"), "--write-recovery-conf", "--checkpoint=fast"]
+        replica._run("pg_basebackup", *copy, "--no-sync")
+        self.execute("ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()")
+        return replica
+
+    def promote(self) -> None:
+        self.execute("ALTER SYSTEM RESET synchronous_standby_names", "SELECT pg_reload_conf()")
+        self.execute("SELECT pg_promote()")
+
+    def crash(self) -> None:
+        """Stops with no checkpoint, and sends a standby nothing more."""
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait(_WAIT_SECONDS)
+        self.stop()
+
+    def execute(self, *statements: str) -> None:
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
 
     def new_database(self, copy_of: str = "template1") -> str:
         """The URL of a new database: an empty one, unless given another's URL."""
         name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self._url(name)
 
     def _launch(self, **options) -> subprocess.Popen:
         if not self._data.exists():
-            self._create_cluster()
+            self._run("initdb", "--username=remq", "--auth=trust", "--encoding=UTF8", "--no-sync")
         settings = {
             "listen_addresses": _HOST,
             "port": self.port,
@@ -181,10 +207,9 @@ class PostgresServer(_Server):
             **options,
         )
 
-    def _create_cluster(self) -> None:
-        arguments = ["--username=remq", "--auth=trust", "--encoding=UTF8", "--no-sync"]
+    def _run(self, program: str, *arguments: str) -> None:
         result = subprocess.run(
-            [self._programs / "initdb", "-D", self._data, *arguments],
+            [self._programs / program, "-D", self._data, *arguments],
             capture_output=True,
             text=True,
             cwd=self._folder,
@@ -192,7 +217,7 @@ class PostgresServer(_Server):
             **self._account,
         )
         if result.returncode != 0:
-            raise RuntimeError(f"initdb failed:\n{result.stderr}")
+            raise RuntimeError(f"{program} failed:\n{result.stderr}")
 
     def _answers(self) -> bool:
         try:
@@ -204,6 +229,49 @@ class PostgresServer(_Server):
 
     def _url(self, database: str) -> str:
         return f"postgresql://remq@{_HOST}:{self.port}/{database}"
+
+
+class PgBouncer(_Server):
+    """In transaction mode, with few server connections that change hands at every turn."""
+
+    _stop_signal = signal.SIGKILL
+
+    def __init__(self, server: PostgresServer, pool_size: int = 3) -> None:
+        self._command, self._pool_size = pgbouncer_command(), pool_size
+        super().__init__()
+        self._account = _other_than_root(self._folder)
+        self.point_at(server)
+
+    def in_front_of(self, url: str) -> str:
+        return f"postgresql://remq@{_HOST}:{self.port}/{url.rpartition('/')[2]}"
+
+    def point_at(self, server: PostgresServer) -> None:
+        settings = {
+            "listen_addr": _HOST,
+            "listen_port": self.port,
+            "unix_socket_dir": "",
+            "auth_type": "any",
+            "pool_mode": "transaction",
+            "default_pool_size": self._pool_size,
+            "server_round_robin": 1,
+            "server_login_retry": 1,
+        }
+        lines = ["[databases]", f"* = host={_HOST} port={server.port} user=remq", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (self._folder / "pgbouncer.ini").write_text("\n".join([*lines, ""]))
+        (self._folder / "pgbouncer.ini").chmod(0o644)
+        if self._process:
+            self._process.send_signal(signal.SIGHUP)
+
+    def _launch(self, **options) -> subprocess.Popen:
+        return subprocess.Popen([*self._command, "pgbouncer.ini"], **self._account, **options)
+
+    def _answers(self) -> bool:
+        try:
+            psycopg.connect(self.in_front_of("postgres"), connect_timeout=10).close()
+        except psycopg.OperationalError:
+            return False
+        return True
 
 
 class ChromaServer(_Server):
@@ -226,6 +294,15 @@ class ChromaServer(_Server):
             return httpx.get(f"{self.url}/api/v2/heartbeat", verify=False).is_success
         except httpx.TransportError:
             return False
+
+
+def _other_than_root(folder: Path) -> dict[str, object]:
+    """Popen's options for a program that refuses to run as root, and is to own `folder`."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
 
 def _plain_locale() -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The Compose file's commands as separate processes, on real Redis and PostgreSQL."""
+"""The Compose file's commands as separate processes, on real Redis, PgBouncer and PostgreSQL."""
 
 import json
 import os
@@ -23,7 +23,7 @@ from tests.support.processes import Processes, is_alive, with_llm, write_runs
 from tests.support.qdrant_stand_in import QdrantStandIn
 from tests.support.rig import eventually
 from tests.support.scripted_llm import Hang, ScriptedLLM, Status, asks_for
-from tests.support.servers import RedisServer, free_port
+from tests.support.servers import PgBouncer, RedisServer, free_port
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
 KEY = "a-key-for-these-tests-and-no-others"
@@ -41,6 +41,7 @@ def stack(tmp_path_factory, postgres):
     folder, port, flower_port = tmp_path_factory.mktemp("stack"), free_port(), free_port()
     with ExitStack() as servers:
         broker = servers.enter_context(RedisServer())
+        pooler = servers.enter_context(PgBouncer(postgres))
         llm = servers.enter_context(ScriptedLLM(scripted_lessons.answer))
         processes = Processes(
             folder,
@@ -48,7 +49,7 @@ def stack(tmp_path_factory, postgres):
             REMQ_ADMIN_KEY=KEY,
             REMQ_API_KEY=KEY,
             REMQ_PORT=str(port),
-            REMQ_DATABASE_URL=postgres.new_database(),
+            REMQ_DATABASE_URL=pooler.in_front_of(postgres.new_database()),
             REMQ_BROKER_URL=broker.url,
             REMQ_INDEX__BACKEND="qdrant",
             REMQ_INDEX__URL=servers.enter_context(QdrantStandIn()).url,

@@ -37,7 +37,7 @@ def test_kill_9_in_mid_job_loses_and_doubles_nothing_and_leaves_no_child(process
     flower = f"http://127.0.0.1:{processes.settings['REMQ_FLOWER__PORT']}/workers?json=1"
     first.wait_until(lambda: len(httpx.get(flower).json()["data"]) == 2)
     redis_and_flower = first.children()
-    assert len(redis_and_flower) == 2
+    assert len(redis_and_flower) == 3  # and the shell that ends Redis
 
     first.kill()
     llm_server.respond = scripted_lessons.answer

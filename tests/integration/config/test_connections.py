@@ -21,7 +21,7 @@ from memory_ops.index.make import open_index
 from memory_ops.lifecycle.ledger.inspection import inspect_ledger
 from memory_ops.llm.client import OpenAILLM
 from memory_ops.llm.rate_limiter import RateLimiter, open_counts
-from memory_ops.models.errors import Outage, RemqError, SettingsError
+from memory_ops.models.errors import Outage, PermanentError, RemqError, SettingsError
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import Settings
 from memory_ops.settings.index import IndexSettings
@@ -205,3 +205,22 @@ def test_https_is_checked_and_a_private_ca_can_be_trusted(https, folder, peer, m
     assert not https.reached
     call("127.0.0.1")
     assert https.reached
+
+
+@pytest.mark.parametrize("backend", ["qdrant", "chroma", "elasticsearch"])
+def test_an_index_with_its_own_ca_is_no_outage_and_has_a_setting(https, folder, backend):
+    def call(host="127.0.0.1", **more):
+        settings = IndexSettings(backend=backend, url=f"https://{host}:{https.server_port}", **more)
+        with (
+            pytest.raises(PermanentError) as caught,
+            closing(open_index(settings, folder)) as index,
+        ):
+            index.count("any")
+        return caught.value
+
+    for refused in (call(), call("localhost", ca_file=folder / "cert.pem")):
+        assert refused.code == "index_certificate_refused" and "index.ca_file" in str(refused)
+    assert "No such file" in str(call(ca_file=folder / "absent.pem"))
+    assert "no PEM certificate" in str(call(ca_file=folder / "key.pem"))
+    assert not https.reached
+    assert call(ca_file=folder / "cert.pem").code == "index_access_refused"

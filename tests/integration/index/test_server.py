@@ -111,3 +111,26 @@ def test_the_stand_in_serves_from_a_process_of_its_own():
             assert ids(search(index, "a").sparse) == ["1"]
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize("version", ["1.18.3", "1.9.0", "0.20.1"])
+def test_an_old_server_is_refused_until_it_is_upgraded_but_can_still_be_emptied(
+    server, index, version
+):
+    index.upsert("a", [point(1)])
+    server.version, later = version, connect(server.url)
+    for use in (
+        lambda: later.create("b", DIMENSIONS),
+        lambda: search(later, "a"),
+        lambda: later.count("a"),
+    ):
+        with pytest.raises(PermanentError, match=f"version {version}, and Remq needs 1.19"):
+            use()
+    later.delete("a", [point(1).key])
+    server.version = "1.100.0-dev"
+    assert later.count("a") == 0
+
+
+def test_a_proxy_may_hide_the_servers_version(server, index):
+    server.version = None
+    assert connect(server.url).count("a") == 0

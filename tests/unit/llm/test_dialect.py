@@ -106,6 +106,20 @@ PROVIDERS = {
     "anthropic schema": (anthropic_refusing_this_schema, {"response_format": None}),
     "anthropic temperature": (anthropic_new, {"temperature": None}),
     "anthropic top_p": (anthropic_top_p, {"temperature": None}),
+    "gemini states": (
+        no_schema(
+            400, "The specified schema produces a constraint that has too many states for serving."
+        ),
+        OBJECT_MODE,
+    ),
+    "gemini bare": (
+        no_schema(400, "Request contains an invalid argument."),
+        {"response_format": None},
+    ),
+    "bedrock": (
+        no_schema(400, "For 'array' type, property 'maxItems' is not supported"),
+        OBJECT_MODE,
+    ),
     "gemini": (gemini_unknown_field, {"response_format": None}),
 }
 
@@ -204,6 +218,7 @@ def test_threads_refused_together_step_down_only_once(server, llm, usage):
         "request (5000 tokens) exceeds the available context size (4096 tokens)",
         "Range of input length should be [1, 4096]",
         "The input token count (5000) exceeds the maximum number of tokens allowed (4096).",
+        "You passed 5000 input tokens. However, the model's context length is only 4096 tokens",
         "prompt is too long: 5000 tokens > 4096 maximum",
     ],
 )

@@ -18,7 +18,7 @@ BILLING = (PermanentError, "llm_billing", 1, 0)
 MODEL = (PermanentError, "llm_model_not_found", 1, 0)
 URL = (PermanentError, "llm_bad_url", 1, 0)
 FILTER = (PermanentError, "llm_content_filtered", 1, 0)
-REQUEST = (PermanentError, "llm_request_refused", 1, 0)
+REQUEST = (PermanentError, "llm_request_refused", 2, 0)
 OVERFLOW = (PromptTooLong, "llm_prompt_too_long", 1, 0)
 RATE = (Outage, "llm_rate_limited", 3, 0)
 DOWN = (Outage, "llm_unavailable", 3, 0)
@@ -60,6 +60,10 @@ FAILURES = {
     "dashscope filter": (error(400, "Inappropriate content", "data_inspection_failed"), FILTER),
     "openrouter moderation": (error(403, "This model requires moderation", 403), FILTER),
     "azure output filter": (Completion(None, "content_filter"), (*FILTER[:3], 1)),
+    "gemini output filter": (
+        Completion(None, "content_filter: PROHIBITED_CONTENT"),
+        (*FILTER[:3], 1),
+    ),
     "refusal": (Completion(None, extra={"refusal": "No."}), (PermanentError, "llm_refused", 1, 1)),
     "deepseek limit": (error(400, "Invalid max_tokens value, the range is [1, 2048]"), REQUEST),
     "gemini unknown field": (Status(400, [{"error": {"message": 'Unknown name "x"'}}]), REQUEST),
@@ -110,6 +114,7 @@ def test_a_server_that_is_down_is_an_outage_until_it_is_back(server, llm, usage)
     raised = failure(llm)
     assert (type(raised), raised.code) == (Outage, "llm_unreachable")
     assert "llm.base_url" in str(failure(llm, usage))
+    assert "host.docker.internal" in str(raised)
     assert usage.llm_calls == 0
     server.start()
     assert ask(llm) == GOOD
