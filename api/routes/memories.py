@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Query
@@ -49,19 +50,22 @@ def list_memories(
     status: Literal[MemoryStatus, "all"] = "active",
     user: str | None = None,
     search: Annotated[
-        str, Query(max_length=500, description="Keep those whose text holds each of these words.")
+        str, Query(max_length=500, description='Keep those that hold each word or "phrase".')
     ] = "",
+    type_: Annotated[str | None, Query(alias="type", description="Its `metadata.type`.")] = None,
+    offset: Annotated[int, Query(ge=0, le=10**9, description="Skip so many first.")] = 0,
 ) -> Page[Memory]:
     """Newest first."""
     with engine.ledger.read() as db:
         return memories.list_page(
             db,
             workspace,
-            paging,
+            replace(paging, offset=offset),
             kind=kind and kind_named(engine, kind).name,
             status=None if status == "all" else status,
             user=user and redact_name(user),
             search=search,
+            type_=type_,
         )
 
 
@@ -82,7 +86,7 @@ def memory_triggers(engine: TheEngine, workspace: WorkspaceName, memory_id: str)
 def memory_lines(engine: TheEngine, workspace: WorkspaceName, memory_id: str) -> Page[MemoryLine]:
     """A playbook's lines as its runs taught them, each with its evidence. Others have none."""
     with engine.ledger.read() as db:
-        lines = lines_with_evidence(db, memories.get(db, workspace, memory_id).memory)
+        lines = lines_with_evidence(db, memories.get(db, workspace, memory_id))
     return Page(items=lines, total=len(lines))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, RowMapping, bindparam, func, or_, select
+from sqlalchemy import Connection, Row, RowMapping, Text, bindparam, func, or_, select
 
 from memory_ops.ledger import index_state, subjects
 from memory_ops.ledger.database import upsert
@@ -28,6 +28,7 @@ from memory_ops.models.memories import (
 )
 from memory_ops.models.quotes import Private
 from memory_ops.models.vectors import Vector
+from memory_ops.text.search_terms import search_terms
 
 PRIVATE = TypeAdapter(Private)
 _VERSIONED = set(MemoryVersion.model_fields) & set(Memory.model_fields) - {"version"}
@@ -91,7 +92,7 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
     """Write a new version, its history and its mark for the index."""
     memory = stored.memory
     values = {
-        **memory.model_dump(exclude={"outcomes"}),
+        **memory.model_dump(exclude={"outcomes", "rewritten"}),
         "cues": stored.cues,
         "edits": stored.edits,
         "private": stored.private and PRIVATE.dump_python(stored.private, mode="json"),
@@ -216,11 +217,14 @@ def list_page(
     status: MemoryStatus | None,
     user: str | None,
     search: str = "",
+    type_: str | None = None,
 ) -> Page[Memory]:
     filters = {"workspace": workspace, "kind": kind, "status": status, "user": user}
     query = _WITH_OUTCOMES.where(*(memories.c[k] == v for k, v in filters.items() if v is not None))
-    text = memories.c.when_to_use + " " + memories.c.content
-    for word in search.split():
+    if type_ is not None:
+        query = query.where(memories.c.metadata["type"].as_string() == type_)
+    text = func.replace(memories.c.when_to_use + " " + memories.c.content, "\n", " ", type_=Text)
+    for word in search_terms(search):
         # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
         cases = [word] if word.isascii() else {word, word.lower(), word.upper(), word.title()}
         query = query.where(or_(*(text.icontains(each, autoescape=True) for each in cases)))
@@ -265,6 +269,7 @@ def embedded_from(model: str | None, vector: bytes | None) -> Embedded | None:
 
 def memory_from(row: Mapping[Any, Any]) -> Memory:
     fields = dict(row.items())
+    fields["rewritten"] = [name for name in ("when_to_use", "content") if name in row["edits"]]
     if (scored := fields.get("scored")) is None:
         fields["outcomes"] = {}
     else:

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 class Paging:
     limit: int = 100
     cursor: str | None = None
+    offset: int = 0
 
 
 def page(
@@ -32,7 +33,7 @@ def page(
         last = _position(paging.cursor)
         query = query.where(seq < last if newest_first else seq > last)
     query = query.order_by(seq.desc() if newest_first else seq).limit(paging.limit + 1)
-    rows = db.execute(query).mappings().all()
+    rows = db.execute(query.offset(paging.offset or None)).mappings().all()
     shown = rows[: paging.limit]
     return Page(
         items=[build(row) for row in shown],

@@ -66,6 +66,9 @@ class Memory(Answer):
     status: MemoryStatus
     version: int
     author: str = Field(description="A model's name, `extractive` or `direct`.")
+    rewritten: list[Literal["when_to_use", "content"]] = Field(
+        default_factory=list, description="The fields that hold a person's words, not the author's."
+    )
     confidence: float
     support: int = Field(description="How many times it has been learned.")
     user: str | None = None
@@ -116,6 +119,7 @@ class MemoryLine(Answer):
 
     section: Literal["step", "branch", "pitfall", "note"]
     text: str = Field(description="With the words that shared text leaves out.")
+    shown: str = Field(description="As anyone's agent gets it. Empty if others go without it.")
     runs: int
     sources: list[LineSource] = Field(description="The latest of those runs.")
 

@@ -78,12 +78,15 @@ def list_memories(
     status: Literal[MemoryStatus, "all"] = "active",
     user: str | None = None,
     search: str | None = None,
+    type: str | None = None,
+    offset: int | None = None,
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Steps[Page[Memory]]:
-    """A page of memories, newest first. `search` keeps those that hold each of its words."""
+    """A page of memories, newest first. `search` keeps those that hold each word or phrase."""
     path = in_workspace(workspace, "memories")
     filters: dict[str, Any] = {"kind": kind, "status": status, "user": user, "search": search}
+    filters |= {"type": type, "offset": offset}
     return exchange(Page[Memory], "GET", path, limit=limit, cursor=cursor, **filters)
 
 

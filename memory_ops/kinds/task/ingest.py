@@ -11,7 +11,7 @@ from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.plain_json import plain_text
 from memory_ops.models.sources import Ingested, Refusal, Trajectory, TrajectoryBatch
 from memory_ops.text.redaction import redact
-from memory_ops.traces.files.batches import Batches
+from memory_ops.traces.files.batches import Batches, with_places
 from memory_ops.traces.files.budget import Budget
 from memory_ops.traces.files.json_records import BadRecord, File
 from memory_ops.traces.files.runs import OtherFile, read_trajectories
@@ -52,7 +52,7 @@ def ingest(
     unread: Counter[str] = Counter()
     records = read_trajectories(files, budget=budget, score=score, unread=unread)
     try:
-        batches.send(record for record in records if not isinstance(record, OtherFile))
+        batches.send(with_places(its for its in records if not isinstance(its, OtherFile)))
     except RemqError as error:
         if not batches.jobs:
             raise

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from memory_ops.models.errors import CallerError, QueueFull
 from memory_ops.models.jobs import Job
+from memory_ops.models.plain_json import plain_text
 from memory_ops.models.sources import Trajectory
 from memory_ops.traces.files.runs import BadRecord, Record
 
@@ -58,3 +59,12 @@ class Batches:
         else:
             self.jobs.append(job)
             self.sent += len(batch)
+
+
+def with_places(records: Iterable[Record | BadRecord]) -> Iterator[Record | BadRecord]:
+    """Each run says where it stands in its file, so that a person can find it there."""
+    for record in records:
+        if isinstance(record, Record):
+            run = record.trajectory
+            run.metadata = {"read_from": plain_text(record.place), **run.metadata}
+        yield record

@@ -31,6 +31,7 @@ LEFT_OUT = {
     "about work and erasures under way": "import_users erasure_marks spans span_traces",
     "secrets, and addresses that only an admin may set": "webhooks webhook_events",
     "true only where the experiment ran": "runs servings holdouts experiments run_fences",
+    "part of the records of runs": "stopped_calls",
 }
 COLUMNS_LEFT_OUT = {
     "given by the import": "seq workspace job_id part_id statements_part facts_part since",
