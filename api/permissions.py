@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute
 from memory_ops.jobs.control import get_job, workspace_of
 from memory_ops.models.caller import current_caller
 from memory_ops.models.errors import NotFound
+from memory_ops.models.jobs import ADMINS_JOBS
 from memory_ops.models.keys import Role
 from memory_ops.models.workspaces import WHOLE_STORE
 
@@ -16,8 +17,6 @@ from .gate import is_public
 
 _ROLE, _OWN_CHECK = "x-role", "x-checks-workspaces"
 _ROLE_BY_METHOD: dict[str, Role] = {"GET": "read", "DELETE": "admin"}
-_ADMINS_JOBS = ("erase", "revert", "import", "reindex", "compact", "check")
-"""Whoever may not start these may not cancel or retry them: that could erase a workspace."""
 
 
 def needs(role: Role, *, checks_workspaces: bool = False) -> dict[str, Any]:
@@ -36,7 +35,7 @@ async def authorize(route: APIRoute, request: Request) -> None:
     caller.require_role(declared.get(_ROLE) or _ROLE_BY_METHOD.get(request.method, "write"))
     if "job_id" in named and request.method != "GET" and caller.role != "admin":
         job = await run_in_threadpool(get_job, request.app.state.engine, named["job_id"])
-        if job.kind in _ADMINS_JOBS and caller.may_use(job.workspace or WHOLE_STORE):
+        if job.kind in ADMINS_JOBS and caller.may_use(job.workspace or WHOLE_STORE):
             caller.require_role("admin")
     if caller.workspaces is None or declared.get(_OWN_CHECK):
         return

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         RetryableError,
     )
     from memory_ops.models.guides import Guide
-    from memory_ops.models.jobs import Job
+    from memory_ops.models.jobs import Job, Retried
     from memory_ops.models.keys import Access, CreatedKey, Key
     from memory_ops.models.memories import (
         Memory,
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     )
     from memory_ops.models.messages import Message
     from memory_ops.models.outcomes import Impact, Outcome
+    from memory_ops.models.overview import Overview
     from memory_ops.models.personal import Profile, User, UserSummary
     from memory_ops.models.retrieval import Retrieval
     from memory_ops.models.sources import Ingested, Source, Trajectory
@@ -69,12 +70,14 @@ __all__ = [
     "NewToolCall",
     "NotFound",
     "Outcome",
+    "Overview",
     "Page",
     "PermanentError",
     "Profile",
     "Recommendation",
     "Remq",
     "RemqError",
+    "Retried",
     "Retrieval",
     "RetryableError",
     "Run",
@@ -102,6 +105,7 @@ _MODULES = (
     "memory_ops.models.keys",
     "memory_ops.models.memories",
     "memory_ops.models.outcomes",
+    "memory_ops.models.overview",
     "memory_ops.models.personal",
     "memory_ops.models.retrieval",
     "memory_ops.models.sources",

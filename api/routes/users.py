@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from fastapi import Query
+
 from memory_ops.kinds.personal.submit import submit_conversation
 from memory_ops.lifecycle.ledger import users
 from memory_ops.lifecycle.users import get_user as described_user
@@ -28,11 +32,23 @@ async def add_conversation(
 
 
 @router.get("/users")
-def list_users(engine: TheEngine, workspace: WorkspaceName, paging: Paged) -> Page[UserSummary]:
+def list_users(
+    engine: TheEngine,
+    workspace: WorkspaceName,
+    paging: Paged,
+    search: Annotated[
+        str,
+        Query(
+            max_length=256,
+           
+            description="Words that the name holds, in any case.",
+        ),
+    ] = "",
+) -> Page[UserSummary]:
     """Everyone of whom anything is stored. Those with sources come first, oldest first."""
     record_now(engine, workspace)
     with engine.ledger.read() as db:
-        return users.list_page(db, workspace, paging)
+        return users.list_page(db, workspace, paging, redact_name(search.strip()))
 
 
 @router.get("/users/{user:text}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, RowMapping, bindparam, select
+from sqlalchemy import Connection, RowMapping, bindparam, exists, select
 
 from memory_ops.ledger import metrics, outbox
 from memory_ops.ledger.pages import Paging, page
@@ -28,6 +28,7 @@ _JOBS = select(
     .scalar_subquery()
     .label("reverted_by"),
 )
+_IS_REVERTED = exists().where(reverts.c.job_id == jobs.c.id)
 _UPDATE = jobs.update().where(jobs.c.id == bindparam("job"))
 _START = _UPDATE.where(jobs.c.status == "queued").values(status="running")
 _COUNT_ENDED = _UPDATE.values(
@@ -98,6 +99,12 @@ def unfinished_of_kind(db: Connection, workspace: str, kind: str) -> str | None:
     return job_id
 
 
+def failed(db: Connection, workspace: str) -> dict[str, str]:
+    """The kind of each failed job that hasn't been reverted, oldest first."""
+    query = select(jobs.c.id, jobs.c.kind).filter_by(workspace=workspace, status="failed")
+    return {row.id: row.kind for row in db.execute(query.where(~_IS_REVERTED).order_by(jobs.c.seq))}
+
+
 def workspace_and_status(db: Connection, job_id: str) -> tuple[str, JobStatus]:
     row = _row(db, job_id)
     return row["workspace"], row["status"]
@@ -139,9 +146,16 @@ def get(db: Connection, job_id: str) -> Job:
 
 
 def list_page(
-    db: Connection, workspaces: Collection[str] | None, status: JobStatus | None, paging: Paging
+    db: Connection,
+    workspaces: Collection[str] | None,
+    status: JobStatus | None,
+    paging: Paging,
+    *,
+    reverted: bool | None = None,
 ) -> Page[Job]:
     query = _JOBS
+    if reverted is not None:
+        query = query.where(_IS_REVERTED if reverted else ~_IS_REVERTED)
     if workspaces is not None:
         query = query.where(jobs.c.workspace.in_(workspaces))
     if status is not None:

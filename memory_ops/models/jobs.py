@@ -8,6 +8,8 @@ from pydantic import Field, computed_field
 from memory_ops.models.base import Answer
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+ADMINS_JOBS = ("erase", "revert", "import", "reindex", "compact", "check")
+"""Whoever may not start these may not cancel or retry them: that could erase a workspace."""
 
 
 class Progress(Answer):
@@ -79,6 +81,27 @@ class JobError(Answer):
     message: str
 
 
+class Names(Answer):
+    first: list[str] = Field(description="Three at most.")
+    total: int
+
+
+class JobSubject(Answer):
+    """What a job worked on or, if some of its parts failed, what those did. None of it is kept
+    with the job, so what has been erased is missing."""
+
+    tasks: Names
+    runs: Names = Field(description="The `run_id` of those that have no `task_id`.")
+    users: Names
+    tools: Names
+    opening: str | None = Field(description="How the first run's request, or note, begins.")
+
+
+class Retried(Answer):
+    jobs: list[str] = Field(description="Ids of the jobs that were queued again.")
+    left: list[str] = Field(description="Failed imports, erasures and reverts. Retry each itself.")
+
+
 class Job(Answer):
     id: str
     workspace: str | None = Field(description="Null for work on the whole store.")
@@ -95,6 +118,7 @@ class Job(Answer):
         description="Why it failed or, while it is unfinished, what last held it up."
     )
     reverted_by: str | None = Field(default=None, description="The job that took this one back.")
+    subject: JobSubject | None = Field(default=None, description="Set if it was asked for.")
 
     @property
     def finished(self) -> bool:

@@ -76,6 +76,14 @@ class ImpactPoint(Answer):
     interval: tuple[float, float]
 
 
+class Outlook(Answer):
+    """How long an undecided experiment has to go, if its lift stays as it is."""
+
+    lift: float = Field(description="The size of the lift so far, or 0.05 if that is less.")
+    more_runs: int = Field(description="Scored runs until the interval is narrower than that.")
+    runs_at_half: int = Field(description="What a new experiment would take at holdout 0.5.")
+
+
 class Impact(Answer):
     experiment: Experiment | None = Field(description="Null if the holdout was never above 0.")
     served: Arm
@@ -87,3 +95,4 @@ class Impact(Answer):
         description="One arm reports less often than chance explains, so there is no verdict."
     )
     series: list[ImpactPoint] = Field(description="The lift as runs accumulated.")
+    outlook: Outlook | None = Field(None, description="Set while more runs could decide it.")

@@ -5,10 +5,12 @@ with probability at most α. They need only sums, and hold for any scores from 0
 """
 
 import math
+from bisect import bisect_left
 
 ALPHA = 0.05
 _MOST_VARIANCE = 0.25  # of anything between 0 and 1
 _PRIOR_RUNS = 25  # makes the interval tightest at a few hundred runs an arm
+_MOST_RUNS = 10**15
 _BETS = (0.55, 0.6, 0.65, 0.7, 0.8, 0.9)
 
 
@@ -22,6 +24,16 @@ def margin(runs: int, other_runs: int) -> float:
     arms = (runs, other_runs)
     room = -2 * math.log(ALPHA) + sum(math.log1p(n / _PRIOR_RUNS) for n in arms)
     return math.sqrt(room * _MOST_VARIANCE * sum((n + _PRIOR_RUNS) / n**2 for n in arms))
+
+
+def runs_until(reach: float, holdout: float, served: int = 0, withheld: int = 0) -> int:
+    """How many more runs, shared out by `holdout`, bring the margin below `reach`."""
+
+    def is_enough(more: int) -> bool:
+        arms = served + more - round(more * holdout), withheld + round(more * holdout)
+        return all(arms) and margin(*arms) < reach
+
+    return bisect_left(range(_MOST_RUNS), True, key=is_enough)
 
 
 def beats_a_coin(wins: float, rounds: int, alpha: float) -> bool:

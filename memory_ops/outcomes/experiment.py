@@ -9,11 +9,12 @@ from memory_ops.ledger import audit, outbox, outcome_experiments
 from memory_ops.ledger.outcome_experiments import Arms, Tally
 from memory_ops.models.errors import NotFound
 from memory_ops.models.memories import Workspace
-from memory_ops.models.outcomes import Arm, Impact, ImpactPoint, Verdict, WorkspaceEdit
+from memory_ops.models.outcomes import Arm, Impact, ImpactPoint, Outlook, Verdict, WorkspaceEdit
 from memory_ops.outcomes.backlog import record_now
-from memory_ops.outcomes.evidence import margin
+from memory_ops.outcomes.evidence import margin, runs_until
 
 _SERIES_POINTS = 30
+_LEAST_LIFT = 0.05  # no number of runs would tell a lift of 0 from none
 
 
 def set_holdout(db: Connection, old: Workspace, edit: WorkspaceEdit) -> None:
@@ -52,7 +53,7 @@ def measure(db: Connection, workspace: str, number: int | None = None) -> Impact
     series = list({point.runs: point for point in map(_point, so_far) if point}.values())
     interval = series[-1].interval if series else (-1, 1)
     uneven = _reports_unevenly(arms)
-    return Impact(
+    found = Impact(
         experiment=experiment,
         served=_arm(arms.served),
         withheld=_arm(arms.withheld),
@@ -62,6 +63,19 @@ def measure(db: Connection, workspace: str, number: int | None = None) -> Impact
         uneven_reporting=uneven,
         series=series,
     )
+    found.outlook = _outlook(found)
+    return found
+
+
+def _outlook(found: Impact) -> Outlook | None:
+    experiment = found.experiment
+    if not experiment or experiment.ended_at or experiment.holdout == 1:
+        return None
+    if found.lift is None or found.verdict != "undecided" or found.uneven_reporting:
+        return None
+    size = max(abs(found.lift), _LEAST_LIFT)
+    more = runs_until(size, experiment.holdout, found.served.runs, found.withheld.runs)
+    return Outlook(lift=size, more_runs=more, runs_at_half=runs_until(size, 0.5))
 
 
 def _point(arms: Arms) -> ImpactPoint | None:

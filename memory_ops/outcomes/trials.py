@@ -20,6 +20,9 @@ from memory_ops.models.ids import digest
 from memory_ops.outcomes.evidence import ALPHA, beats_a_coin
 from memory_ops.settings.outcomes import OutcomeSettings
 
+DID_HARM = "Runs went worse with it"
+"""How the reason begins for which a trial retires a lesson."""
+
 _LEAST_SCORED = 10
 _POOR_MEAN = 0.5
 _BELOW_USUAL = 0.15
@@ -96,7 +99,7 @@ def _is_cleared(trial: Trial) -> bool:
 
 def _evidence(trial: Trial) -> str:
     return (
-        f"Runs went worse with it: {trial.served_runs:,} that got it averaged "
+        f"{DID_HARM}: {trial.served_runs:,} that got it averaged "
         f"{trial.served_sum / trial.served_runs:.2f}, and {trial.withheld_runs:,} that it was "
         f"withheld from at random averaged {trial.withheld_sum / trial.withheld_runs:.2f}."
     )

@@ -64,6 +64,8 @@ def _say_impact(found: "Impact", experiment: "Experiment") -> None:
         say(f"Lift {found.lift:+.3f} (95% interval {low:+.3f} to {high:+.3f})")
     meaning = _UNEVEN if found.uneven_reporting else _VERDICTS[found.verdict]
     say(f"{found.verdict.capitalize()}: {meaning}")
+    if (outlook := found.outlook) and outlook.more_runs:
+        say(f"A lift of {outlook.lift:.2f} would show in {outlook.more_runs:,} more scored runs.")
 
 
 COMMANDS: list[Callable[..., None]] = [impact]

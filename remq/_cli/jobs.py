@@ -1,6 +1,6 @@
 """Commands that start and watch jobs."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -8,6 +8,9 @@ from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, Wait, WorkspaceName
 from remq._cli.output import say, say_json
 from remq._cli.progress import report
+
+if TYPE_CHECKING:
+    from memory_ops.models.jobs import Retried
 
 
 def jobs(
@@ -17,21 +20,27 @@ def jobs(
     limit: int = 20,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the job to finish.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="Cancel the job.")] = False,
-    retry: Annotated[bool, typer.Option("--retry", help="Run its failed parts again.")] = False,
+    retry: Annotated[
+        bool,
+        typer.Option("--retry", help="Run its failed parts again; with -w, every failed job's."),
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     data_dir: DataDir = None,
     config: Config = None,
 ) -> None:
     """List jobs, or show, wait for, cancel or retry one."""
-    if job_id is None and (wait or cancel or retry):
-        raise typer.BadParameter("--wait, --cancel and --retry need a job's id")
+    if job_id is None and (wait or cancel or (retry and workspace is None)):
+        raise typer.BadParameter("--wait and --cancel need a job's id, and --retry an id or -w")
     if cancel and retry:
         raise typer.BadParameter("choose one of --cancel and --retry")
     with connect(config, data_dir, url) as client:
         if job_id is not None:
             act = client.cancel_job if cancel else client.retry_job if retry else client.get_job
             return report(client, act(job_id), wait=wait or retry, as_json=as_json)
+        if retry and workspace is not None:
+            retried = client.retry_failed(workspace)
+            return say_json(retried) if as_json else _say_retried(retried)
         page = client.list_jobs(workspace=workspace, status=status, limit=limit)
     if as_json:
         return say_json(page)
@@ -43,6 +52,12 @@ def jobs(
             + (f"  ({job.error.code})" if job.error else "")
         )
     return say(f"{len(page.items)} of {page.total:,} jobs")
+
+
+def _say_retried(retried: "Retried") -> None:
+    say(f"Failed jobs that were queued again: {len(retried.jobs):,}")
+    for job_id in retried.left:
+        say(f"{job_id} is an import, an erasure or a revert. Retry it by its id.")
 
 
 def relearn(

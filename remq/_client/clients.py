@@ -74,6 +74,7 @@ class Operations:
 
     report_outcome = operation(outcomes.report_outcome)
     get_impact = operation(outcomes.get_impact)
+    get_overview = operation(outcomes.get_overview)
     edit_workspace = operation(outcomes.edit_workspace)
 
     revert_job = operation(undo.revert_job)
@@ -92,6 +93,7 @@ class Operations:
     list_jobs = operation(jobs.list_jobs)
     cancel_job = operation(jobs.cancel_job)
     retry_job = operation(jobs.retry_job)
+    retry_failed = operation(jobs.retry_failed)
     reindex = operation(jobs.reindex)
     compact = operation(jobs.compact)
     check = operation(jobs.check)

@@ -7,9 +7,9 @@ from typing import Any
 from memory_ops.models.base import Page
 from memory_ops.models.errors import RemqError
 from memory_ops.models.ids import new_id
-from memory_ops.models.jobs import Job, JobStatus
+from memory_ops.models.jobs import Job, JobStatus, Retried
 from remq._client.exchange import Steps, exchange
-from remq._client.paths import segment
+from remq._client.paths import in_workspace, segment
 
 _POLL_SECONDS = 20
 
@@ -25,9 +25,10 @@ class JobFailed(RemqError):
         self.job = job
 
 
-def get_job(job_id: str, *, wait: float = 0) -> Steps[Job]:
+def get_job(job_id: str, *, wait: float = 0, subject: bool = False) -> Steps[Job]:
     """The job as it stands, after waiting up to `wait` seconds for it to finish."""
-    return exchange(Job, "GET", f"/v1/jobs/{segment(job_id)}", wait=wait or None)
+    path = f"/v1/jobs/{segment(job_id)}"
+    return exchange(Job, "GET", path, wait=wait or None, subject=subject or None)
 
 
 def wait_for_job(job_id: str, *, timeout: float | None = None) -> Steps[Job]:
@@ -48,12 +49,22 @@ def list_jobs(
     *,
     workspace: str | None = None,
     status: JobStatus | None = None,
+    reverted: bool | None = None,
+    subject: bool = False,
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Steps[Page[Job]]:
-    """A page of jobs, newest first."""
+    """A page of jobs, newest first. `subject` adds the tasks, users and tools of each."""
     return exchange(
-        Page[Job], "GET", "/v1/jobs", workspace=workspace, status=status, limit=limit, cursor=cursor
+        Page[Job],
+        "GET",
+        "/v1/jobs",
+        workspace=workspace,
+        status=status,
+        reverted=reverted,
+        subject=subject or None,
+        limit=limit,
+        cursor=cursor,
     )
 
 
@@ -65,6 +76,11 @@ def cancel_job(job_id: str) -> Steps[Job]:
 def retry_job(job_id: str, *, wait: bool = False) -> Steps[Job]:
     """Run a job's failed and cancelled parts again."""
     return submit(f"/v1/jobs/{segment(job_id)}/retry", None, wait)
+
+
+def retry_failed(workspace: str) -> Steps[Retried]:
+    """Retry every failed job of a workspace, but for imports, erasures and reverts."""
+    return exchange(Retried, "POST", in_workspace(workspace, "retry"))
 
 
 def reindex(*, wait: bool = False) -> Steps[Job]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memory_ops.models.memories import MemoryKind, Workspace
 from memory_ops.models.outcomes import Impact, Outcome
+from memory_ops.models.overview import Overview
 from remq._client.exchange import Steps, exchange
 from remq._client.paths import in_workspace
 
@@ -30,6 +31,11 @@ def report_outcome(
 def get_impact(workspace: str, *, experiment: int | None = None) -> Steps[Impact]:
     """Whether memory helps, by the latest experiment or the one with that number."""
     return exchange(Impact, "GET", in_workspace(workspace, "impact"), experiment=experiment)
+
+
+def get_overview(workspace: str, *, days: int | None = None) -> Steps[Overview]:
+    """What it has learned in the last 7 `days`, and which lessons were found to do harm."""
+    return exchange(Overview, "GET", in_workspace(workspace, "overview"), days=days)
 
 
 def edit_workspace(

@@ -41,8 +41,12 @@ def get_user(workspace: str, user: str, *, history: bool = False) -> Steps[User]
 
 
 def list_users(
-    workspace: str, *, limit: int | None = None, cursor: str | None = None
+    workspace: str,
+    *,
+    search: str | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
 ) -> Steps[Page[UserSummary]]:
     """A page of a workspace's users, in the order in which they first appeared."""
     path = in_workspace(workspace, "users")
-    return exchange(Page[UserSummary], "GET", path, limit=limit, cursor=cursor)
+    return exchange(Page[UserSummary], "GET", path, search=search, limit=limit, cursor=cursor)

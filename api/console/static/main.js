@@ -128,6 +128,16 @@ onRefusal(() => {
 setInterval(checkKey, KEY_CHECK_MS);
 document.addEventListener("visibilitychange", checkKey);
 document.querySelector("#skip").addEventListener("click", () => main.focus());
+// A button may have become its opposite by the second click of a double one, as Cancel does.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 // A file that misses the drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => {

@@ -14,6 +14,7 @@ from sqlalchemy import (
     exists,
     func,
     literal,
+    or_,
     select,
     union_all,
 )
@@ -47,14 +48,21 @@ def get(db: Connection, workspace: str, user: str) -> UserSummary:
     return _summaries(db, workspace, [user])[0]
 
 
-def list_page(db: Connection, workspace: str, paging: Paging) -> Page[UserSummary]:
+def list_page(
+    db: Connection, workspace: str, paging: Paging, search: str = ""
+) -> Page[UserSummary]:
     """By the first table that names them, and in it by when they first appeared."""
     named = union_all(*_places(workspace)).subquery()
     users = (
         select(named.c.user, func.min(named.c.seq).label("seq")).group_by(named.c.user).subquery()
     )
     first_seen = cast("Column[int]", users.c.seq)
-    names = page(db, select(users), first_seen, paging, itemgetter("user"), newest_first=False)
+    query = select(users)
+    for word in search.split():
+        # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
+        cases = {word, word.lower(), word.upper(), word.title()}
+        query = query.where(or_(*(users.c.user.icontains(each, autoescape=True) for each in cases)))
+    names = page(db, query, first_seen, paging, itemgetter("user"), newest_first=False)
     items = _summaries(db, workspace, names.items)
     return Page(items=items, total=names.total, next_cursor=names.next_cursor)
 

@@ -2,6 +2,9 @@
 
 import { storedKey } from "./key.js";
 
+const TRIES = 6;
+const RATE_PAUSE_MS = 700;
+
 export class ApiError extends Error {
   constructor({ detail, status = 0, code = "", field = "", errors = [] }) {
     super(detail);
@@ -60,8 +63,15 @@ function segment(name) {
   return encodeURIComponent(name);
 }
 
-async function request(method, url, { query = {}, body }) {
-  const given = Object.entries(query).filter(([, value]) => value);
+async function request(method, url, options) {
+  const response = await send(method, url, options);
+  const answer = await response.json().catch(() => null);
+  if (answer) return answer;
+  throw errorOf(response);
+}
+
+async function send(method, url, { query = {}, body }, tries = TRIES) {
+  const given = Object.entries(query).filter(([, value]) => value || value === false);
   const key = storedKey();
   const headers = key ? { Authorization: `Bearer ${key}` } : {};
   const isForm = body instanceof FormData;
@@ -72,9 +82,17 @@ async function request(method, url, { query = {}, body }) {
   const response = await fetch(target, { ...options, redirect: "error" }).catch(() => {
     throw new ApiError({ detail: "Remq doesn't answer. Is it still running?" });
   });
-  const answer = await response.json().catch(() => null);
-  if (response.ok && answer) return answer;
+  if (response.ok) return response;
   const { status } = response;
+  if (status === 429 && method === "GET" && tries > 1) {
+    // A page asks for several things at once, which may be more than its key's rate allows.
+    await new Promise((resolve) => setTimeout(resolve, RATE_PAUSE_MS * (1 + Math.random())));
+    return send(method, url, { query }, tries - 1);
+  }
   if (status === 401 && key === storedKey()) refused(); // a late answer may be about an older key
-  throw new ApiError({ detail: `The answer (HTTP ${status}) isn't Remq's.`, ...answer, status });
+  throw errorOf(response, await response.json().catch(() => null));
+}
+
+function errorOf({ status }, problem) {
+  return new ApiError({ detail: `The answer (HTTP ${status}) isn't Remq's.`, ...problem, status });
 }

@@ -3,11 +3,22 @@
 export const NOTHING = "–";
 
 export const number = (value) => value.toLocaleString("en");
-export const percent = (share) => `${Math.round(share * 100)}%`;
 export const decimal = (value) => (value === null ? NOTHING : minus(value.toFixed(2)));
 export const signed = (value) => (value >= 0.005 ? "+" : "") + decimal(value);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (code) => capital(code.replaceAll("_", " "));
+
+/** A share that is neither none nor all gets as many decimals as it takes not to look so. */
+export function percent(share) {
+  let shown = Math.round(share * 100);
+  for (let places = 1; share > 0 && share < 1 && shown % 100 === 0 && places < 20; places++) {
+    shown = Number((share * 100).toFixed(places));
+  }
+  return `${shown.toLocaleString("en", { maximumFractionDigits: 20 })}%`;
+}
+
+/** "a, b and c". Falsy items are left out. */
+export const series = (items) => new Intl.ListFormat("en-GB").format(items.filter(Boolean));
 
 export function count(amount, one, many = `${one}s`) {
   return `${number(amount)} ${amount === 1 ? one : many}`;

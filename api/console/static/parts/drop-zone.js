@@ -53,8 +53,8 @@ export function dropZone({ workspace, signal }) {
     h("strong", "Drop trace files here, or choose them"),
     h(
       "span.muted",
-      "JSON or JSON Lines, gzipped or not, from OpenAI, Anthropic, LangChain, Pydantic AI, ATIF, ",
-      "SWE-agent, ShareGPT, OpenTelemetry or tau-bench",
+      "JSON or JSON Lines, gzipped or not: chat logs, coding agents' sessions, OpenTelemetry's ",
+      "spans, benchmarks' results, and whatever else remq ingest reads",
     ),
   );
   const advice = "With no score and no LLM, a run teaches only its errors and their fixes.";
@@ -112,7 +112,9 @@ function progress(jobs, signal) {
     let known = [];
     const load = async () => {
       const current = ({ id }, at) =>
-        known[at] && !isUnfinished(known[at]) ? known[at] : api.get(path`v1/jobs/${id}`);
+        known[at] && !isUnfinished(known[at])
+          ? known[at]
+          : api.get(path`v1/jobs/${id}`, { subject: true });
       return (known = await Promise.all(jobs.map(current)));
     };
     const isOver = () => !known.some(isUnfinished);

@@ -2,6 +2,8 @@
 
 import { h } from "../lib/dom.js";
 
+const TYPING_PAUSE_MS = 200;
+
 export function input(label, name, attributes = {}) {
   return field(label, h("input", { name, autocomplete: "off", ...attributes }));
 }
@@ -23,6 +25,18 @@ export function form(selector, onSubmit, ...children) {
     onSubmit(Object.fromEntries(new FormData(event.currentTarget)));
   };
   return h(selector, { onsubmit }, children);
+}
+
+/** A form that submits itself whenever the typing pauses. */
+export function searchForm(selector, onSearch, ...children) {
+  const search = form(selector, onSearch, children);
+  search.role = "search";
+  let timer;
+  search.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => search.isConnected && search.requestSubmit(), TYPING_PAUSE_MS);
+  });
+  return search;
 }
 
 let fields = 0;

@@ -1,28 +1,34 @@
 // A job in brief, and what can be done to it.
 
-import { api, path } from "../lib/api.js";
+import { may } from "../lib/access.js";
+import { api, path, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capital, count, NOTHING, number, words } from "../lib/format.js";
+import { capital, count, NOTHING, number, series, words } from "../lib/format.js";
 import { go, link, reload } from "../lib/route.js";
 import { ask, toast } from "./dialog.js";
+import { erased } from "./erasure.js";
 import { input } from "./forms.js";
+import { jobSubject } from "./job-subject.js";
 import { verbatim } from "./text.js";
-import { badge, bar, table, time } from "./widgets.js";
+import { badge, bar, button, table, time } from "./widgets.js";
 
 const TONES = { running: "info", succeeded: "good", failed: "bad", cancelled: "warn" };
-const NOT_REVERTIBLE = ["erase", "revert", "profile", "tool_tasks"];
+const NOT_REVERTIBLE = ["erase", "revert", "profile", "outcome", "tool_tasks"];
+const NOT_CANCELLABLE = ["erase", "revert"];
+const ADMINS = ["erase", "revert", "import", "reindex", "compact", "check"];
 
 export const isUnfinished = (job) => ["queued", "running"].includes(job.status);
 
 export function jobTable(jobs, onChange = reload) {
   const name = (job) => h("a.title.whole", { href: link("jobs", { id: job.id }) }, words(job.kind));
+  const actions = (job) => h("div.row.whole", jobActions(job, "small", onChange));
   return table(
     {
-      Job: (job) => h("div", name(job), h("div.muted", time(job.created_at))),
+      Job: (job) => h("div.job", h("div.meta", name(job), time(job.created_at)), jobSubject(job)),
       Status: jobBadges,
       Parts: jobProgress,
       Outcome: (job) => (job.error ? h("span.error", verbatim(job.error.message)) : outcome(job)),
-      Actions: (job) => h("div.row.whole", jobActions(job, "small", onChange)),
+      ...(may("write") && { Actions: actions }),
     },
     jobs,
   );
@@ -45,17 +51,30 @@ export function jobActions(job, kind, onChange = reload) {
   const control = (verb) => () => order(job, verb, onChange);
   const action = (label, onclick) =>
     h(`button.button.${kind}`, { type: "button", onclick, "data-key": label + job.id }, label);
-  if (job.reverted_by) return [];
-  const canRevert = job.workspace !== null && !NOT_REVERTIBLE.includes(job.kind);
+  if (job.reverted_by || !may(ADMINS.includes(job.kind) ? "admin" : "write")) return [];
+  const canRevert = may("admin") && job.workspace !== null && !NOT_REVERTIBLE.includes(job.kind);
+  const canCancel = isUnfinished(job) && !NOT_CANCELLABLE.includes(job.kind);
   return [
     ["failed", "cancelled"].includes(job.status) && action("Retry", control("retry")),
-    isUnfinished(job) && job.kind !== "erase" && action("Cancel", control("cancel")),
+    canCancel && action("Cancel", control("cancel")),
     !isUnfinished(job) && canRevert && action("Revert", () => revert(job)),
   ];
 }
 
+export function retryAll(workspace, kind = "") {
+  const retry = async () => {
+    const { jobs, left } = await api.post(within(workspace)`/retry`);
+    const rest = count(left.length, "import, erasure or revert", "imports, erasures or reverts");
+    const more = left.length ? ` ${rest} can only be retried one by one.` : "";
+    toast(`${count(jobs.length, "job")} queued again.${more}`);
+    await reload();
+  };
+  const onclick = () => retry().catch((error) => toast(error.message, "bad"));
+  return may("write") && button("Retry all", onclick, kind);
+}
+
 function outcome({ result: { created, updated, skipped, removed } }) {
-  if (removed) return `${count(removed.memories, "memory", "memories")} erased`;
+  if (removed) return `${series(erased(removed).slice(0, 2)) || "Only traces"} erased`;
   const reasons = Map.groupBy(skipped, ({ reason }) => `skipped (${words(reason).toLowerCase()})`);
   const amounts = [["new", created], ["changed", updated], ...reasons];
   const told = amounts.filter(([, items]) => items.length);

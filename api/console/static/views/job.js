@@ -4,25 +4,28 @@ import { api, path, unlessMissing, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, duration, number, words } from "../lib/format.js";
 import { link } from "../lib/route.js";
+import { receipt } from "../parts/erasure.js";
+import { opening, subjectNames } from "../parts/job-subject.js";
 import { isUnfinished, jobActions, jobBadges, jobProgress } from "../parts/job-summary.js";
 import { live } from "../parts/live.js";
 import { memoryList } from "../parts/memory-summary.js";
+import { skips } from "../parts/skips.js";
 import { empty, later } from "../parts/states.js";
 import { verbatim } from "../parts/text.js";
-import { badge, card, facts, heading, muted, notice, time } from "../parts/widgets.js";
+import { card, facts, heading, muted, notice, time } from "../parts/widgets.js";
 
 const MEMORIES_SHOWN = 20;
-const DETAILS_SHOWN = 5;
 
 export function job({ params: { id }, signal }) {
-  return live(signal, () => api.get(path`v1/jobs/${id}`), draw, { isBusy: isUnfinished });
+  const load = () => api.get(path`v1/jobs/${id}`, { subject: true });
+  return live(signal, load, draw, { isBusy: isUnfinished });
 }
 
 function draw(found) {
   const { kind, error, reverted_by } = found;
   const undoing = reverted_by && h("a", { href: link("jobs", { id: reverted_by }) }, "another job");
   return [
-    heading(`${words(kind)} job`, { back: "Jobs", actions: jobActions(found, "") }),
+    heading(`${words(kind)} job`, { back: "Jobs", about: opening(found), actions: jobActions(found, "") }),
     error &&
       notice(
         isUnfinished(found) ? "warn" : "bad",
@@ -40,6 +43,8 @@ function details(found) {
   const seconds = (Date.parse(finished_at) - Date.parse(started_at)) / 1000;
   return facts([
     ["Status", h("span", { role: "status" }, jobBadges(found))],
+    ["Workspace", h("bdi", found.workspace ?? "All")],
+    ...subjectNames(found),
     ["Parts", jobProgress(found)],
     ["Attempts", number(found.attempts)],
     ["Submitted", time(created_at)],
@@ -56,8 +61,7 @@ function details(found) {
 function results(found) {
   const { created, updated, skipped, removed } = found.result;
   const cards = [
-    removed &&
-      card("Erased", facts(Object.entries(removed).map(([what, n]) => [words(what), number(n)]))),
+    removed && receipt(found),
     created.length &&
       card(count(created.length, "new memory", "new memories"), listed(found, created)),
     updated.length &&
@@ -78,21 +82,4 @@ function listed(found, ids) {
     const unlisted = ids.length - memories.length;
     return [memoryList(memories), unlisted > 0 && muted(`${number(unlisted)} not shown.`)];
   });
-}
-
-function skips(skipped) {
-  const written = (alike, detail) =>
-    alike
-      .filter((skip) => skip.text && skip.detail === detail)
-      .slice(0, DETAILS_SHOWN)
-      .map(({ text }) => h("div.example", verbatim(text)));
-  const reason = ([name, alike]) => {
-    const different = [...new Set(alike.map(({ detail }) => detail))].slice(0, DETAILS_SHOWN);
-    return h(
-      "li",
-      h("strong", words(name), " ", badge(number(alike.length))),
-      different.map((detail) => [muted(verbatim(detail)), written(alike, detail)]),
-    );
-  };
-  return h("ul.list", [...Map.groupBy(skipped, (skip) => skip.reason)].map(reason));
 }

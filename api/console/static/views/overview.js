@@ -1,89 +1,93 @@
-// How a workspace is doing.
+// What a workspace has learned this week, what that prevented, and what needs someone.
 
-import { api, path, unlessMissing, within } from "../lib/api.js";
+import { api, everyItem, path, unlessMissing, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, number } from "../lib/format.js";
+import { count, number, percent } from "../lib/format.js";
 import { link } from "../lib/route.js";
+import { attentionCard, needs } from "../parts/attention.js";
 import { impactCard } from "../parts/impact.js";
-import { jobTable } from "../parts/job-summary.js";
 import { live } from "../parts/live.js";
-import { memoryList } from "../parts/memory-summary.js";
-import { empty } from "../parts/states.js";
-import { PERFORMANCE, toolLink } from "../parts/tool-summary.js";
-import { card, heading, stat, table } from "../parts/widgets.js";
+import { learnedCard, preventedCard } from "../parts/this-week.js";
+import { card, facts, heading, table } from "../parts/widgets.js";
+import { settingsCard } from "../parts/workspace-settings.js";
 import { welcome } from "./send.js";
+
+const SHOWN = 4;
 
 export async function overview(context) {
   const { workspace, params, signal } = context;
-  const url = within(workspace);
-  const jobs = (status, limit = 1) => api.get(path`v1/jobs`, { workspace, status, limit });
   const [found, anyJob, service] = await Promise.all([
-    api.get(url``).catch(unlessMissing),
-    jobs(),
+    api.get(within(workspace)``).catch(unlessMissing),
+    api.get(path`v1/jobs`, { workspace, limit: 1 }),
     api.get(path`ready`),
   ]);
-  if (!found || !(found.memories || found.sources || anyJob.total))
-    return welcome(context, anyJob.total);
-
-  const loadState = () =>
-    Promise.all([api.get(url``), jobs("queued"), jobs("running"), jobs("failed", 3)]);
-  const loadImpact = () => api.get(url`/impact`, { experiment: params.experiment });
-  const loadLessons = () => api.get(url`/memories`, { kind: "task", limit: 4 });
-  const loadTools = () => api.get(url`/tools`, { limit: 1000 });
-  const [state, impact, lessons, tools] = await Promise.all([
-    live(signal, loadState, (loaded) => drawState(service, ...loaded)),
-    live(signal, loadImpact, (loaded) => impactCard(found, loaded)),
-    live(signal, loadLessons, drawLessons),
-    live(signal, loadTools, drawTools),
-  ]);
+  if (!found || !(found.memories || found.sources || anyJob.total)) {
+    return welcome(context, anyJob.total, found);
+  }
   const about = service.llm
-    ? ["Memories are written by the model ", h("code", service.llm), "."]
+    ? ["Memories are written by code and by the model ", h("code", service.llm), "."]
     : "No LLM is set, so memories are extracted by code.";
-  return [
-    heading("Overview", { about }),
-    state,
-    h("div.columns", h("div.stack", impact, tools), lessons),
-  ];
+  const state = await live(
+    signal,
+    () => load(workspace, params.experiment),
+    (loaded) => draw(loaded, service),
+  );
+  return [heading("Overview", { about }), state];
 }
 
-function drawState(service, workspace, queued, running, failed) {
-  const heldUp = [...running.items, ...queued.items].filter((job) => job.error);
-  const troubled = [...heldUp, ...failed.items.filter((job) => !job.reverted_by)];
-  const hasSpent = service.llm || workspace.tokens_used > 0;
+async function load(name, experiment) {
+  const url = within(name);
+  const jobs = (status) =>
+    api.get(path`v1/jobs`, { workspace: name, status, reverted: false, subject: true, limit: 3 });
+  const [workspace, { since, ...week }, impact, earlier, tools, queued, running, failed] =
+    await Promise.all([
+      api.get(url``),
+      api.get(url`/overview`), // `since` is left out of the state, or every poll would redraw
+      api.get(url`/impact`),
+      experiment && api.get(url`/impact`, { experiment }),
+      everyItem(url`/tools`),
+      ...["queued", "running", "failed"].map(jobs),
+    ]);
+  const stopped = await api.get(url`/stopped-calls`, { since, limit: SHOWN });
+  week.harmfulLately = week.harmful.filter(({ time }) => Date.parse(time) >= Date.parse(since));
+  return { workspace, week, impact, earlier, tools, queued, running, failed, stopped };
+}
+
+function draw(state, service) {
+  const { workspace, impact, earlier } = state;
   return [
+    attentionCard(needs(state)),
+    h("div.columns.level", learnedCard(state), preventedCard(state)),
     h(
-      "div.stats",
-      stat("Active memories", number(workspace.memories), {
-        note: `from ${count(workspace.sources, "source")}`,
-        href: link("memories"),
-      }),
-      stat("Jobs in the queue", number(queued.total + running.total), {
-        note: `${number(running.total)} running, ${number(queued.total)} waiting`,
-        href: link("jobs"),
-      }),
-      stat("Failed jobs", number(failed.total), {
-        note: failed.total ? "see why, and retry" : "nothing to retry",
-        href: link("jobs", { status: "failed" }),
-        tone: failed.total ? "bad" : "",
-      }),
-      stat("LLM tokens spent", number(workspace.tokens_used), {
-        note: hasSpent ? `${number(workspace.tokens_used_today)} today (UTC)` : "no LLM is set",
-      }),
+      "div.columns.with-aside",
+      h("div.stack", impactCard(earlier || impact, impact), failingTools(state)),
+      h("div.stack", settingsCard(workspace), totalsCard(state, service)),
     ),
-    troubled.length > 0 && card("Needs attention", jobTable(troubled)),
   ];
 }
 
-function drawTools({ items }) {
+function failingTools({ tools }) {
   const failures = ({ calls, successes }) => calls - successes;
-  const worst = items.filter(failures).sort((one, other) => failures(other) - failures(one));
-  const columns = { Tool: toolLink, Calls: PERFORMANCE.Calls, Success: PERFORMANCE.Success };
-  const all = h("a", { href: link("tools") }, "All tools");
-  return worst.length > 0 && card("Tools that fail most", table(columns, worst.slice(0, 4)), all);
+  const worst = tools.filter(failures).sort((one, other) => failures(other) - failures(one));
+  const columns = {
+    Tool: ({ tool }) => h("a.title", { href: link("tools", { id: tool }) }, tool),
+    Failed: (tool) => `${number(failures(tool))} of ${count(tool.calls, "call")}`,
+    Share: (tool) => percent(failures(tool) / tool.calls),
+  };
+  return worst.length > 0 && card("Tools that fail most", table(columns, worst.slice(0, SHOWN)));
 }
 
-function drawLessons({ items }) {
-  const none = empty("No lessons yet", "Each job says what it made of its runs.");
-  const all = h("a", { href: link("memories") }, "All memories");
-  return card("Latest lessons", items.length ? memoryList(items) : none, all);
+function totalsCard({ workspace, queued, running }, service) {
+  const { memories, sources, tokens_used, tokens_used_today } = workspace;
+  const queue = `${number(running.total)} running, ${number(queued.total)} waiting`;
+  const tokens = `${number(tokens_used)}, of them ${number(tokens_used_today)} today (UTC)`;
+  return card(
+    "In all",
+    facts([
+      ["Memories", h("a", { href: link("memories") }, `${number(memories)} active`)],
+      ["From", count(sources, "source")],
+      ["Jobs", h("a", { href: link("jobs") }, queue)],
+      (service.llm || tokens_used > 0) && ["LLM tokens", tokens],
+    ]),
+  );
 }

@@ -1,5 +1,6 @@
 // How to get runs into a workspace.
 
+import { may } from "../lib/access.js";
 import { api, path, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { storedKey } from "../lib/key.js";
@@ -8,6 +9,7 @@ import { dropZone } from "../parts/drop-zone.js";
 import { live } from "../parts/live.js";
 import { copyable } from "../parts/text.js";
 import { button, card, heading, muted, notice } from "../parts/widgets.js";
+import { settingsCard } from "../parts/workspace-settings.js";
 
 const FIRST_RUN = `{"trajectories": [{"score": 1, "messages": [
   {"role": "user", "content": "Refund order 17."},
@@ -20,12 +22,12 @@ const FIRST_RUN = `{"trajectories": [{"score": 1, "messages": [
 ]}]}`;
 
 export async function send(context) {
-  const about = "Remq turns an agent's runs into lessons and tool guides.";
+  const about = "Remq turns an agent's runs into playbooks, lessons, rules and tool guides.";
   return [heading("Send traces", { about }), ways(context)];
 }
 
 /** The overview of a workspace that holds nothing. */
-export async function welcome(context, jobsSoFar) {
+export async function welcome(context, jobsSoFar, found) {
   const { workspace, signal } = context;
   const about = [
     "The workspace ",
@@ -38,7 +40,9 @@ export async function welcome(context, jobsSoFar) {
     hasArrived &&
     notice("good", "Something has arrived. ", button("Show the overview", reload, "plain"));
   const arrival = await live(signal, load, draw, { isOver: Boolean });
-  return [heading("Send the first trajectory", { about }), arrival, ways(context)];
+  // Review has to be on before the first runs come, if nothing is to be served unread.
+  const settings = settingsCard(found ?? { name: workspace });
+  return [heading("Send the first trajectory", { about }), arrival, ways(context), settings];
 }
 
 function ways(context) {
@@ -46,7 +50,9 @@ function ways(context) {
   const base = new URL(".", location.href).href.slice(0, -1);
   const ingest = `remq ingest logs/ --workspace=${quoted(workspace)} --url ${quoted(base)}`;
   return [
-    card("From a file", dropZone(context)),
+    may("write")
+      ? card("From a file", dropZone(context))
+      : notice("info", "Your key can only read. Sending runs needs one with the role write."),
     h(
       "div.columns",
       copyable("Over HTTP", curl(base, workspace)),

@@ -1,15 +1,16 @@
 // What is known of one user, on a timeline.
 
+import { may } from "../lib/access.js";
 import { api, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, date } from "../lib/format.js";
+import { count, date, series } from "../lib/format.js";
 import { go, link } from "../lib/route.js";
 import { ask } from "../parts/dialog.js";
 import { input } from "../parts/forms.js";
 import { memoryBadges } from "../parts/memory-summary.js";
 import { empty } from "../parts/states.js";
 import { prose } from "../parts/text.js";
-import { button, card, heading, pager } from "../parts/widgets.js";
+import { button, card, heading, muted, pager } from "../parts/widgets.js";
 
 export async function user({ workspace, params: { id, cursor } }) {
   const url = within(workspace);
@@ -17,15 +18,26 @@ export async function user({ workspace, params: { id, cursor } }) {
     api.get(url`/users/${id}`),
     api.get(url`/memories`, { user: id, status: "all", limit: 500, cursor }),
   ]);
-  const about = `${count(found.facts, "fact")} and ${count(found.statements, "statement")} are active.`;
-  const actions = button("Erase this user", () => erase(url`/users/${id}`, id), "warning");
+  const about = ["In the workspace ", h("bdi", workspace), `: ${holdings(found)}.`];
+  const actions = may("admin") && button("Erase this user", () => erase(found), "warning");
   const known = page.total
     ? [timeline(page.items), pager(page, "memory", "memories")]
-    : empty("Nothing is remembered", "Only runs or tool calls name this user.");
+    : empty("Nothing is remembered", "What this user says in a conversation will show here.");
   return [
     heading(found.user, { back: "Users", about, actions }),
     h("div.columns.with-aside", card("Timeline", known), card("Profile", profile(found.profile))),
   ];
+}
+
+function holdings({ facts, statements, sources, tool_calls, retrievals }) {
+  const held = series([
+    facts && count(facts, "active fact"),
+    statements && count(statements, "active statement"),
+    sources && count(sources, "source"),
+    tool_calls && count(tool_calls, "tool call"),
+    retrievals && count(retrievals, "retrieval record"),
+  ]);
+  return held || "nothing is active";
 }
 
 function timeline(memories) {
@@ -58,7 +70,8 @@ function profile(written) {
   return h("div.stack", [...Map.groupBy(written.lines, (line) => line.topic)].map(topic));
 }
 
-function erase(url, name) {
+function erase({ workspace, user: name }) {
+  const url = within(workspace)`/users/${name}`;
   ask({
     title: "Erase this user?",
     body: [
@@ -66,8 +79,11 @@ function erase(url, name) {
         "p",
         "Every conversation, run and tool call of ",
         h("strong", h("bdi", name)),
+        " in the workspace ",
+        h("strong", h("bdi", workspace)),
         " goes for good, with all that they taught. This can't be undone.",
       ),
+      muted("What other workspaces hold of this user stays."),
       input("Type erase to go on", "confirmation", { required: true, pattern: "[Ee]rase" }),
     ],
     verb: "Erase",
