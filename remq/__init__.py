@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from memory_ops.models.overview import Overview
     from memory_ops.models.personal import Profile, User, UserSummary
     from memory_ops.models.retrieval import Retrieval
+    from memory_ops.models.review import Decided, Decision, Proposal
     from memory_ops.models.sources import Ingested, Source, Trajectory
     from memory_ops.models.tools import NewToolCall, Recommendation, Tool, ToolSeries, ToolSummary
     from memory_ops.models.webhooks import CreatedWebhook, Webhook
@@ -55,6 +56,8 @@ __all__ = [
     "Conflict",
     "CreatedKey",
     "CreatedWebhook",
+    "Decided",
+    "Decision",
     "Guard",
     "Guide",
     "Impact",
@@ -74,6 +77,7 @@ __all__ = [
     "Page",
     "PermanentError",
     "Profile",
+    "Proposal",
     "Recommendation",
     "Remq",
     "RemqError",
@@ -108,6 +112,7 @@ _MODULES = (
     "memory_ops.models.overview",
     "memory_ops.models.personal",
     "memory_ops.models.retrieval",
+    "memory_ops.models.review",
     "memory_ops.models.sources",
     "memory_ops.models.tools",
     "memory_ops.models.webhooks",

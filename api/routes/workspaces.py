@@ -32,7 +32,7 @@ def get_workspace(engine: TheEngine, workspace: WorkspaceName) -> Workspace:
 
 @router.patch(WORKSPACE, openapi_extra=needs("admin"))
 def edit_workspace(engine: TheEngine, workspace: WorkspaceName, edit: WorkspaceEdit) -> Workspace:
-    """Mark it as one user's, or set its holdout. A new holdout starts a new experiment."""
+    """Set `single_user`, `review` or the holdout. A new holdout starts a new experiment."""
     return workspace_settings.edit_workspace(engine, workspace, edit)
 
 

@@ -121,7 +121,11 @@ def heeded(db: Connection, source_ids: Sequence[str]) -> set[str]:
         .join(memories, its_memory)
         .where(link.source_id.in_(source_ids), ours.withdrawn_by.is_(None))
     )
-    return {row.source_id for row in rows if row.status == "active" or "status" in row.edits}
+    return {
+        row.source_id
+        for row in rows
+        if row.status in ("active", "pending") or "status" in row.edits
+    }
 
 
 def set_withdrawn_by(db: Connection, seqs: Sequence[int], job_id: str | None) -> None:

@@ -27,10 +27,12 @@ from memory_ops.models.memories import (
     MemoryVersion,
 )
 from memory_ops.models.quotes import Private
+from memory_ops.models.review import Proposed, ReviewState
 from memory_ops.models.vectors import Vector
 from memory_ops.text.search_terms import search_terms
 
 PRIVATE = TypeAdapter(Private)
+REVIEW = TypeAdapter(ReviewState)
 _VERSIONED = set(MemoryVersion.model_fields) & set(Memory.model_fields) - {"version"}
 _WITH_OUTCOMES = select(
     memories,
@@ -51,7 +53,7 @@ _RULES = _WITH_OUTCOMES.where(
     memories.c.rule_for.in_(bindparam("tools", expanding=True)),
 )
 # As a negation, or SQLite may walk the index of statuses through the whole workspace.
-_ACTIVE_RULES = _RULES.where(memories.c.status != "retired")
+_ACTIVE_RULES = _RULES.where(memories.c.status.not_in(["retired", "pending"]))
 _VERSIONS = BY_IDS.with_only_columns(memories.c.id, memories.c.version)
 
 
@@ -71,6 +73,11 @@ class Stored:
     edits: dict[str, Any]
     embedded: Embedded | None
     private: Private | None = None
+    review: ReviewState | None = None
+
+    @property
+    def proposed(self) -> Proposed | None:
+        return self.review.proposed if self.review else None
 
     @property
     def whole(self) -> Private | Memory:
@@ -96,6 +103,7 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
         "cues": stored.cues,
         "edits": stored.edits,
         "private": stored.private and PRIVATE.dump_python(stored.private, mode="json"),
+        "review": stored.review and REVIEW.dump_python(stored.review, mode="json"),
         "wording_key": wording_key,
         "rule_for": rule_for(memory.kind, memory.metadata),
         **_vector_columns(stored.embedded),
@@ -258,7 +266,8 @@ def _vector_columns(embedded: Embedded | None) -> dict[str, Any]:
 def _stored(row: RowMapping) -> Stored:
     embedded = embedded_from(row["embedded_with"], row["vector"])
     private = row["private"] and PRIVATE.validate_python(row["private"])
-    return Stored(memory_from(row), row["cues"], row["edits"], embedded, private)
+    review = row["review"] and REVIEW.validate_python(row["review"])
+    return Stored(memory_from(row), row["cues"], row["edits"], embedded, private, review)
 
 
 def embedded_from(model: str | None, vector: bytes | None) -> Embedded | None:

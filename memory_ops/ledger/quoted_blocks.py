@@ -22,7 +22,9 @@ def clear_origins(db: Connection, workspace: str) -> set[str]:
 
 
 def clear_copies(db: Connection, workspace: str) -> None:
-    clear(db, memories, workspace, ["when_to_use", "content", "metadata", "cues", "private"])
+    clear(
+        db, memories, workspace, ["when_to_use", "content", "metadata", "cues", "private", "review"]
+    )
     clear(db, memory_versions, workspace, ["state", "edits", "reason"])
     clear(db, audit, workspace, ["reason"])
 

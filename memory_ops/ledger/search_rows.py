@@ -47,7 +47,7 @@ _FIRST = ("embedded_with", "vector", *RankingFields._fields)
 _PARSED_LATE = ("metadata", "sources", "edits")
 _AS_TEXT = ("cues", "private", *_PARSED_LATE)
 _TIMES = ("created_at", "updated_at", "valid_from", "valid_to")
-_UNUSED = ("seq", "wording_key")
+_UNUSED = ("seq", "wording_key", "review")
 _NAMED_ABOVE = {*_FIRST, *_AS_TEXT, *_TIMES, *_UNUSED}
 _SEARCH_ROWS = BY_IDS.with_only_columns(
     *(memories.c[name] for name in _FIRST),

@@ -12,6 +12,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 
 from memory_ops.ledger.schema import Instant, Json, required, schema, seq
@@ -23,6 +24,7 @@ workspaces = Table(
     required("name", Text),
     required("created_at", Instant),
     Column("single_user", Boolean),
+    Column("review", Boolean),
     Column("rewording", Boolean),  # true until its shared text has been derived again
     Index(None, "name", unique=True),
 )
@@ -201,6 +203,9 @@ memories = Table(
     Column("valid_to", Instant),
     Column("private", Json),  # the whole wording, where the memory may show only part of it
     Column("rule_for", Text),  # the tool, if it is a rule
+    Column("review", Json),  # what was approved and rejected, and what waits
+    Column("awaits_review", Boolean, nullable=False, server_default=false()),
+    Index(None, "workspace", "awaits_review", "seq"),
     Index(None, "workspace", "rule_for"),
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "status", "seq"),

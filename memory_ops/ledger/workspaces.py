@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select
+from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select, true
 
 from memory_ops.ledger.outcome_tables import holdouts
 from memory_ops.ledger.pages import Paging, page
@@ -24,6 +24,10 @@ _WITH_COUNTS = select(
     .where(memories.c.workspace == workspaces.c.name, memories.c.status == "active")
     .scalar_subquery()
     .label("memories"),
+    select(func.count())
+    .where(memories.c.workspace == workspaces.c.name, memories.c.awaits_review == true())
+    .scalar_subquery()
+    .label("awaiting_review"),
     select(func.count())
     .where(sources.c.workspace == workspaces.c.name, sources.c.grew_into.is_(None))
     .scalar_subquery()

@@ -1,12 +1,16 @@
 """Editing, retiring and restoring a memory."""
 
 from collections.abc import Collection
+from typing import Any
 
 import structlog
+from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.ledger import audit, memories
-from memory_ops.memories.derive import derive_again
+from memory_ops.ledger.memories import Stored
+from memory_ops.lifecycle.review import decisions
+from memory_ops.memories.derive import WORDED, derive_again
 from memory_ops.memories.indexing import write_points
 from memory_ops.memories.kind import derive_memories, kind_named
 from memory_ops.models.errors import CallerError, Conflict, RemqError
@@ -27,31 +31,61 @@ def edit_memory(engine: Engine, workspace: str, memory_id: str, edit: MemoryEdit
 
     with engine.ledger.write(workspace) as db:
         stored = memories.get(db, workspace, memory_id)
-        if edit.version not in (None, stored.memory.version):
-            raise Conflict(
-                f"the memory is now at version {stored.memory.version}",
-                code="version_changed",
-                field="version",
-            )
-        if edit.status == "active" and stored.memory.status == "superseded":
-            raise Conflict(
-                "a newer fact has superseded this memory: retire that one to bring this one back",
-                code="superseded",
-                field="status",
-            )
-        # A form that sends every field back must not pin the ones that it left alone.
-        edits = {k: v for k, v in edits.items() if v != getattr(stored.memory, k)}
-        if "metadata" in edits:
+        if "metadata" in edits and edits["metadata"] != stored.memory.metadata:
             kind = kind_named(engine, stored.memory.kind)
             kind.check_metadata(edits["metadata"], "metadata", stored.memory)
         reason = edit.reason and redact(edit.reason)
-        if derive_again(db, stored, edits=edits, reason=reason):
-            audit.record(db, workspace, _ACTIONS[edits.get("status")], memory_id, reason)
+        if stored.memory.status == "pending" and edit.status in ("active", "retired"):
+            _decide(db, stored, edit, edits, reason)
+        else:
+            _edit(db, stored, edit, edits, reason)
         others = derive_memories(engine, db, workspace, [memory_id], None)
         memory = memories.get(db, workspace, memory_id).memory
 
     index_edited(engine, workspace, {memory_id, *others.created, *others.updated})
     return memory
+
+
+def _edit(
+    db: Connection, stored: Stored, edit: MemoryEdit, edits: dict[str, Any], reason: str | None
+) -> None:
+    memory = stored.memory
+    if edit.version not in (None, memory.version):
+        raise Conflict(
+            f"the memory is now at version {memory.version}",
+            code="version_changed",
+            field="version",
+        )
+    if edit.status == "active" and memory.status == "superseded":
+        raise Conflict(
+            "a newer fact has superseded this memory: retire that one to bring this one back",
+            code="superseded",
+            field="status",
+        )
+    # A form that sends every field back must not pin the ones that it left alone.
+    edits = {k: v for k, v in edits.items() if v != getattr(memory, k)}
+    worded, status = edits.keys() & WORDED, edits.get("status")
+    if (worded or status in ("active", "pending")) and decisions.is_reviewed(db, stored):
+        decisions.require_reviewer()
+    if status == "pending":
+        del edits["status"]
+        decisions.send_back(db, stored, edits, reason)
+        return
+    vouched = () if memory.status == "pending" else worded
+    if derive_again(db, stored, edits=edits, reason=reason, vouched=vouched):
+        audit.record(db, memory.workspace, _ACTIONS[status], memory.id, reason)
+
+
+def _decide(
+    db: Connection, stored: Stored, edit: MemoryEdit, edits: dict[str, Any], reason: str | None
+) -> None:
+    decisions.require_reviewer()
+    if edits.pop("status") == "retired":
+        decisions.reject(db, stored, edit.version or stored.memory.version, reason)
+    elif edit.version is None:
+        raise CallerError("to approve a memory, give the `version` that you read", field="version")
+    else:
+        decisions.approve(db, stored, edit.version, edits, reason)
 
 
 def index_edited(engine: Engine, workspace: str, ids: Collection[str]) -> None:

@@ -2,6 +2,8 @@
 
 from memory_ops.engine import Engine
 from memory_ops.ledger import audit, workspaces
+from memory_ops.lifecycle.editing import index_edited
+from memory_ops.lifecycle.review.decisions import turn_review
 from memory_ops.lifecycle.rewording import reword_marked
 from memory_ops.memories.kind import kind_named
 from memory_ops.models.memories import Workspace
@@ -21,7 +23,10 @@ def edit_workspace(engine: Engine, workspace: str, edit: WorkspaceEdit) -> Works
             workspaces.set_single_user(db, workspace, edit.single_user)
             reason = f"It is {'now' if edit.single_user else 'no longer'} one user's."
             audit.record(db, workspace, "workspace.edited", reason=reason)
+        is_turned = edit.review not in (None, old.review)
+        changed = turn_review(db, workspace, on=not old.review) if is_turned else []
         new = workspaces.get(db, workspace)
+    index_edited(engine, workspace, changed)
     reword_marked(engine, workspace)
     return new
 

@@ -19,6 +19,8 @@ class Composed(NamedTuple):
     cues: Sequence[str] = ()
     holds: bool = True
     """If not, the memory is retired until other contributions say otherwise."""
+    keys: Sequence[str] = ()
+    """What each item of the content is about. Review tells new wording from new advice by it."""
 
 
 Composer = Callable[[Sequence[Draft]], Composed]

@@ -75,5 +75,5 @@ def _listing(db: Connection, old: Stored, result: JobResult) -> list[str]:
     is_waiting = old.memory.status == "retired" and old.memory.support and not old.edits
     if not (is_waiting and is_composed(old.memory.metadata)):
         return result.updated
-    is_served = memories.get(db, old.memory.workspace, old.memory.id).memory.status == "active"
-    return result.created if is_served else []
+    holds = memories.get(db, old.memory.workspace, old.memory.id).memory.status != "retired"
+    return result.created if holds else []

@@ -1,17 +1,19 @@
 """A memory follows from its live contributions and its edits. Nothing else writes one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import contributions, memories, workspaces
+from memory_ops.ledger import contributions, memories, outbox, review, workspaces
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Change, Embedded, Stored
 from memory_ops.memories.composers import WINDOW, Composed, composed, is_composed
+from memory_ops.memories.review.gate import Terms, gated
+from memory_ops.memories.review.lines import item_keys
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
@@ -40,7 +42,7 @@ class Validity(NamedTuple):
 def derive_new(
     db: Connection, workspace: str, memory_id: str, first: Contribution, embedded: Embedded | None
 ) -> bool:
-    """Says whether it is active."""
+    """Says whether it is active, or would be if it were approved."""
     time, lesson = now(), _lesson([first], support=1)
     memory = Memory(
         id=memory_id,
@@ -55,6 +57,7 @@ def derive_new(
     )
     embedded = None if first.draft.observed else embedded
     stored = _shared(db, Stored(memory, list(lesson.cues), {}, embedded), lesson)
+    stored = _reviewed(db, stored, None, lesson)
     _save(db, stored, Change("created", first.job_id))
     return lesson.holds
 
@@ -68,10 +71,12 @@ def derive_again(
     reason: str | None = None,
     validity: Validity | None = None,
     cause: Cause | None = None,
+    vouched: Collection[str] = (),
 ) -> bool:
     """Bring a memory in line with its contributions and `edits`; say whether it changed.
 
     Its validity follows from other memories, and is personal/validity.py's to work out.
+    `vouched` are the fields whose words a reviewer has just written, and so need no review.
     """
     workspace, memory_id = old.memory.workspace, old.memory.id
     edits = {**old.edits, **(edits or {})}
@@ -96,13 +101,20 @@ def derive_again(
     # A situation that a person has rewritten is the only one that the memory answers.
     cues = list(lesson.cues) if lesson and "when_to_use" not in edits else []
     new = _shared(db, Stored(memory, cues, edits, old.embedded), lesson, old.private)
+    # A guide has no quotes, so only its present words are known to fit the workspace's settings.
+    is_rewritten = cause == "reworded" and lesson is not None and lesson.draft.quotes is None
+    new = _reviewed(db, new, old, lesson, vouched, is_rewritten)
     if _substance(new) == _substance(old):
+        if new.review != old.review:
+            review.save_state(db, new)
         return False
 
     if search_text(new) != search_text(old):
         new = replace(new, embedded=None)
     memory = new.memory
     memory.version, memory.updated_at = memory.version + 1, now()
+    if new.proposed and not new.proposed.version and job_id:
+        cause = cause or "proposed"
     cause = cause or _cause(old.memory, memory, by_hand=job_id is None)
     _save(db, new, Change(cause, job_id, reason))
     return True
@@ -166,6 +178,23 @@ def _shared(
     return replace(stored, memory=memory, private=None if is_whole and not single_user else private)
 
 
+def _reviewed(
+    db: Connection,
+    taught: Stored,
+    old: Stored | None,
+    lesson: Composed | None,
+    vouched: Collection[str] = (),
+    is_rewritten: bool = False,
+) -> Stored:
+    if taught.memory.kind == "personal":
+        return taught
+    is_on, single_user, _ = review.settings(db, taught.memory.workspace)
+    keys = item_keys(taught, lesson.keys if lesson else ())
+    stored = gated(taught, old, Terms(is_on, single_user, keys, vouched, is_rewritten))
+    stored.memory.awaits_review = stored.proposed is not None
+    return stored
+
+
 def _citations(live: Sequence[Contribution]) -> list[Citation]:
     cited: dict[str, Citation] = {}
     for job_id, draft in live:
@@ -189,7 +218,8 @@ def _cues(live: Sequence[Contribution]) -> list[str]:
 
 def _substance(stored: Stored) -> object:
     cited = [(citation.id, citation.message_ids) for citation in stored.memory.sources]
-    return stored.memory.model_dump(exclude=_NOT_A_CHANGE), cited, stored.cues, stored.private
+    fields = stored.memory.model_dump(exclude=_NOT_A_CHANGE)
+    return fields, cited, stored.cues, stored.private, stored.proposed
 
 
 def _cause(old: Memory, new: Memory, *, by_hand: bool) -> Cause:
@@ -208,6 +238,10 @@ def _cause(old: Memory, new: Memory, *, by_hand: bool) -> Cause:
 
 def _save(db: Connection, stored: Stored, change: Change) -> None:
     memory = stored.memory
+    if stored.review and (proposed := stored.proposed) and not proposed.version:
+        state = replace(stored.review, proposed=replace(proposed, version=memory.version))
+        stored = replace(stored, review=state)
+        outbox.add(db, memory.workspace, "memory.pending", memory_id=memory.id)
     memories.save(db, stored, wording_key(memory.kind, memory.user, stored.whole.content), change)
     if memory.user and memory.author != "extractive" and change.cause != "strengthened":
         memories.mark_for_profile(db, memory.workspace, memory.user, memory.id)

@@ -6,12 +6,14 @@ from typing import Any
 from sqlalchemy import Connection, Table
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import import_rows, index_state, memories, subjects, tables
+from memory_ops.ledger import import_rows, index_state, memories, review, subjects, tables
 from memory_ops.ledger.import_rows import Found, Values
+from memory_ops.ledger.memories import REVIEW
 from memory_ops.ledger.parts import Part
 from memory_ops.models.checks import rule_for
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobResult, Skip
+from memory_ops.models.review import ReviewState
 
 _MOST_LISTED = 100_000
 _DUPLICATE = Skip(reason="duplicate", detail="The workspace has this memory already.")
@@ -37,6 +39,8 @@ class Merge:
         """Memories that are still to be derived again."""
         self.learned: set[str] = set()
         """The lessons and guides that the file has brought or added to."""
+        self.needs_review = review.settings(db, part.workspace).review
+        """Whatever the file says was approved, it wasn't here."""
         self.repeats = 0
         self.skipped: list[Skip] = []
         self._created: dict[str, None] = {}
@@ -62,11 +66,24 @@ class Merge:
         return import_rows.insert_contributions(self.db, self.workspace, its_rows)
 
     def insert_memories(self, rows: Sequence[Values]) -> None:
+        rows = [self._under_review(row) for row in rows]
         marked = ({**row, "rule_for": rule_for(row["kind"], row["metadata"])} for row in rows)
         self.insert(tables.memories, marked)
         subjects.save(self.db, self.workspace, rows)
         index_state.mark(self.db, self.workspace, {row["id"]: row["version"] for row in rows})
         _list(self._created, (row["id"] for row in rows))
+
+    def _under_review(self, row: Values) -> Values:
+        state = REVIEW.validate_python(row["review"]) if row.get("review") else None
+        if row["kind"] == "personal":
+            state = None
+        elif self.needs_review:
+            state = ReviewState(rejected=state.rejected if state else ())
+            row = {**row, "status": "pending" if row["status"] == "active" else row["status"]}
+        if state or row["status"] == "pending":
+            self.unsettled.add(row["id"])
+        stored = state and REVIEW.dump_python(state, mode="json")
+        return {**row, "review": stored, "awaits_review": bool(state and state.proposed)}
 
     def mark_for_profiles(self, rows: Iterable[Values]) -> None:
         for row in rows:

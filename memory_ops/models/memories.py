@@ -14,7 +14,7 @@ MemoryKind = Annotated[
     Field(max_length=32),
     WithJsonSchema({"type": "string", "enum": ["task", "personal", "tool"]}, mode="validation"),
 ]
-MemoryStatus = Literal["active", "superseded", "retired"]
+MemoryStatus = Literal["active", "pending", "superseded", "retired"]
 Cause = Literal[
     "created",
     "strengthened",
@@ -25,6 +25,9 @@ Cause = Literal[
     "edited",
     "retired",
     "restored",
+    "proposed",
+    "approved",
+    "rejected",
 ]
 
 HOLDOUT_KINDS: tuple[MemoryKind, ...] = ("task", "tool")
@@ -64,6 +67,7 @@ class Memory(Answer):
     when_to_use: str
     content: str
     status: MemoryStatus
+    awaits_review: bool = Field(False, description="It is `pending`, or a change to it waits.")
     version: int
     author: str = Field(description="A model's name, `extractive` or `direct`.")
     rewritten: list[Literal["when_to_use", "content"]] = Field(
@@ -124,7 +128,7 @@ class MemoryLine(Answer):
     sources: list[LineSource] = Field(description="The latest of those runs.")
 
 
-class _Written(Request):
+class Written(Request):
     @field_validator("when_to_use", "content", "metadata", "reason", check_fields=False)
     @classmethod
     def _without_recalled(cls, value: Any) -> Any:
@@ -134,7 +138,7 @@ class _Written(Request):
         return kept
 
 
-class NewMemory(_Written):
+class NewMemory(Written):
     kind: MemoryKind = "task"
     when_to_use: Text = Field(max_length=MAX_WHEN_CHARS)
     content: Text = Field(max_length=MAX_CONTENT_CHARS)
@@ -152,13 +156,15 @@ class MemoryBatch(Request):
     memories: list[NewMemory] = Field(min_length=1)
 
 
-class MemoryEdit(_Written):
+class MemoryEdit(Written):
     """What to change. A field that is left out stays as it is."""
 
     when_to_use: Text | None = Field(None, max_length=MAX_WHEN_CHARS)
     content: Text | None = Field(None, max_length=MAX_CONTENT_CHARS)
     metadata: dict[str, JsonValue] | None = None
-    status: Literal["active", "retired"] | None = None
+    status: Literal["active", "pending", "retired"] | None = Field(
+        None, description="Under review, `pending` stops serving it until it is approved again."
+    )
     reason: str | None = Field(None, max_length=2_000, description="Kept in the history.")
     version: int | None = Field(None, description="Refuse the edit unless this is still current.")
 
@@ -173,6 +179,8 @@ class Workspace(Answer):
         0, description="In this UTC day, as `limits.daily_tokens` counts."
     )
     single_user: bool = Field(False, description="Lessons may show its user's and agent's words.")
+    review: bool = Field(False, description="Shared text waits for approval before it is served.")
+    awaiting_review: int = Field(0, description="How many memories and changes wait for that.")
     holdout: float = Field(0, description="The share of runs that get no memory.")
     holdout_kinds: list[MemoryKind] = Field(
         list(HOLDOUT_KINDS), description="The kinds that those runs go without."

@@ -42,6 +42,10 @@ class WorkspaceEdit(Request):
         None,
         description="Only one person uses it, so lessons may quote them and the agent.",
     )
+    review: bool | None = Field(
+        None,
+        description="Shared text waits for approval. Turning it off approves all that waits.",
+    )
     holdout: float | None = Field(
         None, ge=0, le=1, description="The share of runs that get no memory."
     )
@@ -52,7 +56,7 @@ class WorkspaceEdit(Request):
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if all(value is None for _, value in self):
-            raise ValueError("give `holdout`, `holdout_kinds` or `single_user`")
+            raise ValueError("give `holdout`, `holdout_kinds`, `review` or `single_user`")
         return self
 
 

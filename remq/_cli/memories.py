@@ -88,7 +88,7 @@ def _instant(text: str) -> datetime | str:
 def memories(
     workspace: WorkspaceName = "default",
     kind: Literal["task", "personal", "tool"] | None = None,
-    status: Literal["active", "superseded", "retired", "all"] = "active",
+    status: Literal["active", "pending", "superseded", "retired", "all"] = "active",
     user: str | None = None,
     limit: int = 20,
     as_json: AsJson = False,

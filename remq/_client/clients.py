@@ -15,6 +15,7 @@ from remq._client import (
     keys,
     memories,
     outcomes,
+    review,
     sources,
     tools,
     transfer,
@@ -57,6 +58,9 @@ class Operations:
     memory_triggers = operation(memories.memory_triggers)
     list_workspaces = operation(memories.list_workspaces)
     get_workspace = operation(memories.get_workspace)
+
+    list_proposals = operation(review.list_proposals)
+    decide_proposals = operation(review.decide_proposals)
 
     add_conversation = operation(users.add_conversation)
     get_user = operation(users.get_user)

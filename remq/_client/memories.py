@@ -102,7 +102,7 @@ def edit_memory(
     when_to_use: str | None = None,
     content: str | None = None,
     metadata: Mapping[str, Any] | None = None,
-    status: Literal["active", "retired"] | None = None,
+    status: Literal["active", "pending", "retired"] | None = None,
     reason: str | None = None,
     version: int | None = None,
 ) -> Steps[Memory]:

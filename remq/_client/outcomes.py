@@ -42,9 +42,11 @@ def edit_workspace(
     workspace: str,
     *,
     single_user: bool | None = None,
+    review: bool | None = None,
     holdout: float | None = None,
     holdout_kinds: Sequence[MemoryKind] | None = None,
 ) -> Steps[Workspace]:
-    """Mark it as one user's, or set its holdout. A new holdout starts a new experiment."""
+    """Set `single_user`, `review` or the holdout. A new holdout starts a new experiment."""
     body = {"single_user": single_user, "holdout": holdout, "holdout_kinds": holdout_kinds}
+    body["review"] = review
     return exchange(Workspace, "PATCH", in_workspace(workspace), body=body)

@@ -108,6 +108,7 @@ class FormerCallRecord(Record):
 class RuleRecord(Record):
     memory_id: MemoryId
     rule: Redacted[Rule] | None = None
+    approved: Redacted[Rule] | None = None
     failed: Count
     of: Count
     calls: list[Hex]

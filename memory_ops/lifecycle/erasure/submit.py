@@ -24,6 +24,7 @@ from memory_ops.lifecycle.erasure.seen import queue_relearning
 from memory_ops.lifecycle.erasure.sources import remove_source, remove_user
 from memory_ops.lifecycle.erasure.workspace import remove_workspace
 from memory_ops.lifecycle.ledger import erasure as queries
+from memory_ops.memories.review.gate import withdrawing
 from memory_ops.models.errors import NotFound
 from memory_ops.models.jobs import Job
 from memory_ops.outcomes.backlog import record_now
@@ -112,7 +113,8 @@ def accept_erasure(
 
     def plan(db: Connection, job_id: str) -> Plan:
         erasure = Erasure(engine, db, workspace, job_id)
-        erase(erasure)
+        with withdrawing("erasure"):
+            erase(erasure)
         queries.drop_quotes_from_errors(db, workspace)
         parts.drop_skipped_texts(db, workspace)
         parts.start_over(db, workspace)

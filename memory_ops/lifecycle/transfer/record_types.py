@@ -11,6 +11,7 @@ from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.tables import contributions, memories, memory_versions, sources
 from memory_ops.ledger.undo_tables import sealed_sources
+from memory_ops.lifecycle.review.transfer import REVIEW
 from memory_ops.lifecycle.transfer import merge_memories as steps
 from memory_ops.lifecycle.transfer import records
 from memory_ops.lifecycle.transfer.records import ContributionRecord, VersionRecord
@@ -21,6 +22,7 @@ from memory_ops.memories.record_type import RecordType
 def record_types(engine: Engine) -> dict[str, RecordType]:
     """In the order of the file, in which a record follows those that it refers to."""
     types = [
+        REVIEW,
         RecordType("source", records.SourceRecord, sources, merger=steps.add_sources),
         RecordType("seal", records.SealRecord, sealed_sources, merger=steps.add_seals),
         *(its for kind in kinds_of(engine) for its in kind.records_before_memories),

@@ -25,6 +25,7 @@ from memory_ops.models.histories import History
 from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
 from memory_ops.models.quotes import Private, Quote
+from memory_ops.models.review import ReviewState
 from memory_ops.models.sources import SourceKind
 from memory_ops.text.recalled import without_recalled_in
 from memory_ops.text.redaction import redact_json, redact_name
@@ -144,6 +145,8 @@ class MemoryRecord(Record, State):
     sources: list[Evidence]
     cues: list[Words]
     private: Redacted[Private] | None = None
+    review: ReviewState | None = None
+    """Its words are derived again as it arrives."""
     edits: Edits
     created_at: Time
     updated_at: Time

@@ -16,6 +16,7 @@ from memory_ops.lifecycle.transfer.withdraw import drop_imported_edits, undo_edi
 from memory_ops.lifecycle.undo.kept import kept_by_edits, sent_before
 from memory_ops.lifecycle.undo.restore import restore
 from memory_ops.memories.kind import Reverting, derive_memories, kinds_of
+from memory_ops.memories.review.gate import withdrawing
 from memory_ops.models.errors import Conflict
 from memory_ops.models.jobs import Job, Skip
 from memory_ops.outcomes.forget import withdraw_scores
@@ -48,7 +49,8 @@ def revert_job(engine: Engine, job_id: str, reason: str | None = None) -> Job:
         stop(db, job_id)
         reverts.add(db, workspace, job_id, by)
         audit.record(db, workspace, "job.reverted", job_id, reason and redact(reason))
-        return Plan(_withdraw(engine, db, workspace, job, by), withdraws=True)
+        with withdrawing("undo"):
+            return Plan(_withdraw(engine, db, workspace, job, by), withdraws=True)
 
     try:
         return accept(engine, workspace, KIND, plan, None)

@@ -10,6 +10,7 @@ from memory_ops.ledger import audit, memories
 from memory_ops.ledger.memories import Stored
 from memory_ops.lifecycle.editing import index_edited
 from memory_ops.lifecycle.ledger import reverts
+from memory_ops.lifecycle.review.decisions import is_reviewed, require_reviewer
 from memory_ops.memories.derive import WORDED, derive_again, taught_words
 from memory_ops.memories.kind import derive_memories
 from memory_ops.models.audit import Rollback
@@ -25,6 +26,8 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
         reason += f": {redact(asked.reason)}"
     with engine.ledger.write(workspace) as db:
         stored = memories.get(db, workspace, memory_id)
+        if is_reviewed(db, stored):
+            require_reviewer()
         state = reverts.state_at(db, workspace, memory_id, asked.version)
         if state is None:
             raise NotFound("the memory's history has no such version", field="version")
@@ -37,7 +40,8 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
                 code="private_wording",
                 field="version",
             )
-        if derive_again(db, replace(stored, edits={}), edits=edits, reason=reason):
+        vouched = WORDED if state["status"] == "active" else ()
+        if derive_again(db, replace(stored, edits={}), edits=edits, reason=reason, vouched=vouched):
             audit.record(db, workspace, "memory.rolled_back", memory_id, reason)
         elif (stored.memory.status, state["status"]) == ("superseded", "active"):
             raise Conflict(

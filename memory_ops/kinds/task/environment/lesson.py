@@ -55,7 +55,8 @@ def facts_from(drafts: Sequence[Draft]) -> Composed:
         confidence=round(1 - _DOUBT_OF_ONE_RUN / math.sqrt(backing), 3) if backing else 0,
         quotes=quotes,
     )
-    return Composed(lesson, [CUE], holds=bool(lines))
+    keys = [f"{fact.topic} {fact.subject} {fact.what}" for (*_, (fact, _)) in lines]
+    return Composed(lesson, [CUE], holds=bool(lines), keys=keys)
 
 
 def doubt_of(fact: Fact, seen: Observation) -> int:

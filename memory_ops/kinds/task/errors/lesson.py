@@ -69,7 +69,7 @@ def lesson_from(drafts: Sequence[Draft]) -> Composed:
         metadata={**metadata, "shell": True} if is_shell else metadata,
         quotes=(*of_error, *quotes),
     )
-    return Composed(lesson, holds=bool(fixes))
+    return Composed(lesson, holds=bool(fixes), keys=[uses[0].fix.key for uses in fixes])
 
 
 def in_order(runs: Sequence[_T], time_of: Callable[[_T], float | None]) -> list[_T]:

@@ -89,9 +89,11 @@ def compose(drafts: Sequence[Draft]) -> Composed:
         },
         quotes=tuple(quote for quote in quotes if quote.words),
     )
-    return Composed(
-        draft, _cues(episodes if runs.goal else runs.successes or episodes), holds=bool(lines)
-    )
+    # A step that becomes a branch is still the same step.
+    in_content = sorted(lines, key=lambda line: not line.is_numbered)
+    keys = [line.key.removeprefix("step ").removeprefix("branch ") for line in in_content]
+    cues = _cues(episodes if runs.goal else runs.successes or episodes)
+    return Composed(draft, cues, holds=bool(lines), keys=keys)
 
 
 def _gave_up(runs: Runs, branches: Sequence[Line]) -> bool:

@@ -29,6 +29,12 @@ class StoredRule:
     def id(self) -> str:
         return self.stored.memory.id
 
+    @property
+    def served(self) -> Rule:
+        """The conditions that its text speaks of. It warns only where `rule` holds too."""
+        is_held = self.backing.approved and not self.is_written and keeps_conditions(self.stored)
+        return Rule.model_validate(self.backing.approved) if is_held else self.rule
+
     def for_reader(self, reader: Reader) -> ToolRule | None:
         """None if too little of it may be shown to them."""
         memory, private = self.stored.memory, self.stored.private
@@ -37,7 +43,9 @@ class StoredRule:
             return None
         anyone = Reader(single_user=bool(private and private.single_user))
         is_open = self.is_written or not private or all(may_show(q, anyone) for q in private.quotes)
-        conditions = self.rule.model_dump(mode="json", exclude_defaults=True).get("conditions", [])
+        conditions = self.served.model_dump(mode="json", exclude_defaults=True).get(
+            "conditions", []
+        )
         return ToolRule(
             id=memory.id,
             tool=self.rule.tool,
@@ -50,6 +58,13 @@ class StoredRule:
             calls=list(self.backing.calls[-_CALLS_SHOWN:]),
             stopped=memory.outcomes.stopped,
         )
+
+
+def keeps_conditions(stored: Stored) -> bool:
+    """Under review: whether its text may describe other conditions than calls now teach."""
+    state = stored.review
+    is_behind = bool(state and (state.is_behind or "when_to_use" in stored.edits))
+    return is_behind and stored.memory.status == "active"
 
 
 def rules_of(

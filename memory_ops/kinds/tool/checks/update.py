@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from memory_ops.kinds.tool.checks.identity import with_ids
 from memory_ops.kinds.tool.checks.lapsing import has_lapsed, is_borne_out, of_an_exempt_user
 from memory_ops.kinds.tool.checks.observations import Observer
-from memory_ops.kinds.tool.checks.stored import StoredRule, stored_rules
+from memory_ops.kinds.tool.checks.stored import StoredRule, keeps_conditions, stored_rules
 from memory_ops.kinds.tool.ledger import guides, rule_schedule, rules
 from memory_ops.kinds.tool.ledger.rule_schedule import Repeats, Standing
 from memory_ops.kinds.tool.ledger.rules import Backing, CallRow
@@ -89,6 +89,7 @@ def store(db: Connection, workspace: str, update: Update, job_id: str | None = N
     """Without `job_id`, the changes are put down to the job that brought the latest call."""
     result, job_id = JobResult(), job_id or (update.calls[-1].job_id if update.calls else "")
     found = {its.memory.id: its for its in memories.load(db, workspace, list(update.verdicts))}
+    before = rules.backings(db, workspace, list(found))
     for id_, verdict in update.verdicts.items():
         stored, draft = found.get(id_), verdict.draft
         # With no draft a rule is retired, but new wording would keep it: its draft says otherwise.
@@ -104,6 +105,9 @@ def store(db: Connection, workspace: str, update: Update, job_id: str | None = N
             result.created.append(id_)
         elif stored and derive_again(db, stored, job_id=job_id, reason=verdict.why_not):
             result.updated.append(id_)
+        if stored and keeps_conditions(memories.get(db, workspace, id_)):
+            approved = (keeps_conditions(stored) and before[id_].approved) or before[id_].rule
+            rules.save(db, workspace, id_, verdict.backing._replace(approved=approved))
     rule_schedule.caught_up(db, workspace, update.standing, update.repeats)
     return result
 

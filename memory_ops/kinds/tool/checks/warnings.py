@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.tool.checks.stored import stored_rules
+from memory_ops.kinds.tool.checks.stored import StoredRule, stored_rules
 from memory_ops.kinds.tool.ledger import rule_schedule, tool_stats
 from memory_ops.kinds.tool.rules.builtin import REPEAT_TEXTS, repeats_failure, unknown_tool
 from memory_ops.kinds.tool.rules.facts import facts_before
@@ -46,11 +46,14 @@ def warnings_for(
         return []
     active = stored_rules(db, workspace, [tool], active=True)
     if is_partial := not any(message.role == "user" for message in messages):
-        active = [its for its in active if not any(map(_needs_whole_run, its.rule.conditions))]
-    facts = facts_before(call.tool, call.input, messages, [its.rule for its in active])
+        active = [its for its in active if not any(map(_needs_whole_run, _conditions(its)))]
+    facts = facts_before(
+        call.tool, call.input, messages, [rule for its in active for rule in (its.rule, its.served)]
+    )
     # Learned rules rest on what was passed, so a default would be a value that they never saw.
     in_effect = _of_defaults(call) | facts if any(its.is_written for its in active) else facts
     found = [its for its in active if matches(its.rule, in_effect if its.is_written else facts)]
+    found = [its for its in found if its.served is its.rule or matches(its.served, facts)]
     reader = _reader(call, messages, user)
     warnings = [
         RuleWarning(
@@ -80,6 +83,10 @@ def _of_defaults(call: PlannedCall) -> Facts:
         return {}
     facts = facts_before(call.tool, call.defaults | call.input, None)
     return {key: its for key, its in facts.items() if not key.startswith(_TYPE)}
+
+
+def _conditions(stored: StoredRule) -> list[Condition]:
+    return [*stored.rule.conditions, *stored.served.conditions]
 
 
 def _needs_whole_run(condition: Condition) -> bool:

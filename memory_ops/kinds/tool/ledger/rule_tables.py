@@ -11,6 +11,7 @@ tool_rules = Table(
     Column("workspace", Text, primary_key=True),
     Column("memory_id", Text, primary_key=True),
     Column("rule", Json),  # as it was learned, with words that the memory may not show
+    Column("approved", Json),  # as it was approved, while the memory keeps those words
     required("failed", BigInteger),
     required("of", BigInteger),
     required("calls", Json),  # the latest that it applies to, which outlast the window

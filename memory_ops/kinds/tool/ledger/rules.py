@@ -18,6 +18,7 @@ class Backing(NamedTuple):
     of: int = 0
     calls: Sequence[str] = ()
     other_calls: Sequence[str] = ()
+    approved: dict[str, Any] | None = None
 
     @property
     def kept(self) -> set[str]:

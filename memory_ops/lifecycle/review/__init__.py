@@ -1,0 +1,1 @@
+"""Listing what waits for review, deciding on it, and turning review on and off."""

@@ -1,0 +1,1 @@
+"""Holding back shared text that nobody has approved."""
