@@ -40,7 +40,6 @@ def list_users(
         str,
         Query(
             max_length=256,
-           
             description="Words that the name holds, in any case.",
         ),
     ] = "",

@@ -55,7 +55,8 @@ def get(db: Connection, name: str) -> Workspace:
 
 
 def created_at(db: Connection, name: str) -> datetime | None:
-    return db.scalar(select(workspaces.c.created_at).where(workspaces.c.name == name))
+    time: datetime | None = db.scalar(select(workspaces.c.created_at).filter_by(name=name))
+    return time
 
 
 def is_single_user(db: Connection, name: str) -> bool:

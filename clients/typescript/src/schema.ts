@@ -1,6 +1,26 @@
 // Generated from the OpenAPI document by `make client-types`. Do not edit.
 
 export interface paths {
+    "/v1/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Access
+         * @description The name, role and workspaces of the key that asks.
+         */
+        get: operations["get_access"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/audit": {
         parameters: {
             query?: never;
@@ -259,7 +279,7 @@ export interface paths {
         head?: never;
         /**
          * Edit Workspace
-         * @description Mark it as one user's, or set its holdout. A new holdout starts a new experiment.
+         * @description Set `single_user`, `review` or the holdout. A new holdout starts a new experiment.
          */
         patch: operations["edit_workspace"];
         trace?: never;
@@ -334,6 +354,9 @@ export interface paths {
         /**
          * Export Workspace
          * @description The workspace as it stood at one moment. ReMe's format holds active memories only.
+         *
+         *     `markdown` holds the lessons, playbooks, rules and guides as anyone would be served them, and
+         *     `skills` is a zip with an Agent Skill for each playbook.
          */
         get: operations["export_workspace"];
         put?: never;
@@ -375,7 +398,7 @@ export interface paths {
         put?: never;
         /**
          * Import Workspace
-         * @description Merge in an export, or a file of ReMe's. If any line is broken, nothing changes.
+         * @description Merge in an export, edited Markdown or a file of ReMe's. A broken file changes nothing.
          */
         post: operations["import_workspace"];
         delete?: never;
@@ -553,6 +576,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Overview
+         * @description What it has learned in the last `days`, and which lessons were found to do harm.
+         */
+        get: operations["get_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/relearn": {
         parameters: {
             query?: never;
@@ -587,6 +630,50 @@ export interface paths {
          * @description Lessons, facts about the user and tool guides that bear on a query, as one block.
          */
         post: operations["retrieve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Failed
+         * @description Retry every failed job, but for imports, erasures and reverts.
+         */
+        post: operations["retry_failed"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Proposals
+         * @description The memories and changes that await review, oldest memory first.
+         */
+        get: operations["list_proposals"];
+        put?: never;
+        /**
+         * Decide Proposals
+         * @description Approve, edit or reject. One whose words have changed since it was read goes on waiting.
+         */
+        post: operations["decide_proposals"];
         delete?: never;
         options?: never;
         head?: never;
@@ -629,6 +716,26 @@ export interface paths {
          * @description Erase a source, its tool calls and all that it taught.
          */
         delete: operations["erase_source"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/stopped-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Stopped Calls
+         * @description The calls that checks stopped, newest first.
+         */
+        get: operations["list_stopped_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -838,10 +945,73 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Webhooks */
+        get: operations["list_webhooks"];
+        put?: never;
+        /**
+         * Create Webhook
+         * @description Have the workspace's events sent to an address, signed as Standard Webhooks.
+         */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/webhooks/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Webhook
+         * @description The events that wait for it go too.
+         */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        /** Edit Webhook */
+        patch: operations["edit_webhook"];
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * Access
+         * @description What the key that a request came with may do.
+         */
+        Access: {
+            /**
+             * Name
+             * @description The key's. Null if this Remq needs no key.
+             */
+            name: string | null;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "read" | "write" | "admin";
+            /**
+             * Workspaces
+             * @description Null is every workspace.
+             */
+            workspaces: string[] | null;
+        };
         /** Arm */
         Arm: {
             /** Mean */
@@ -903,6 +1073,22 @@ export interface components {
              * @enum {string}
              */
             kind: "error" | "finding" | "advice" | "empty" | "useless" | "usage";
+            /** Text */
+            text: string;
+        };
+        /** ChangedLine */
+        ChangedLine: {
+            /**
+             * Change
+             * @description Counts alone are no change.
+             * @enum {string}
+             */
+            change: "same" | "added" | "removed";
+            /**
+             * Field
+             * @enum {string}
+             */
+            field: "when_to_use" | "content";
             /** Text */
             text: string;
         };
@@ -975,6 +1161,12 @@ export interface components {
              * @description The run so far. Without it, only rules about the arguments apply.
              */
             messages?: components["schemas"]["Message"][] | null;
+            /**
+             * Preview
+             * @description Count as no run: withhold and record nothing.
+             * @default false
+             */
+            preview?: boolean;
             /**
              * Run Id
              * @description That of the run's retrievals, for the holdout.
@@ -1088,6 +1280,116 @@ export interface components {
              * @description Null is every workspace.
              */
             workspaces: string[] | null;
+        };
+        /** CreatedWebhook */
+        CreatedWebhook: {
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Delivered */
+            delivered: number;
+            /**
+             * Dropped
+             * @description Events that were given up on.
+             */
+            dropped: number;
+            /** Events */
+            events: string[];
+            /**
+             * Failing Since
+             * @description Nothing has been delivered since then.
+             */
+            failing_since: string | null;
+            /**
+             * Id
+             * @description How logs name it.
+             */
+            id: string;
+            /** Last Delivered At */
+            last_delivered_at: string | null;
+            /**
+             * Last Error
+             * @description It stays after the receiver has recovered.
+             */
+            last_error: string | null;
+            /** Last Error At */
+            last_error_at: string | null;
+            /** Name */
+            name: string;
+            /**
+             * Secret
+             * @description Shown this once. The receiver checks signatures with it.
+             */
+            secret: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "on" | "failing" | "off";
+            /** Url */
+            url: string;
+            /**
+             * Waiting
+             * @description Events that have yet to be delivered.
+             */
+            waiting: number;
+        };
+        /** Decided */
+        Decided: {
+            /** Approved */
+            approved: string[];
+            /**
+             * Awaiting Review
+             * @description How many still wait in the workspace.
+             */
+            awaiting_review: number;
+            /** Rejected */
+            rejected: string[];
+            /**
+             * Undecided
+             * @description These are as they were.
+             */
+            undecided: components["schemas"]["Undecided"][];
+        };
+        /** Decision */
+        Decision: {
+            /**
+             * Content
+             * @description Likewise.
+             */
+            content?: string | null;
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "reject";
+            /**
+             * Id
+             * @description The memory's.
+             */
+            id: string;
+            /**
+             * Reason
+             * @description Kept in the audit log.
+             */
+            reason?: string | null;
+            /**
+             * Version
+             * @description That of the proposal as it was read.
+             */
+            version: number;
+            /**
+             * When To Use
+             * @description Approve it with these words instead.
+             */
+            when_to_use?: string | null;
+        };
+        /** Decisions */
+        Decisions: {
+            /** Decisions */
+            decisions: components["schemas"]["Decision"][];
         };
         /**
          * ErrorClass
@@ -1237,6 +1539,23 @@ export interface components {
             /** Version */
             version: number;
         };
+        /**
+         * Harmful
+         * @description A lesson that a trial retired, and that nobody has restored.
+         */
+        Harmful: {
+            /** Id */
+            id: string;
+            /** Reason */
+            reason: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** When To Use */
+            when_to_use: string;
+        };
         /** Impact */
         Impact: {
             /** @description Null if the holdout was never above 0. */
@@ -1254,6 +1573,8 @@ export interface components {
              * @description The served arm's mean less the withheld arm's.
              */
             lift: number | null;
+            /** @description Set while more runs could decide it. */
+            outlook: components["schemas"]["Outlook"] | null;
             /**
              * Series
              * @description The lift as runs accumulated.
@@ -1350,6 +1671,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+            /** @description Set if it was asked for. */
+            subject: components["schemas"]["JobSubject"] | null;
             usage: components["schemas"]["Usage"];
             /**
              * Workspace
@@ -1383,6 +1706,23 @@ export interface components {
              */
             updated: string[];
         };
+        /**
+         * JobSubject
+         * @description What a job worked on or, if some of its parts failed, what those did. None of it is kept
+         *     with the job, so what has been erased is missing.
+         */
+        JobSubject: {
+            /**
+             * Opening
+             * @description How the first run's request, or note, begins.
+             */
+            opening: string | null;
+            /** @description The `run_id` of those that have no `task_id`. */
+            runs: components["schemas"]["Names"];
+            tasks: components["schemas"]["Names"];
+            tools: components["schemas"]["Names"];
+            users: components["schemas"]["Names"];
+        };
         JsonValue: unknown;
         /** Key */
         Key: {
@@ -1408,6 +1748,31 @@ export interface components {
              */
             workspaces: string[] | null;
         };
+        /** LeftOut */
+        LeftOut: {
+            /**
+             * Id
+             * @description A memory's id, or else the name that the request gave.
+             */
+            id: string;
+            /**
+             * Message
+             * @description The reason as a sentence.
+             */
+            message: string;
+            /**
+             * Reason
+             * @description One of unknown_workspace, unknown_user, nothing_personal, unknown_tool, no_guide, kind_not_asked, holdout, trial, no_room, over_top_k, dropped_by_llm, retired, expired, pending, superseded, too_few_runs, other_tags, too_old, private, repeat, overcome, outdated, later, closer_playbook, not_named, waits_for_error, not_coding, below_floor. More may be added.
+             */
+            reason: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "memory" | "profile" | "tool" | "user" | "workspace";
+            /** Workspace */
+            workspace: string;
+        };
         /** LineSource */
         LineSource: {
             /**
@@ -1430,6 +1795,12 @@ export interface components {
              * @description A model's name, `extractive` or `direct`.
              */
             author: string;
+            /**
+             * Awaits Review
+             * @description It is `pending`, or a change to it waits.
+             * @default false
+             */
+            awaits_review: boolean;
             /** Confidence */
             confidence: number;
             /** Content */
@@ -1449,6 +1820,11 @@ export interface components {
             };
             outcomes: components["schemas"]["MemoryOutcomes"];
             /**
+             * Rewritten
+             * @description The fields that hold a person's words, not the author's.
+             */
+            rewritten: ("when_to_use" | "content")[];
+            /**
              * Sources
              * @description The first 100 sources.
              */
@@ -1457,7 +1833,7 @@ export interface components {
              * Status
              * @enum {string}
              */
-            status: "active" | "superseded" | "retired";
+            status: "active" | "pending" | "superseded" | "retired";
             /**
              * Support
              * @description How many times it has been learned.
@@ -1508,8 +1884,11 @@ export interface components {
              * @description Kept in the history.
              */
             reason?: string | null;
-            /** Status */
-            status?: ("active" | "retired") | null;
+            /**
+             * Status
+             * @description Under review, `pending` stops serving it until it is approved again.
+             */
+            status?: ("active" | "pending" | "retired") | null;
             /**
              * Version
              * @description Refuse the edit unless this is still current.
@@ -1530,6 +1909,11 @@ export interface components {
              * @enum {string}
              */
             section: "step" | "branch" | "pitfall" | "note";
+            /**
+             * Shown
+             * @description As anyone's agent gets it. Empty if others go without it.
+             */
+            shown: string;
             /**
              * Sources
              * @description The latest of those runs.
@@ -1588,7 +1972,7 @@ export interface components {
              * Cause
              * @enum {string}
              */
-            cause: "created" | "strengthened" | "revised" | "reworded" | "withdrawn" | "superseded" | "edited" | "retired" | "restored";
+            cause: "created" | "strengthened" | "revised" | "reworded" | "withdrawn" | "superseded" | "edited" | "retired" | "restored" | "proposed" | "approved" | "rejected";
             /** Confidence */
             confidence: number;
             /** Content */
@@ -1605,7 +1989,7 @@ export interface components {
              * Status
              * @enum {string}
              */
-            status: "active" | "superseded" | "retired";
+            status: "active" | "pending" | "superseded" | "retired";
             /** Support */
             support: number;
             /**
@@ -1657,6 +2041,16 @@ export interface components {
             tool_call_id?: string | null;
             /** Tool Calls */
             tool_calls?: components["schemas"]["ToolCall"][];
+        };
+        /** Names */
+        Names: {
+            /**
+             * First
+             * @description Three at most.
+             */
+            first: string[];
+            /** Total */
+            total: number;
         };
         /** NewKey */
         NewKey: {
@@ -1785,6 +2179,24 @@ export interface components {
              */
             version?: string | null;
         };
+        /** NewWebhook */
+        NewWebhook: {
+            /**
+             * Events
+             * @description Default: all that there are now.
+             */
+            events?: ("job.succeeded" | "job.failed" | "job.cancelled" | "memory.pending" | "impact.changed")[] | null;
+            /**
+             * Name
+             * @description How commands and the audit log name it.
+             */
+            name: string;
+            /**
+             * Url
+             * @description An `https` or `http` address.
+             */
+            url: string;
+        };
         /** Outcome */
         Outcome: {
             /**
@@ -1799,6 +2211,69 @@ export interface components {
             replaced: number | null;
             /** Score */
             score: number;
+        };
+        /**
+         * Outlook
+         * @description How long an undecided experiment has to go, if its lift stays as it is.
+         */
+        Outlook: {
+            /**
+             * Lift
+             * @description The size of the lift so far, or 0.05 if that is less.
+             */
+            lift: number;
+            /**
+             * More Runs
+             * @description Scored runs until the interval is narrower than that.
+             */
+            more_runs: number;
+            /**
+             * Runs At Half
+             * @description What a new experiment would take at holdout 0.5.
+             */
+            runs_at_half: number;
+        };
+        /** Overview */
+        Overview: {
+            /**
+             * Changed
+             * @description Older active memories that have changed since then.
+             */
+            changed: number;
+            /**
+             * Harmful
+             * @description Of any time, the latest first.
+             */
+            harmful: components["schemas"]["Harmful"][];
+            /**
+             * Highlights
+             * @description A few new or changed playbooks, lessons and rules: of each, the best supported.
+             */
+            highlights: components["schemas"]["Memory"][];
+            /**
+             * Learned
+             * @description The active memories made since then, counted as `playbook`, `lesson`, `rule`, `guide`, `fact` or `statement`, or else by their kind.
+             */
+            learned: {
+                [key: string]: number;
+            };
+            /**
+             * On Trial
+             * @description Lessons that are suspected of doing harm.
+             */
+            on_trial: number;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Sources
+             * @description How many of each kind have arrived since then.
+             */
+            sources: {
+                [key: string]: number;
+            };
         };
         /** Page[AuditEntry] */
         Page_AuditEntry_: {
@@ -1854,10 +2329,28 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[Proposal] */
+        Page_Proposal_: {
+            /** Items */
+            items: components["schemas"]["Proposal"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+            /** Total */
+            total: number;
+        };
         /** Page[Source] */
         Page_Source_: {
             /** Items */
             items: components["schemas"]["Source"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+            /** Total */
+            total: number;
+        };
+        /** Page[StoppedCall] */
+        Page_StoppedCall_: {
+            /** Items */
+            items: components["schemas"]["StoppedCall"][];
             /** Next Cursor */
             next_cursor: string | null;
             /** Total */
@@ -1876,6 +2369,15 @@ export interface components {
         Page_UserSummary_: {
             /** Items */
             items: components["schemas"]["UserSummary"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+            /** Total */
+            total: number;
+        };
+        /** Page[Webhook] */
+        Page_Webhook_: {
+            /** Items */
+            items: components["schemas"]["Webhook"][];
             /** Next Cursor */
             next_cursor: string | null;
             /** Total */
@@ -2038,6 +2540,52 @@ export interface components {
             /** Total */
             total: number;
         };
+        /**
+         * Proposal
+         * @description A memory, or a change to one, that waits for a decision.
+         */
+        Proposal: {
+            /** @description What is served meanwhile, whole. Null if new. */
+            approved: components["schemas"]["Wording"] | null;
+            /**
+             * Changes
+             * @description From `approved` to `proposed`, line by line.
+             */
+            changes: components["schemas"]["ChangedLine"][];
+            /**
+             * Id
+             * @description The memory's.
+             */
+            id: string;
+            /** @description As it stands, with its support and its sources. */
+            memory: components["schemas"]["Memory"];
+            /**
+             * Metadata
+             * @description As proposed. A written rule has `when`.
+             */
+            metadata: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /** @description Whole, with the words that only their own user gets. */
+            proposed: components["schemas"]["Wording"];
+            /** @description What anyone gets of that. Null if nothing is served to others yet. */
+            shared: components["schemas"]["Wording"] | null;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Type
+             * @description Such as `playbook`, `recovery`, `rule`, `guide` or `lesson`.
+             */
+            type: string;
+            /**
+             * Version
+             * @description Send it with the decision.
+             */
+            version: number;
+        };
         /** RecalledMemory */
         RecalledMemory: {
             /**
@@ -2045,6 +2593,12 @@ export interface components {
              * @description A model's name, `extractive` or `direct`.
              */
             author: string;
+            /**
+             * Awaits Review
+             * @description It is `pending`, or a change to it waits.
+             * @default false
+             */
+            awaits_review: boolean;
             /** Confidence */
             confidence: number;
             /** Content */
@@ -2062,6 +2616,11 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
+            /**
+             * Matched Words
+             * @description With `explain`: the query's words that its text shares.
+             */
+            matched_words: string[] | null;
             /** Metadata */
             metadata: {
                 [key: string]: components["schemas"]["JsonValue"];
@@ -2073,6 +2632,11 @@ export interface components {
              */
             relevance: number;
             /**
+             * Rewritten
+             * @description The fields that hold a person's words, not the author's.
+             */
+            rewritten: ("when_to_use" | "content")[];
+            /**
              * Sources
              * @description The first 100 sources.
              */
@@ -2081,7 +2645,7 @@ export interface components {
              * Status
              * @enum {string}
              */
-            status: "active" | "superseded" | "retired";
+            status: "active" | "pending" | "superseded" | "retired";
             /**
              * Support
              * @description How many times it has been learned.
@@ -2203,10 +2767,28 @@ export interface components {
              */
             versions: number;
         };
+        /** Retried */
+        Retried: {
+            /**
+             * Jobs
+             * @description Ids of the jobs that were queued again.
+             */
+            jobs: string[];
+            /**
+             * Left
+             * @description Failed imports, erasures and reverts. Retry each itself.
+             */
+            left: string[];
+        };
         /** Retrieval */
         Retrieval: {
             /** Failed Steps */
             failed_steps: components["schemas"]["FailedStep"][];
+            /**
+             * Left Out
+             * @description With `explain`.
+             */
+            left_out: components["schemas"]["LeftOut"][] | null;
             /** Memories */
             memories: components["schemas"]["RecalledMemory"][];
             /** @description If `text` holds one. */
@@ -2238,7 +2820,7 @@ export interface components {
             as_of?: string | null;
             /**
              * Explain
-             * @description Say why each memory ranked where it did.
+             * @description Say why each memory ranked where it did, and what was left out.
              * @default false
              */
             explain?: boolean;
@@ -2446,6 +3028,38 @@ export interface components {
             p50: number;
             /** P95 */
             p95: number;
+        };
+        /**
+         * StoppedCall
+         * @description A call that a check warned of.
+         */
+        StoppedCall: {
+            /**
+             * Input
+             * @description With its secrets redacted.
+             */
+            input: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | string;
+            /**
+             * Rules
+             * @description The `rule_id` of each warning that it got.
+             */
+            rules: string[];
+            /**
+             * Score
+             * @description Of its run, once that has one.
+             */
+            score: number | null;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Tool */
+            tool: string;
+            /** User */
+            user: string | null;
         };
         /** Tool */
         Tool: {
@@ -2734,6 +3348,18 @@ export interface components {
              */
             when_to_use: string;
         };
+        /** Undecided */
+        Undecided: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "version_changed" | "not_awaiting_review" | "not_found";
+            /** Detail */
+            detail: string;
+            /** Id */
+            id: string;
+        };
         /**
          * Usage
          * @description What the LLM was asked for, failed attempts included.
@@ -2873,8 +3499,86 @@ export interface components {
             /** Version */
             version: string;
         };
+        /** Webhook */
+        Webhook: {
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Delivered */
+            delivered: number;
+            /**
+             * Dropped
+             * @description Events that were given up on.
+             */
+            dropped: number;
+            /** Events */
+            events: string[];
+            /**
+             * Failing Since
+             * @description Nothing has been delivered since then.
+             */
+            failing_since: string | null;
+            /**
+             * Id
+             * @description How logs name it.
+             */
+            id: string;
+            /** Last Delivered At */
+            last_delivered_at: string | null;
+            /**
+             * Last Error
+             * @description It stays after the receiver has recovered.
+             */
+            last_error: string | null;
+            /** Last Error At */
+            last_error_at: string | null;
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "on" | "failing" | "off";
+            /** Url */
+            url: string;
+            /**
+             * Waiting
+             * @description Events that have yet to be delivered.
+             */
+            waiting: number;
+        };
+        /**
+         * WebhookEdit
+         * @description A field that is left out stays as it is. Any edit has what waits sent at once.
+         */
+        WebhookEdit: {
+            /**
+             * Enabled
+             * @description While it is off, new events pass it by.
+             */
+            enabled?: boolean | null;
+            /** Events */
+            events?: ("job.succeeded" | "job.failed" | "job.cancelled" | "memory.pending" | "impact.changed")[] | null;
+            /** Url */
+            url?: string | null;
+        };
+        /** Wording */
+        Wording: {
+            /** Content */
+            content: string;
+            /** When To Use */
+            when_to_use: string;
+        };
         /** Workspace */
         Workspace: {
+            /**
+             * Awaiting Review
+             * @description How many memories and changes wait for that.
+             * @default 0
+             */
+            awaiting_review: number;
             /**
              * Created At
              * Format: date-time
@@ -2902,6 +3606,12 @@ export interface components {
             memories: number;
             /** Name */
             name: string;
+            /**
+             * Review
+             * @description Shared text waits for approval before it is served.
+             * @default false
+             */
+            review: boolean;
             /**
              * Single User
              * @description Lessons may show its user's and agent's words.
@@ -2939,6 +3649,11 @@ export interface components {
              */
             holdout_kinds?: ("task" | "personal" | "tool")[] | null;
             /**
+             * Review
+             * @description Shared text waits for approval. Turning it off approves all that waits.
+             */
+            review?: boolean | null;
+            /**
              * Single User
              * @description Only one person uses it, so lessons may quote them and the agent.
              */
@@ -2953,6 +3668,44 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_access: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Access"];
+                };
+            };
+        };
+    };
     list_store_audit: {
         parameters: {
             query?: {
@@ -3087,7 +3840,11 @@ export interface operations {
             query?: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Only those that were, or were not. */
+                reverted?: boolean | null;
                 status?: ("queued" | "running" | "succeeded" | "failed" | "cancelled") | null;
+                /** @description Add the tasks, users and tools it worked on. */
+                subject?: boolean;
                 workspace?: string | null;
             };
             header?: never;
@@ -3128,6 +3885,8 @@ export interface operations {
     get_job: {
         parameters: {
             query?: {
+                /** @description Add the tasks, users and tools it worked on. */
+                subject?: boolean;
                 /** @description Wait so many seconds, 300 at most, for the job to finish. */
                 wait?: number;
             };
@@ -3775,7 +4534,9 @@ export interface operations {
     export_workspace: {
         parameters: {
             query?: {
-                format?: "remq" | "reme";
+                format?: "remq" | "reme" | "markdown" | "skills";
+                /** @description For `markdown` and `skills`: keep the words that only `single_user` lets it show. */
+                own_words?: boolean;
             };
             header?: never;
             path: {
@@ -3810,6 +4571,8 @@ export interface operations {
                 };
                 content: {
                     "application/x-ndjson": string;
+                    "application/zip": string;
+                    "text/markdown": string;
                 };
             };
         };
@@ -3877,6 +4640,7 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/x-ndjson": string;
+                "text/markdown": string;
             };
         };
         responses: {
@@ -3970,9 +4734,13 @@ export interface operations {
                 cursor?: string | null;
                 kind?: ("task" | "personal" | "tool") | null;
                 limit?: number;
-                /** @description Keep those whose text holds each of these words. */
+                /** @description Skip so many first. */
+                offset?: number;
+                /** @description Keep those that hold each word or "phrase". */
                 search?: string;
-                status?: "active" | "superseded" | "retired" | "all";
+                status?: "active" | "pending" | "superseded" | "retired" | "all";
+                /** @description Its `metadata.type`. */
+                type?: string | null;
                 user?: string | null;
             };
             header?: never;
@@ -4410,6 +5178,48 @@ export interface operations {
             };
         };
     };
+    get_overview: {
+        parameters: {
+            query?: {
+                days?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+        };
+    };
     relearn: {
         parameters: {
             query?: {
@@ -4496,6 +5306,133 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Retrieval"];
+                };
+            };
+        };
+    };
+    retry_failed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retried"];
+                };
+            };
+        };
+    };
+    list_proposals: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Proposal_"];
+                };
+            };
+        };
+    };
+    decide_proposals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decisions"];
+            };
+        };
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Decided"];
                 };
             };
         };
@@ -4628,6 +5565,53 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    list_stopped_calls: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+                /** @description A warning's `rule_id`. */
+                rule?: string | null;
+                since?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_StoppedCall_"];
                 };
             };
         };
@@ -5010,6 +5994,8 @@ export interface operations {
             query?: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Words that the name holds, in any case. */
+                search?: string;
             };
             header?: never;
             path: {
@@ -5134,6 +6120,179 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Webhook_"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedWebhook"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+        };
+    };
+    edit_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookEdit"];
+            };
+        };
+        responses: {
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
                 };
             };
         };

@@ -46,7 +46,7 @@ def best_supported(
 ) -> list[str]:
     """Among the new and the changed, the new first."""
     query = select(memories.c.id).where(
-        _active(workspace), memories.c.updated_at >= since, sort == _SORT
+        _active(workspace), memories.c.updated_at >= since, _SORT.in_([sort])
     )
     order = (memories.c.created_at < since, memories.c.support.desc(), memories.c.seq.desc())
     return list(db.scalars(query.order_by(*order).limit(limit)))

@@ -39,7 +39,7 @@ def edits_of(db: Connection, workspace: str, memory_id: str) -> list[EditStep]:
     query = select(*memory_versions.c["job_id", "cause", "edits"], is_undone).where(
         memory_versions.c.workspace == workspace, memory_versions.c.memory_id == memory_id
     )
-    return [EditStep(*row) for row in db.execute(query.order_by(memory_versions.c.version))]
+    return list(map(EditStep._make, db.execute(query.order_by(memory_versions.c.version))))
 
 
 def was_reworded_after(db: Connection, workspace: str, memory_id: str, version: int) -> bool:

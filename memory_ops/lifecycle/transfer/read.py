@@ -1,4 +1,4 @@
-"""Turning an export, Markdown or a file of ReMe's into checked, redacted records for one workspace."""
+"""Turning an export, Markdown or a file of ReMe's into checked, redacted records."""
 
 import re
 from collections.abc import Iterable, Iterator

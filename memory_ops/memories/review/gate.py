@@ -50,7 +50,7 @@ class Terms:
 def gated(taught: Stored, old: Stored | None, terms: Terms) -> Stored:
     """`taught` as it may be served, with its state of review. `old` is as it was stored."""
     state = (old and old.review) or ReviewState()
-    # What waits was put there by someone's decision, such as to import it, and only another ends it.
+    # With review off, only a decision still ends the wait of what an import brought.
     is_strict = terms.is_on or state.proposed is not None
     if not (is_strict or state.rejected):
         return replace(taught, review=None)

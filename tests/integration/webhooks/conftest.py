@@ -22,7 +22,8 @@ def hooked(make_rig, receiver):
         def send():
             announce_verdicts(rig.engine)
             ready = ready_webhooks(rig.engine).items()
-            return any([send_round(rig.engine, workspace, id_) for id_, workspace in ready])
+            sent = [send_round(rig.engine, workspace, id_) for id_, workspace in ready]
+            return any(sent)
 
         def end_jobs(count=1):
             queued = [rig.client.add_memories("w", [NOTE]) for _ in range(count)]
