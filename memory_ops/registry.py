@@ -12,6 +12,7 @@ from memory_ops.ledger.wipe import ERASURE
 from memory_ops.lifecycle import check, reindex
 from memory_ops.lifecycle.erasure.clean_up import clean_up
 from memory_ops.lifecycle.erasure.retention import expire_when_due
+from memory_ops.lifecycle.expiry import retire_expired
 from memory_ops.lifecycle.transfer.apply import apply_import, finish_import
 from memory_ops.lifecycle.transfer.prepare import prepare_chunk
 from memory_ops.lifecycle.transfer.submit import APPLY, PREPARE, drop_abandoned
@@ -52,5 +53,5 @@ def handlers() -> dict[str, Handler]:
 
 
 def periodic_tasks() -> list[Callable[[Engine], None]]:
-    shared = [reindex.mend_index, drop_old_fences, expire_when_due, drop_abandoned]
+    shared = [reindex.mend_index, drop_old_fences, expire_when_due, retire_expired, drop_abandoned]
     return [*shared, *(task for kind in KINDS for task in kind.periodic_tasks)]

@@ -5,7 +5,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-FOR_PROGRAMS = ("metadata", "time", "seconds", "explain", "preview", "generated_run_id")
+FOR_PROGRAMS = (
+    "metadata",
+    "time",
+    "seconds",
+    "explain",
+    "preview",
+    "generated_run_id",
+    "tags",
+    "since",
+)
 """Fields that a model has no use for. They aren't listed, and are accepted all the same."""
 
 _NOISE = ("title", "$defs")

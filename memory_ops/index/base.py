@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from memory_ops.models.errors import RetryableError
@@ -18,6 +19,8 @@ class Point:
     dense: Vector | None
     """None when the embedder can't read the text, which is then found by its words alone."""
     sparse: Sparse
+    tags: Sequence[str] = ()
+    learned_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Scope:
     workspaces: Sequence[str]
     kinds: Sequence[str]
     user: str | None = None
+    tags: Sequence[str] = ()
+    """A point must have all of them."""
+    since: datetime | None = None
 
 
 class Hit(NamedTuple):

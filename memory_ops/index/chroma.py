@@ -36,6 +36,7 @@ class _Collection(NamedTuple):
 
 class ChromaIndex(remote.RemoteIndex):
     def __init__(self, settings: IndexSettings) -> None:
+        super().__init__()
         self._prefix = settings.collection
         key = settings.api_key
         self._http = httpx.Client(
@@ -76,10 +77,13 @@ class ChromaIndex(remote.RemoteIndex):
         if not (tenants and scope.kinds) or (dense is None and not sparse.indices):
             self.count(generation)
             return Hits([], [])
-        visible = [
+        visible: list[_Filter] = [
             {layout.TENANT: {"$in": list(tenants)}},
             {layout.KIND: {"$in": list(scope.kinds)}},
+            *({layout.TAGS: {"$contains": tag}} for tag in layout.tag_ids(scope.tags)),
         ]
+        if scope.since:
+            visible.append({layout.LEARNED: {"$gte": layout.seconds(scope.since)}})
         near = [] if dense is None else self._nearest(generation, dense, visible, limit)
         worded = self._best_worded(generation, sparse, visible, limit) if sparse.indices else []
         return Hits(_hits(near, tenants), _hits(worded, tenants))

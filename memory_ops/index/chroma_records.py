@@ -63,9 +63,10 @@ def _document(point: Point) -> str:
 
 
 def _metadata(point: Point) -> dict[str, Any]:
+    payload = layout.payload(point)
     return {
-        layout.TENANT: layout.payload(point)[layout.TENANT],
-        layout.KIND: point.kind,
+        **{name: payload[name] for name in (layout.TENANT, layout.KIND, layout.LEARNED)},
+        layout.TAGS: payload[layout.TAGS] or None,
         HAS_VECTOR: point.dense is not None,
         TERMS: point.sparse.indices or None,  # an upsert keeps the keys that it doesn't name
     }

@@ -27,7 +27,7 @@ def create_shard(path: Path, dimensions: int) -> edge.EdgeShard:
         max_search_threads=1,
     )
     shard = edge.EdgeShard.create(str(path), config)
-    for field in (layout.TENANT, layout.KIND):
+    for field in (layout.TENANT, layout.KIND, layout.TAGS):
         schema = edge.KeywordIndexParams(is_tenant=field == layout.TENANT)
         shard.update(edge.UpdateOperation.create_field_index(field, schema))
     return shard
@@ -41,7 +41,12 @@ def search_shard(
     shard: edge.EdgeShard, dense: Vector | None, sparse: Sparse, scope: Scope, limit: int
 ) -> Hits:
     tenants = layout.tenants(scope)
-    visible = edge.Filter(must=[_among(layout.TENANT, tenants), _among(layout.KIND, scope.kinds)])
+    narrower = [_among(layout.TAGS, [tag]) for tag in layout.tag_ids(scope.tags)]
+    if scope.since:
+        recent = edge.RangeFloat(gte=layout.seconds(scope.since))
+        narrower.append(edge.FieldCondition(layout.LEARNED, range=recent))
+    ours = [_among(layout.TENANT, tenants), _among(layout.KIND, scope.kinds)]
+    visible = edge.Filter(must=[*ours, *narrower])
     size = shard.count(edge.CountRequest(exact=False, filter=visible))
 
     def nearest(query: edge.Query, params: edge.SearchParams | None = None) -> list[Hit]:
@@ -53,7 +58,7 @@ def search_shard(
     def sifted(query: edge.Query) -> list[Hit]:
         """The same from a search of the whole shard, or nothing if too few of those are visible."""
         share = size / max(1, shard.count(edge.CountRequest(exact=False)))
-        if share < _LEAST_SHARE_TO_SIFT:
+        if narrower or share < _LEAST_SHARE_TO_SIFT:
             return []
         request = edge.QueryRequest(math.ceil(limit / share**2), query=query, with_payload=True)
         found = [

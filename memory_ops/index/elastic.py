@@ -23,6 +23,11 @@ _PAYLOAD = [layout.TENANT, "memory", "version"]
 _MOST_TERMS = 1_000
 _LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 10_000
 
+_FILTER_FIELDS = {
+    **{name: {"type": "keyword"} for name in (layout.TENANT, layout.KIND, layout.TAGS)},
+    layout.LEARNED: {"type": "long"},
+}
+
 _Query = dict[str, Any]
 
 
@@ -30,6 +35,7 @@ class ElasticIndex(remote.RemoteIndex):
     """Writes go through an alias, because one to a dropped index's name would make it again."""
 
     def __init__(self, settings: IndexSettings) -> None:
+        super().__init__()
         self._prefix = settings.collection
         url = remote.server_url(settings, 9200)
         port = url.port or (443 if url.scheme == "https" else 80)
@@ -64,6 +70,10 @@ class ElasticIndex(remote.RemoteIndex):
                 if error.error != "resource_already_exists_exception":
                     raise
 
+    def _add_filter_fields(self, generation: str) -> None:
+        with _sorted_errors(alias := self._alias(generation)):
+            self._writer.indices.put_mapping(index=alias, properties=_FILTER_FIELDS)
+
     def _upsert(self, generation: str, points: Sequence[Point]) -> None:
         operations: list[Mapping[str, Any]] = []
         for point in points:
@@ -79,10 +89,13 @@ class ElasticIndex(remote.RemoteIndex):
         if dense is None and not sparse.indices:
             self.count(generation)
         alias, tenants = self._alias(generation), layout.tenants(scope)
-        visible = [
+        visible: list[_Query] = [
             {"terms": {layout.TENANT: list(tenants)}},
             {"terms": {layout.KIND: list(scope.kinds)}},
+            *({"term": {layout.TAGS: tag}} for tag in layout.tag_ids(scope.tags)),
         ]
+        if scope.since:
+            visible.append({"range": {layout.LEARNED: {"gte": layout.seconds(scope.since)}}})
 
         def best(**asked: Any) -> list[Hit]:
             found = self._search(alias, size=limit, source=_PAYLOAD, **asked)["hits"]["hits"]
@@ -183,8 +196,7 @@ def _mappings(dimensions: int) -> dict[str, Any]:
     return {
         "dynamic": False,
         "properties": {
-            layout.TENANT: {"type": "keyword"},
-            layout.KIND: {"type": "keyword"},
+            **_FILTER_FIELDS,
             _TERMS: {"type": "keyword", "doc_values": False},
             layout.SPARSE: {"type": "rank_features"},
             layout.DENSE: {

@@ -1,8 +1,10 @@
 """How a point is laid out, the same in every backend."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from hashlib import blake2b
 from typing import Any
 from uuid import UUID
@@ -17,6 +19,10 @@ SPARSE = "sparse"
 TENANT = "tenant"
 """A hash of the workspace and the user. Deleted payloads stay on disk, so names aren't stored."""
 KIND = "kind"
+TAGS = "tags"
+"""Hashes too."""
+LEARNED = "learned"
+"""In whole seconds since 1970."""
 
 MAX_POINTS_FOR_OWN_RARITY = 2_000
 """Up to this size, a term's rarity is counted within the scope, so that other tenants' words can't
@@ -33,13 +39,23 @@ def by_point_id(keys: Iterable[MemoryKey]) -> dict[str, MemoryKey]:
     return {point_id(key): key for key in keys}
 
 
-def payload(point: Point) -> dict[str, str | int]:
+def payload(point: Point) -> dict[str, Any]:
     return {
         TENANT: _digest(point.key.workspace, point.user).hex(),
         KIND: point.kind,
+        TAGS: tag_ids(point.tags),
+        LEARNED: seconds(point.learned_at) if point.learned_at else 0,
         "memory": point.key.id,
         "version": point.version,
     }
+
+
+def tag_ids(tags: Iterable[str]) -> list[str]:
+    return [_digest(tag).hex() for tag in tags]
+
+
+def seconds(time: datetime) -> int:
+    return math.floor(time.timestamp())
 
 
 def tenants(scope: Scope) -> dict[str, str]:

@@ -62,6 +62,9 @@ def tls_context(settings: IndexSettings) -> ssl.SSLContext:
 class RemoteIndex(Index):
     """A store that is written in requests of a bounded size."""
 
+    def __init__(self) -> None:
+        self._up_to_date: set[str] = set()
+
     def build(self, generation: str, dimensions: int, points: Iterable[Point]) -> None:
         self.drop(generation)
         try:
@@ -76,6 +79,9 @@ class RemoteIndex(Index):
     def upsert(self, generation: str, points: Sequence[Point]) -> None:
         if not points:
             self.count(generation)  # a missing generation must still be noticed
+        elif generation not in self._up_to_date:
+            self._add_filter_fields(generation)
+            self._up_to_date.add(generation)
         for batch in _request_sized(points):
             self._upsert(generation, batch)
 
@@ -85,6 +91,9 @@ class RemoteIndex(Index):
         ids = list(layout.by_point_id(keys))
         for start in range(0, len(ids), _IDS_A_REQUEST):
             self._delete(generation, ids[start : start + _IDS_A_REQUEST])
+
+    def _add_filter_fields(self, generation: str) -> None:
+        """Declare them, if the store needs that. An earlier release made its own with fewer."""
 
     @abstractmethod
     def _upsert(self, generation: str, points: Sequence[Point]) -> None: ...

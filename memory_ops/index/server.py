@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 
 import httpx
@@ -22,10 +23,17 @@ from memory_ops.text.terms import Sparse
 
 _SCOPE_SIZE_SECONDS = 60
 _OLDEST_SERVER = (1, 19)
+_FILTER_FIELDS: dict[str, models.KeywordIndexParams | models.PayloadSchemaType] = {
+    layout.TENANT: models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True),
+    layout.KIND: models.PayloadSchemaType.KEYWORD,
+    layout.TAGS: models.PayloadSchemaType.KEYWORD,
+    layout.LEARNED: models.PayloadSchemaType.INTEGER,
+}
 
 
 class ServerIndex(remote.RemoteIndex):
     def __init__(self, settings: IndexSettings) -> None:
+        super().__init__()
         self._prefix = settings.collection
         self._reader = _client(settings, remote.READ_SECONDS)
         self._writer = _client(settings, remote.WRITE_SECONDS)
@@ -55,7 +63,8 @@ class ServerIndex(remote.RemoteIndex):
             wait=wait_exponential(0.1),
             reraise=True,
         )
-        patiently(self._index_filter_fields, collection)
+        patiently(self._add_filter_fields, generation)
+        self._up_to_date.add(generation)
 
     def _upsert(self, generation: str, points: Sequence[Point]) -> None:
         with sorted_errors(collection := self._collection(generation)):
@@ -72,7 +81,7 @@ class ServerIndex(remote.RemoteIndex):
         self._require_version()
         tenants = layout.tenants(scope)
         shown = (tuple(tenants), tuple(scope.kinds))
-        visible = _filter(*shown)
+        visible = _filter(*shown, scope.tags, scope.since)
         base = models.QueryRequest(filter=visible, limit=limit, with_payload=True)
         requests = {}
         if dense is not None:
@@ -143,12 +152,9 @@ class ServerIndex(remote.RemoteIndex):
             )
         self._version_is_checked = True
 
-    def _index_filter_fields(self, collection: str) -> None:
-        for field in (layout.TENANT, layout.KIND):
-            schema = models.KeywordIndexParams(
-                type=models.KeywordIndexType.KEYWORD, is_tenant=field == layout.TENANT
-            )
-            with sorted_errors(collection):
+    def _add_filter_fields(self, generation: str) -> None:
+        with sorted_errors(collection := self._collection(generation)):
+            for field, schema in _FILTER_FIELDS.items():
                 self._writer.create_payload_index(collection, field, schema, wait=True)
 
     def _ask_is_small(
@@ -181,13 +187,22 @@ def _client(settings: IndexSettings, timeout: int) -> QdrantClient:
             raise SettingsError("index.url isn't a valid URL.") from None
 
 
-def _filter(tenants: Sequence[str], kinds: Sequence[str]) -> models.Filter:
-    return models.Filter(
-        must=[
-            models.FieldCondition(key=layout.TENANT, match=models.MatchAny(any=list(tenants))),
-            models.FieldCondition(key=layout.KIND, match=models.MatchAny(any=list(kinds))),
-        ]
-    )
+def _filter(
+    tenants: Sequence[str],
+    kinds: Sequence[str],
+    tags: Sequence[str] = (),
+    since: datetime | None = None,
+) -> models.Filter:
+    among = [(layout.TENANT, tenants), (layout.KIND, kinds)]
+    among += [(layout.TAGS, [tag]) for tag in layout.tag_ids(tags)]
+    must: list[models.Condition] = [
+        models.FieldCondition(key=key, match=models.MatchAny(any=[*values]))
+        for key, values in among
+    ]
+    if since:
+        recent = models.Range(gte=layout.seconds(since))
+        must.append(models.FieldCondition(key=layout.LEARNED, range=recent))
+    return models.Filter(must=must)
 
 
 def _sparse_vector(sparse: Sparse) -> models.SparseVector:

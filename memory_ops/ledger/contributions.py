@@ -2,19 +2,45 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, distinct, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, distinct, func, select
 
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.statements import where_in
-from memory_ops.ledger.tables import contribution_sources, contributions, memories
+from memory_ops.ledger.tables import contribution_sources, contributions, memories, sources
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import now
 
 _DRAFT = TypeAdapter(Draft)
 _LOOKED_BACK = 10
+_ORIGINS = (
+    select(
+        sources.c.tags, func.coalesce(*sources.c["time", "created_at"], contributions.c.created_at)
+    )
+    .outerjoin_from(
+        contributions,
+        sources,
+        (sources.c.workspace == contributions.c.workspace)
+        & (sources.c.id == contributions.c.origin_id),
+    )
+    .where(
+        contributions.c.workspace == bindparam("workspace"),
+        contributions.c.memory_id == bindparam("memory_id"),
+        contributions.c.withdrawn_by.is_(None),
+    )
+    .order_by(contributions.c.seq.desc())
+    .limit(bindparam("most"))
+)
+
+
+class Origin(NamedTuple):
+    """Of the source that a contribution counts as support from. A guide's has none."""
+
+    tags: Sequence[str]
+    time: datetime
 
 
 class Contribution(NamedTuple):
@@ -181,6 +207,11 @@ def latest_live(db: Connection, workspace: str, memory_id: str, limit: int) -> l
     chosen = seq.in_(select(placed.c.seq).where(placed.c.place <= limit))
     rows = db.execute(select(*contributions.c["job_id", "draft"]).where(chosen).order_by(seq))
     return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
+
+
+def latest_origins(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Origin]:
+    rows = db.execute(_ORIGINS, {"workspace": workspace, "memory_id": memory_id, "most": limit})
+    return [Origin(tags or (), time) for tags, time in rows]
 
 
 def latest_with_key(db: Connection, workspace: str, repeat_key: str) -> str | None:

@@ -28,7 +28,7 @@ from memory_ops.models.memories import (
 )
 from memory_ops.models.quotes import Private
 from memory_ops.models.review import Proposed, ReviewState
-from memory_ops.models.vectors import Vector
+from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.search_terms import search_terms
 
 PRIVATE = TypeAdapter(Private)
@@ -161,7 +161,16 @@ def rules_for(
 ) -> list[Stored]:
     """The active ones, or else all."""
     query = _ACTIVE_RULES if active else _RULES
-    return [_stored(r._mapping) for r in bound_in(db, query, "tools", tools, workspace=workspace)]
+    rows = bound_in(db, query, "tools", tools, workspace=workspace)
+    kept = (row for row in rows if not (active and row.expires_at and row.expires_at <= now()))
+    return [_stored(row._mapping) for row in kept]
+
+
+def expired(db: Connection, limit: int) -> list[MemoryKey]:
+    """Those that are not yet retired for it, in any workspace."""
+    due = memories.c.expires_at <= now(), memories.c.status != "retired"
+    query = select(*memories.c["workspace", "id"]).where(*due).limit(limit)
+    return [MemoryKey(*row) for row in db.execute(query)]
 
 
 def versions(db: Connection, workspace: str, ids: Sequence[str]) -> dict[str, int]:

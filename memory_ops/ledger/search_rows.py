@@ -33,6 +33,9 @@ class RankingFields(NamedTuple):
     support: int
     when_to_use: str
     content: str
+    tags: list[str]
+    learned_at: datetime | None
+    expires_at: datetime | None
 
 
 class SearchRow(NamedTuple):
@@ -64,13 +67,12 @@ def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[SearchRow]:
 
 
 def _search_row(row: Row[Any]) -> SearchRow:
-    model, vector, *fields, cues, private = row[: len(_FIRST) + 2]
+    model, vector, *values, cues, private = row[: len(_FIRST) + 2]
+    fields = RankingFields._make(values)
     if private := private and from_json(private):
-        fields[-2:] = private["when_to_use"], private["content"]
+        fields = fields._replace(when_to_use=private["when_to_use"], content=private["content"])
     embedded = embedded_from(model, vector)
-    return SearchRow(
-        RankingFields._make(fields), from_json(cues), embedded, partial(_whole, row), private
-    )
+    return SearchRow(fields, from_json(cues), embedded, partial(_whole, row), private)
 
 
 def _whole(row: Row[Any]) -> Memory:

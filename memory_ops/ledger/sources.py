@@ -49,6 +49,7 @@ class NewSource:
     history: str | None = None
     length: int | None = None
     due_at: datetime | None = None
+    tags: tuple[str, ...] = ()
     id: str = field(default_factory=new_id)
 
 
@@ -63,6 +64,7 @@ class SourceState:
     digest: str
     task_id: str | None
     user: str | None
+    tags: tuple[str, ...]
     score: float | None
     sent_score: float | None
     reported: float | None
@@ -316,7 +318,7 @@ def _in_order(rows: Iterable[RowMapping]) -> list[SourceState]:
 
 
 def _state(row: RowMapping) -> SourceState:
-    return SourceState(**row)
+    return SourceState(**{**row, "tags": tuple(row["tags"])})
 
 
 def has_user(db: Connection, workspace: str, user: str) -> bool:

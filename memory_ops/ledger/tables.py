@@ -131,6 +131,7 @@ sources = Table(
     required("created_at", Instant),
     Column("learned_at", Instant),
     required("content", Json),
+    Column("tags", Json, nullable=False, server_default="[]"),
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "identity"),
     Index(None, "workspace", "task_id", "seq"),
@@ -205,6 +206,10 @@ memories = Table(
     Column("rule_for", Text),  # the tool, if it is a rule
     Column("review", Json),  # what was approved and rejected, and what waits
     Column("awaits_review", Boolean, nullable=False, server_default=false()),
+    Column("tags", Json, nullable=False, server_default="[]"),
+    Column("learned_at", Instant),
+    Column("expires_at", Instant),
+    Index(None, "expires_at", "status"),
     Index(None, "workspace", "awaits_review", "seq"),
     Index(None, "workspace", "rule_for"),
     Index(None, "workspace", "id", unique=True),

@@ -1,6 +1,7 @@
 """Editing, retiring and restoring a memory."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import Any
 
 import structlog
@@ -13,10 +14,11 @@ from memory_ops.lifecycle.review import decisions
 from memory_ops.memories.derive import WORDED, derive_again
 from memory_ops.memories.indexing import write_points
 from memory_ops.memories.kind import derive_memories, kind_named
+from memory_ops.memories.scope import has_expired
 from memory_ops.models.errors import CallerError, Conflict, RemqError
-from memory_ops.models.memories import Memory, MemoryEdit
+from memory_ops.models.memories import NEVER, Memory, MemoryEdit
 from memory_ops.models.vectors import MemoryKey
-from memory_ops.text.redaction import redact, redact_json
+from memory_ops.text.redaction import redact, redact_json, redact_tags
 
 log = structlog.get_logger()
 
@@ -24,10 +26,16 @@ _ACTIONS = {None: "memory.edited", "retired": "memory.retired", "active": "memor
 
 
 def edit_memory(engine: Engine, workspace: str, memory_id: str, edit: MemoryEdit) -> Memory:
-    asked = {name: value for name, value in edit if value is not None}
-    edits = redact_json({k: v for k, v in asked.items() if k not in ("reason", "version")})
+    asked = {name: value for name, value in edit if name in (*WORDED, "status")}
+    edits = redact_json({name: value for name, value in asked.items() if value is not None})
+    if edit.tags is not None:
+        edits["tags"] = list(redact_tags(edit.tags))
+    if "expires_at" in edit.model_fields_set:
+        edits["expires_at"] = _as_edit(edit.expires_at)
     if not edits:
-        raise CallerError("give one of `when_to_use`, `content`, `metadata` and `status`")
+        raise CallerError(
+            "give one of `when_to_use`, `content`, `metadata`, `status`, `tags` and `expires_at`"
+        )
 
     with engine.ledger.write(workspace) as db:
         stored = memories.get(db, workspace, memory_id)
@@ -63,7 +71,10 @@ def _edit(
             field="status",
         )
     # A form that sends every field back must not pin the ones that it left alone.
-    edits = {k: v for k, v in edits.items() if v != getattr(memory, k)}
+    if edit.status == "active" and has_expired(memory):
+        edits = {"expires_at": NEVER, **edits}
+    held = {**dict(memory), "expires_at": _as_edit(memory.expires_at)}
+    edits = {name: value for name, value in edits.items() if value != held[name]}
     worded, status = edits.keys() & WORDED, edits.get("status")
     if (worded or status in ("active", "pending")) and decisions.is_reviewed(db, stored):
         decisions.require_reviewer()
@@ -74,6 +85,10 @@ def _edit(
     vouched = () if memory.status == "pending" else worded
     if derive_again(db, stored, edits=edits, reason=reason, vouched=vouched):
         audit.record(db, memory.workspace, _ACTIONS[status], memory.id, reason)
+
+
+def _as_edit(expires_at: datetime | str | None) -> str:
+    return expires_at.astimezone(UTC).isoformat() if isinstance(expires_at, datetime) else NEVER
 
 
 def _decide(

@@ -14,6 +14,7 @@ from memory_ops.ledger.memories import Change, Embedded, Stored
 from memory_ops.memories.composers import WINDOW, Composed, composed, is_composed
 from memory_ops.memories.review.gate import Terms, gated
 from memory_ops.memories.review.lines import item_keys
+from memory_ops.memories.scope import SCOPED, has_expired, scope_of
 from memory_ops.memories.search_text import dense_text
 from memory_ops.memories.shared_text import Reader, pooled, shown
 from memory_ops.memories.wording import wording_key
@@ -27,7 +28,7 @@ WORDED = ("when_to_use", "content", "metadata")
 
 _MOST_SOURCES = 100
 _MOST_CUES = 8
-_NOT_A_CHANGE = {"version", "updated_at", "sources"}
+_NOT_A_CHANGE = {"version", "updated_at", "learned_at", "sources"}
 
 
 class Validity(NamedTuple):
@@ -55,6 +56,7 @@ def derive_new(
         updated_at=time,
         **_fields(lesson, [first]),
     )
+    memory = _scoped(db, memory, [first], {})
     embedded = None if first.draft.observed else embedded
     stored = _shared(db, Stored(memory, list(lesson.cues), {}, embedded), lesson)
     stored = _reviewed(db, stored, None, lesson)
@@ -92,12 +94,16 @@ def derive_again(
     status = "active" if (lesson and lesson.holds) or "content" in edits else "retired"
     if lesson and lesson.draft.author == "extractive" and lesson.draft.metadata.get(LAPSED):
         status = "retired"
-    memory = old.memory.model_copy(update={**taught, "support": support, "status": status, **edits})
+    pinned = {name: value for name, value in edits.items() if name not in SCOPED}
+    memory = old.memory.model_copy(
+        update={**taught, "support": support, "status": status, **pinned}
+    )
     if lesson and is_composed(lesson.draft.metadata):  # these keys are how it is found again
         memory.metadata = memory.metadata | lesson.draft.metadata
     memory.valid_from, memory.valid_to = validity or Validity.of(old.memory)
     if memory.status == "active" and memory.valid_to:
         memory.status = "superseded"
+    memory = _scoped(db, memory, live, edits)
     # A situation that a person has rewritten is the only one that the memory answers.
     cues = list(lesson.cues) if lesson and "when_to_use" not in edits else []
     new = _shared(db, Stored(memory, cues, edits, old.embedded), lesson, old.private)
@@ -156,6 +162,15 @@ def _lesson(live: Sequence[Contribution], support: int) -> Composed:
 def _fields(lesson: Composed, live: Sequence[Contribution]) -> dict[str, Any]:
     names = ("kind", "user", "author", "confidence", *WORDED)
     return {name: getattr(lesson.draft, name) for name in names} | {"sources": _citations(live)}
+
+
+def _scoped(
+    db: Connection, memory: Memory, live: Sequence[Contribution], edits: dict[str, Any]
+) -> Memory:
+    memory = memory.model_copy(update=scope_of(db, memory, live, edits))
+    if has_expired(memory):
+        memory.status = "retired"
+    return memory
 
 
 def _shared(
@@ -227,6 +242,8 @@ def _cause(old: Memory, new: Memory, *, by_hand: bool) -> Cause:
         return "superseded"
     if (old.status, new.status) == ("superseded", "active"):
         return "restored"
+    if old.status != new.status and has_expired(new):
+        return "expired"
     if by_hand:
         if old.status == new.status:
             return "edited"

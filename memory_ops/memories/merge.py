@@ -67,6 +67,7 @@ class Merge:
 
     def insert_memories(self, rows: Sequence[Values]) -> None:
         rows = [self._under_review(row) for row in rows]
+        rows = [{**row, "learned_at": row.get("learned_at") or row["updated_at"]} for row in rows]
         marked = ({**row, "rule_for": rule_for(row["kind"], row["metadata"])} for row in rows)
         self.insert(tables.memories, marked)
         subjects.save(self.db, self.workspace, rows)

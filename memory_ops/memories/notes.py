@@ -1,6 +1,8 @@
 """Memories that a caller writes directly. Each is kept as a source of its own, a note."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -14,11 +16,12 @@ from memory_ops.ledger.parts import NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.memories.contribute import contribute, prepare
 from memory_ops.memories.kind import kind_named
+from memory_ops.memories.scope import SCOPED
 from memory_ops.models.drafts import Draft, Evidence
 from memory_ops.models.ids import digest
 from memory_ops.models.jobs import Job, JobResult
 from memory_ops.models.memories import MemoryBatch, NewMemory
-from memory_ops.text.redaction import redact, redact_json, redact_name
+from memory_ops.text.redaction import redact, redact_json, redact_name, redact_tags
 
 _NOTES_IN_A_PART = 50
 
@@ -36,9 +39,7 @@ def submit_memories(
 
 def learn_notes(work: Work) -> Commit:
     taken = take_sources(work)
-    drafts = [
-        _draft(note.id, NewMemory.model_construct(**taken.contents[note.id])) for note in taken
-    ]
+    drafts = [_draft(note.id, taken.contents[note.id]) for note in taken]
     prepared = prepare(work.engine, drafts)
 
     def commit(db: Connection) -> JobResult:
@@ -60,13 +61,24 @@ def _note(memory: NewMemory) -> NewSource:
         "user": user,
         "metadata": redact_json(memory.metadata),
     }
-    identity = digest(["note", content])
-    return NewSource("note", identity, identity, content, user=user)
+    if memory.expires_at:
+        content["expires_at"] = memory.expires_at.isoformat()
+    tags = redact_tags(memory.tags)
+    identity = digest(["note", content, *tags])
+    return NewSource("note", identity, identity, content, user=user, tags=tags)
 
 
 def _split(notes: Sequence[NewSource | SourceState]) -> list[NewPart]:
     return [sources_part("notes", "direct", batch) for batch in batches(notes, _NOTES_IN_A_PART)]
 
 
-def _draft(source_id: str, memory: NewMemory) -> Draft:
-    return Draft(**dict(memory), author="direct", confidence=1.0, evidence=(Evidence(source_id),))
+def _draft(source_id: str, content: dict[str, Any]) -> Draft:
+    note = NewMemory.model_construct(**content)
+    fields = {name: value for name, value in note if name not in SCOPED}
+    return Draft(
+        **fields,
+        author="direct",
+        confidence=1.0,
+        evidence=(Evidence(source_id),),
+        expires_at=content.get("expires_at") and datetime.fromisoformat(content["expires_at"]),
+    )

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Protocol
 
+from memory_ops.index.base import Scope
 from memory_ops.ledger.memories import Stored
 from memory_ops.memories.composers import is_composed
+from memory_ops.memories.scope import why_outside
 from memory_ops.models.vectors import MemoryKey
 
 Omissions = dict[MemoryKey, str]
@@ -43,9 +46,12 @@ def key_of(memory: Identified) -> MemoryKey:
     return MemoryKey(memory.workspace, memory.id)
 
 
-def why_unserved(stored: Stored) -> str | None:
+def why_unserved(stored: Stored, scope: Scope) -> str | None:
     """What keeps it out whatever the query."""
     memory = stored.memory
+    is_about_the_user = memory.user and not memory.tags
+    if outside := why_outside(replace(scope, tags=()) if is_about_the_user else scope, memory):
+        return outside
     is_waiting = is_composed(memory.metadata) and memory.support and "status" not in stored.edits
     if memory.status == "retired" and is_waiting:
         return "too_few_runs"

@@ -11,6 +11,7 @@ from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.ranking import Ranked, ranked
 from memory_ops.memories.search import Candidate, Found, Query, find
 from memory_ops.models.retrieval import RetrievalRequest
+from memory_ops.text.redaction import redact_tags
 
 # Candidates from each half of the search beyond twice `top_k`: room for the halves to agree, and
 # for repeats. Every one costs a row from the ledger.
@@ -39,10 +40,14 @@ class Question:
     def candidates(self) -> int:
         return 2 * self.top_k + _SPARE_CANDIDATES
 
+    def scope(self, kind: str) -> Scope:
+        tags, since = redact_tags(self.request.tags or ()), self.request.since
+        return Scope(self.workspaces, [kind], tags=tags, since=since)
+
     def found(self, kind: str, query: Query) -> Found:
         """The index is asked once, however many ways a kind has of choosing among the hits."""
         if (kind, query) not in self._found:
-            scope, limit = Scope(self.workspaces, [kind]), self.candidates
+            scope, limit = self.scope(kind), self.candidates
             hits = find(self.engine, query, scope, limit) if query.text else Found(None, [])
             self._found[kind, query] = hits
         return self._found[kind, query]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from memory_ops.ledger.memories import PRIVATE
 from memory_ops.ledger.search_rows import RankingFields, SearchRow
 from memory_ops.memories.generations import check_width, live_generation
 from memory_ops.memories.reading import with_live_embedder, with_vectors_of
+from memory_ops.memories.scope import why_outside
 from memory_ops.memories.vectors import embed
 from memory_ops.models.memories import Memory
 from memory_ops.models.quotes import Private
@@ -80,6 +81,7 @@ def find(
     words: Sparse | None = None,
     near: Vector | None = None,
     besides: Collection[MemoryKey] = (),
+    even_expired: bool = False,
 ) -> Found:
     """`search`, with the query's vector. The memories in `besides` join whatever their status.
 
@@ -97,7 +99,8 @@ def find(
         if live_generation(engine) == live:
             raise
         # A reindex has just swapped it out.
-        return find(engine, query, scope, limit, words=words, near=near, besides=besides)
+        again = partial(find, words=words, near=near, besides=besides, even_expired=even_expired)
+        return again(engine, query, scope, limit)
 
     bm25 = {hit.key: hit.score for hit in hits.sparse}
     keys = dict.fromkeys([*(hit.key for hit in (*hits.dense, *hits.sparse)), *besides])
@@ -108,6 +111,7 @@ def find(
         if (row := rows.get(key))
         and row.fields.user in (None, scope.user)
         and (row.fields.status == "active" or key in besides)
+        and (even_expired or not why_outside(scope, row.fields))
     ]
     return Found(query.vector, candidates)
 

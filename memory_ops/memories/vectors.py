@@ -82,4 +82,6 @@ def _point(row: Stored, model: str) -> Point:
         user=memory.user,
         dense=row.vector(model),
         sparse=document_vector(sparse_text(row.whole.when_to_use, row.whole.content, row.cues)),
+        tags=memory.tags,
+        learned_at=memory.learned_at,
     )

@@ -85,6 +85,12 @@ Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Text = Annotated[str, AfterValidator(_not_blank)]
 Name = Annotated[str, Field(min_length=1, max_length=256), BeforeValidator(_number_as_text)]
 """An id or a name that the caller chose. Many frameworks number theirs."""
+Tags = Annotated[
+    list[Annotated[Text, Field(max_length=128)]],
+    Field(max_length=32),
+    AfterValidator(lambda tags: sorted({tag.strip() for tag in tags})),
+]
+"""Labels such as `repo:shop`. Their order and their repeats mean nothing."""
 Feedback = Annotated[
     str,
     Field(

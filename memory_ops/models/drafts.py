@@ -44,6 +44,8 @@ class Draft:
     time: datetime | None = None
     """Since when a personal memory holds, if not from now."""
 
+    expires_at: datetime | None = None
+
     context: tuple[str, ...] = ()
     """The ids of sources whose words it holds, in its cue say, though it doesn't cite them."""
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, WithJsonSchema, field_validator, model_validator
 
-from memory_ops.models.base import Answer, Name, Request, Text
+from memory_ops.models.base import Answer, Name, Request, Tags, Text, Time
 from memory_ops.text.recalled import without_recalled_in
 
 # The registry decides which kinds there are. A request's schema lists them, for models to read.
@@ -28,11 +28,13 @@ Cause = Literal[
     "proposed",
     "approved",
     "rejected",
+    "expired",
 ]
 
 HOLDOUT_KINDS: tuple[MemoryKind, ...] = ("task", "tool")
 MAX_WHEN_CHARS = 8_000
 MAX_CONTENT_CHARS = 64_000
+NEVER = "never"
 
 
 class Citation(Answer):
@@ -67,7 +69,7 @@ class Memory(Answer):
     when_to_use: str
     content: str
     status: MemoryStatus
-    awaits_review: bool = Field(False, description="It is `pending`, or a change to it waits.")
+    awaits_review: bool = Field(default=False, description="It is `pending`, or a change waits.")
     version: int
     author: str = Field(description="A model's name, `extractive` or `direct`.")
     rewritten: list[Literal["when_to_use", "content"]] = Field(
@@ -78,6 +80,9 @@ class Memory(Answer):
     user: str | None = None
     valid_from: datetime | None = Field(None, description="Since when a personal memory holds.")
     valid_to: datetime | None = Field(None, description="When a newer fact superseded it.")
+    tags: list[str] = Field(default_factory=list, description="Its sources', unless edited.")
+    learned_at: datetime | None = Field(default=None, description="The time of its latest source.")
+    expires_at: datetime | None = Field(default=None, description="It is retired from then on.")
     created_at: datetime
     updated_at: datetime
     metadata: dict[str, JsonValue]
@@ -144,6 +149,8 @@ class NewMemory(Written):
     content: Text = Field(max_length=MAX_CONTENT_CHARS)
     user: Name | None = Field(None, description="Whose it is: for personal memories only.")
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    tags: Tags = Field(default_factory=list, description="Labels that a retrieval can ask for.")
+    expires_at: Time | None = Field(None, description="When it stops holding, if that is known.")
 
     @model_validator(mode="after")
     def _only_personal_has_a_user(self) -> Self:
@@ -164,6 +171,10 @@ class MemoryEdit(Written):
     metadata: dict[str, JsonValue] | None = None
     status: Literal["active", "pending", "retired"] | None = Field(
         None, description="Under review, `pending` stops serving it until it is approved again."
+    )
+    tags: Tags | None = Field(None, description="In place of those of its sources.")
+    expires_at: Time | Literal["never"] | None = Field(
+        None, description="Given as `null`, it means `never`."
     )
     reason: str | None = Field(None, max_length=2_000, description="Kept in the history.")
     version: int | None = Field(None, description="Refuse the edit unless this is still current.")

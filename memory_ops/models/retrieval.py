@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from memory_ops.models.base import Answer, Name, Request, Text, Time
+from memory_ops.models.base import Answer, Name, Request, Tags, Text, Time
 from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.memories import Memory, MemoryKind
 from memory_ops.models.messages import Message
@@ -30,6 +30,10 @@ class RetrievalRequest(Request):
         " things, such as allergies, whenever personal memories of the present are read.",
     )
     tools: list[Name] | None = Field(None, description="The tools whose guides are wanted.")
+    tags: Tags | None = Field(None, description="Only memories that have all of these.")
+    since: Time | None = Field(
+        None, description="Only memories last learned at this time or later."
+    )
     top_k: int | None = Field(None, ge=1, description="The most memories of each kind.")
     max_tokens: int | None = Field(None, ge=1, description="The most that `text` may take.")
     also: list[str] = Field(

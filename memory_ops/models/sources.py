@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from memory_ops.models.base import Age, Answer, Feedback, Name, Request, ScoreAge, Time
+from memory_ops.models.base import Age, Answer, Feedback, Name, Request, ScoreAge, Tags, Time
 from memory_ops.models.dialects.chat import read_chat
 from memory_ops.models.jobs import Job, JobError
 from memory_ops.models.messages import Message
@@ -39,6 +39,10 @@ class Trajectory(Request):
         " run that has another.",
     )
     user: Name | None = None
+    tags: Tags = Field(
+        default_factory=list,
+        description="Such as its repository or the agent's version. What it teaches gets them.",
+    )
     time: Time | None = None
     age_seconds: Age | None = None
     score_age_seconds: ScoreAge | None = None
@@ -85,6 +89,7 @@ class Source(Answer):
     task_id: str | None
     run_id: str | None
     user: str | None
+    tags: list[str] = Field(default_factory=list)
     score: float | None
     time: datetime | None
     created_at: datetime

@@ -65,7 +65,7 @@ def _near(question: Question, kind: str) -> list[Ranked]:
         }
     scope, items = Scope(question.workspaces, [kind], user), list[Ranked]()
     for query in question.queries:
-        found = find(engine, query, scope, question.candidates, besides=unserved)
+        found = find(engine, query, scope, question.candidates, besides=unserved, even_expired=True)
         items += scored(engine.embedder, query.text, found)
     return sorted(items, key=lambda item: -item.score)
 
@@ -77,7 +77,8 @@ def _never_offered(question: Question, items: list[Ranked], noted: Omissions) ->
         for key in dict.fromkeys(map(_key, items)):
             if key in relevant:
                 rows = memories.load(db, key.workspace, [key.id])
-                reasons[key] = (rows and why_unserved(rows[0])) or noted.get(key, "below_floor")
+                why = rows and why_unserved(rows[0], question.scope(rows[0].memory.kind))
+                reasons[key] = why or noted.get(key, "below_floor")
     active = (_key(item) for item in items if item.candidate.fields.status == "active")
     return reasons | {key: "below_floor" for key in active if key not in relevant}
 

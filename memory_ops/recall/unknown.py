@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection
 
+from memory_ops.index.base import Scope
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.ledger import tool_stats
 from memory_ops.ledger import memories, sources, workspaces
@@ -59,5 +60,5 @@ def _unserved(db: Connection, question: Question, tool: str) -> Iterator[LeftOut
     for name in question.workspaces:
         guides = memories.load(db, name, [memory_id_of(name, tool)])
         for row in guides or memories.rules_for(db, name, [tool], active=False):
-            if reason := why_unserved(row):
+            if reason := why_unserved(row, Scope([name], ["tool"])):
                 yield LeftOut.of("memory", row.memory.id, name, reason)

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from pydantic import TypeAdapter, ValidationError
+
+from memory_ops.models.base import Tags
 from memory_ops.models.dialects.chat import is_message, says_nothing
 from memory_ops.models.dialects.values import (
     Fields,
@@ -33,7 +36,8 @@ from memory_ops.traces.sessions import logs
 from memory_ops.traces.trace import UNKNOWN_FORMAT, Trace, logged_chat
 
 COLLECTIONS = ("trajectories", "simulations", "samples")
-_OWN_KEYS = ("score", "reward", "task_id", "run_id", "user", "feedback")
+_OWN_KEYS = ("score", "reward", "task_id", "run_id", "user", "feedback", "tags")
+_TAGS: TypeAdapter[list[str]] = TypeAdapter(Tags)
 _GOLD = re.compile(
     r"gold|ground.?truth|^gt(_|$)|^expected|^reference|^ideal|^correct.?out|solution|answer"
     r"|^(test_)?patch$|^targets?$|^label$"
@@ -110,6 +114,7 @@ def reading_of(trace: Trace, record: Fields) -> Reading:
     given["tools"] = definitions_in(first(record, "tools", "functions")) or None
     if isinstance(record.get("feedback"), str):
         given["feedback"] = record["feedback"]
+    given["tags"] = _tags_in(record.get("tags"))
     fields = _present(trace.fields) | _present(given)
     for key in ("task_id", "run_id", "user"):
         # A data frame with gaps in a column writes its whole numbers as 7.0.
@@ -122,6 +127,14 @@ def reading_of(trace: Trace, record: Fields) -> Reading:
         stamp = first(record, "timestamp", "created_at")
         fields["time"] = time_of(fields.get("time")) or time_of(stamp) or started
     return Reading(trace, Trajectory.model_validate(fields | {"messages": trace.messages}))
+
+
+def _tags_in(value: Any) -> list[str] | None:
+    """Other programs' logs have `tags` too, and a run isn't refused for the shape of those."""
+    try:
+        return _TAGS.validate_python([value] if isinstance(value, str) else value)
+    except ValidationError:
+        return None
 
 
 def _collected(items: Any, key: str) -> list[Reading]:

@@ -22,6 +22,8 @@ class ForAgents(ABC):
         tools: Sequence[str] | None = None,
         also: Sequence[str] | None = None,
         max_tokens: int | None = None,
+        tags: Sequence[str] = (),
+        only_tags: Sequence[str] | None = None,
         task_id: str | None = None,
         run_id: str | None = None,
         timeout: float | None = None,
@@ -29,7 +31,8 @@ class ForAgents(ABC):
         """A context manager that recalls what bears on `task`, and at its end submits the run.
 
         Each end waits for `timeout` seconds at most: by default 2, or 30 in `Remq`. If Remq is
-        down or slow, the agent carries on and a warning is logged.
+        down or slow, the agent carries on and a warning is logged. The run is stored with `tags`,
+        and recalls only memories that have `only_tags`.
         """
         return Run(
             lambda: self._sender,
@@ -39,7 +42,8 @@ class ForAgents(ABC):
             task_id=task_id,
             user=user,
             timeout=timeout,
-            recall={"tools": tools, "also": also, "max_tokens": max_tokens},
+            recall={"tools": tools, "also": also, "max_tokens": max_tokens, "tags": only_tags},
+            tags=tags,
         )
 
     def record_calls(

@@ -2,12 +2,15 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, suppress
 from typing import Any, Self
 
+from pydantic import TypeAdapter, ValidationError
+
 from memory_ops.kinds.tool.excerpts import as_text
+from memory_ops.models.base import Tags
 from memory_ops.models.checks import Check
 from memory_ops.models.errors import CallerError
 from memory_ops.models.ids import new_id
@@ -31,6 +34,8 @@ _QUICK_TO_REDACT_CHARS = 32_000
 _NO_RECALL = "The run goes on without memories"
 _NO_RECEIPT = "The run is not handed over yet"
 _MOST_RESULTS_NOTED = 100
+
+_TAGS: TypeAdapter[list[str]] = TypeAdapter(Tags)
 
 _runs: dict[open_runs.OpenRun, "Run"] = {}
 
@@ -65,6 +70,7 @@ class Run:
         user: str | None,
         timeout: float | None,
         recall: Mapping[str, Any],
+        tags: Sequence[str] = (),
     ) -> None:
         if not isinstance(task, str):
             raise CallerError("must be text: what the agent was asked to do", field="task")
@@ -75,7 +81,7 @@ class Run:
         self.user = None if user is None else str(user)
         self._task_id, self._recall, self._has_own_id = task_id, recall, bool(run_id)
         self._wait_seconds = sender().wait_seconds if timeout is None else timeout
-        self._timeout = timeout
+        self._timeout, self._tags = timeout, _checked_tags(tags)
         self._noted: deque[list[dict[str, Any]]] = deque(maxlen=_MOST_RESULTS_NOTED)
 
     def check(
@@ -182,6 +188,7 @@ class Run:
                 generated_run_id=not self._has_own_id,
                 task_id=self._task_id,
                 metadata={"raised": raised.__name__} if raised else {},
+                **({"tags": self._tags} if self._tags else {}),
                 **fields,
                 **redacted_extras(tools, feedback),
             )
@@ -206,6 +213,15 @@ class Run:
 
     def _carrying_on(self, consequence: str) -> AbstractContextManager[None]:
         return carrying_on(consequence, self._wait_seconds)
+
+
+def _checked_tags(tags: Sequence[str]) -> list[str]:
+    """Now, since the gateway would refuse the whole run after the agent has gone on."""
+    try:
+        return _TAGS.validate_python(tags)
+    except ValidationError:
+        why = "`tags` must be a list of at most 32 texts, each of 1 to 128 characters"
+        raise CallerError(why, field="tags") from None
 
 
 def current_run() -> Run | None:

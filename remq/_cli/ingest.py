@@ -32,6 +32,7 @@ def ingest(
     score: Annotated[
         float | None, typer.Option(help="From 0 to 1: the score of each run that has none.")
     ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Add this tag to each run.")] = None,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Show what was understood and its cost; send nothing."),
@@ -58,7 +59,7 @@ def ingest(
         raise CallerError("--score must be from 0 to 1", field="--score")
     settings = load_settings(config)
     unread: Counter[str] = Counter()
-    records = read_records(files, score, settings, unread)
+    records = _tagged(read_records(files, score, settings, unread), tag or [])
     if dry_run:
         _only_read(records, settings, unread, as_json)
         return
@@ -93,10 +94,21 @@ def read_records(
         complain(describe_unread(unread))
 
 
+def _tagged(
+    records: Iterable["Record | BadRecord"], tags: list[str]
+) -> Iterator["Record | BadRecord"]:
+    from memory_ops.traces.files.runs import Record
+
+    for record in records:
+        if isinstance(record, Record):
+            record.trajectory.tags = [*record.trajectory.tags, *tags]
+        yield record
+
+
 def _send(
     client: "Client", workspace: str, records: Iterable["Record | BadRecord"]
 ) -> tuple["Batches", list["BadRecord"]]:
-    from memory_ops.traces.files.batches import Batches
+    from memory_ops.traces.files.batches import Batches, with_places
 
     def submit(trajectories: list["Trajectory"]) -> "Job":
         runs = [run.model_dump(mode="json", exclude_defaults=True) for run in trajectories]
@@ -115,7 +127,7 @@ def _send(
 
     refused: list[BadRecord] = []
     upload = Batches(submit, refuse)
-    upload.send(records)
+    upload.send(with_places(records))
     return upload, refused
 
 

@@ -23,6 +23,10 @@ def retrieve(
         typer.Option(help="The user's whole profile, or none. Default: its essentials."),
     ] = None,
     tool: Annotated[list[str] | None, typer.Option(help="Include this tool's guide.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Only memories with this tag.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only memories learned since then.")
+    ] = None,
     kind: Annotated[
         list[str] | None, typer.Option(help="Read only this kind: task, personal or tool.")
     ] = None,
@@ -46,7 +50,9 @@ def retrieve(
             query,
             kinds=kind,
             user=user,
-            as_of=as_of and _instant(as_of),
+            as_of=as_of and _instant(as_of, time.max),
+            tags=tag,
+            since=since and _instant(since, time.min),
             profile=profile,
             tools=tool,
             top_k=top_k,
@@ -77,10 +83,10 @@ def retrieve(
     return None
 
 
-def _instant(text: str) -> datetime | str:
-    """A bare date stands for its end in local time. Anything else is the gateway's to judge."""
+def _instant(text: str, of_day: time) -> datetime | str:
+    """A bare date is in local time. Anything else is the gateway's to judge."""
     try:
-        return datetime.combine(date.fromisoformat(text), time.max).astimezone()
+        return datetime.combine(date.fromisoformat(text), of_day).astimezone()
     except (ValueError, OverflowError):
         return text
 

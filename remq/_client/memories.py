@@ -33,6 +33,8 @@ def retrieve(
     as_of: datetime | str | None = None,
     profile: bool | None = None,
     tools: Sequence[str] | None = None,
+    tags: Sequence[str] | None = None,
+    since: datetime | str | None = None,
     top_k: int | None = None,
     max_tokens: int | None = None,
     also: Sequence[str] | None = None,
@@ -49,6 +51,8 @@ def retrieve(
         "as_of": as_of,
         "profile": profile,
         "tools": tools,
+        "tags": tags,
+        "since": since,
         "top_k": top_k,
         "max_tokens": max_tokens,
         "also": also,
@@ -103,15 +107,22 @@ def edit_memory(
     content: str | None = None,
     metadata: Mapping[str, Any] | None = None,
     status: Literal["active", "pending", "retired"] | None = None,
+    tags: Sequence[str] | None = None,
+    expires_at: datetime | str | None = None,
     reason: str | None = None,
     version: int | None = None,
 ) -> Steps[Memory]:
-    """Edit, retire or restore a memory. With `version`, raise `Conflict` if it has moved on."""
+    """Edit, retire or restore a memory. With `version`, raise `Conflict` if it has moved on.
+
+    `expires_at="never"` lifts an expiry.
+    """
     body = {
         "when_to_use": when_to_use,
         "content": content,
         "metadata": metadata,
         "status": status,
+        "tags": tags,
+        "expires_at": expires_at,
         "reason": reason,
         "version": version,
     }

@@ -16,6 +16,10 @@ export interface RunOptions {
   /** Further workspaces to read. */
   also?: string[];
   maxTokens?: number;
+  /** The run is stored with these, and so is what it teaches. */
+  tags?: string[];
+  /** Recall only memories that have all of these. */
+  onlyTags?: string[];
   /** Attempts at one task are compared. */
   taskId?: string;
   runId?: string;
@@ -110,9 +114,9 @@ export class Run {
   }
 
   async #recall(task: string): Promise<void> {
-    const { tools, also, maxTokens } = this.#options;
+    const { tools, also, maxTokens: max_tokens, onlyTags: tags } = this.#options;
     const query = task.slice(0, QUERY_CHARS);
-    const body = { query, user: this.#user, run_id: this.id, tools, also, max_tokens: maxTokens };
+    const body = { query, user: this.#user, run_id: this.id, tools, also, max_tokens, tags };
     const { text } = await this.#services.http.request(
       "POST",
       `${W}/retrieve`,
@@ -152,6 +156,7 @@ export class Run {
         tools: JSON.parse(tools),
         generated_run_id: !this.#options.runId,
         task_id: this.#options.taskId,
+        tags: this.#options.tags,
         metadata: error === undefined ? {} : { raised: String(Object(error).name ?? "Error") },
       };
       const parts = { path, body: { trajectories: [trajectory] } };

@@ -1,11 +1,11 @@
 """Personal memory, as the rest of Remq sees it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.index.base import Scope
 from memory_ops.jobs.erased import mark_messages
 from memory_ops.jobs.handler import Handler
 from memory_ops.kinds.personal import forget, forgotten, profile_jobs, submit, transfer
@@ -26,6 +26,7 @@ from memory_ops.ledger.parts import NewPart
 from memory_ops.memories.kind import Erasing, Kind, Piece, Reverting, learning
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked
+from memory_ops.memories.scope import why_outside
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobResult
 from memory_ops.models.memories import Memory
@@ -54,9 +55,13 @@ class PersonalKind(Kind):
         times = (message.time for message in reversed(request.messages or []) if message.time)
         asked_at = request.as_of or next(times, None) or now()
         when = When(asked_at, request.as_of, find_spans(asked.text, asked_at))
-        scope = Scope(question.workspaces, [self.name], question.user)
+        # What a user says has no tags, and holds whatever the agent is working on.
+        tagged = question.scope(self.name)
+        scope = replace(tagged, user=question.user, tags=())
         found = about_user(question.engine, asked, scope, when, question.top_k, question.floor)
-        return question.distinct(found)
+        return question.distinct(
+            item for item in found if not (item.memory.tags and why_outside(tagged, item.memory))
+        )
 
     def render(self, memory: Memory) -> str:
         # What is learned from a conversation speaks for itself. Its `when_to_use` helps a search.

@@ -26,7 +26,12 @@ class Attempt:
 
 def attempt_of(run: SourceState, content: dict[str, Any], *, earlier: bool = False) -> Attempt:
     trajectory = Trajectory(
-        **content, score=run.score, task_id=run.task_id, user=run.user, time=run.time
+        **content,
+        score=run.score,
+        task_id=run.task_id,
+        user=run.user,
+        tags=list(run.tags),
+        time=run.time,
     )
     return Attempt(run.id, trajectory, run.known_score if earlier else run.score, earlier)
 

@@ -43,10 +43,11 @@ def digest_of(
     task_id: str | None,
     user: str | None,
     feedback: str | None = None,
+    tags: Sequence[str] = (),
 ) -> str:
     # Times, metadata and tools don't say what happened, and often differ between sendings.
     timeless = [{k: v for k, v in m.items() if k not in ("time", "seconds")} for m in messages]
-    return digest([timeless, score, task_id, user, *filter(None, [feedback])])
+    return digest([timeless, score, task_id, user, *filter(None, [feedback, tags])])
 
 
 class Forms:
@@ -108,14 +109,12 @@ class Forms:
         elif current.digest == source.digest or (
             current.sent_score == source.score
             and self._differs_only_in_score(source, current)
-            and not self._has_new_feedback(source, current)
+            and not self._adds_to(source, current)
         ):
             self._repeat(current)
         elif not self._is_start_of(sending, current):
             self._succeed(current, sending)
-        elif (current.score is None and source.score is not None) or self._has_new_feedback(
-            source, current
-        ):
+        elif (current.score is None and source.score is not None) or self._adds_to(source, current):
             self._succeed(current, self._lengthened(sending, current))
         else:
             self.skipped.append(_SHORTER)
@@ -131,7 +130,7 @@ class Forms:
         source = replace(
             source,
             content=content,
-            digest=digest_of(messages, source.score, longer.task_id, user, feedback),
+            digest=digest_of(messages, source.score, longer.task_id, user, feedback, source.tags),
             task_id=longer.task_id,
             history=longer.history,
             length=longer.length,
@@ -179,7 +178,7 @@ class Forms:
         return next((form for form in reversed(longer) if self._comes_late(sending, form)), None)
 
     def _differs_only_in_score(self, source: NewSource, form: Form) -> bool:
-        """Or in its feedback."""
+        """Or in its feedback or tags."""
         if form.digest == source.digest or form.history != source.history:
             return form.digest == source.digest
         # A run whose text has expired has only its digest.
@@ -187,7 +186,10 @@ class Forms:
         stored = stored_without_recalled(self._messages(form))
         return given in (form.digest, digest_of(stored, form.sent_score, form.task_id, form.user))
 
-    def _has_new_feedback(self, source: NewSource, form: Form) -> bool:
+    def _adds_to(self, source: NewSource, form: Form) -> bool:
+        """Whether it brings other feedback, or other tags."""
+        if source.tags and source.tags != form.tags:
+            return True
         feedback = source.content.get("feedback")
         return feedback is not None and feedback != self._content(form).get("feedback")
 
@@ -227,6 +229,7 @@ class Forms:
             sending.source,
             identity=current.identity,
             user=sending.source.user or current.user,
+            tags=sending.source.tags or current.tags,
             score=current.score if sending.source.score is None else sending.source.score,
             reported=current.reported,
             reported_at=current.reported_at,

@@ -26,7 +26,7 @@ from memory_ops.outcomes.backlog import record_now
 from memory_ops.outcomes.identity import RunRef, run_name
 from memory_ops.outcomes.scores import credit_trajectories, time_before, time_of_score
 from memory_ops.text.recalled import without_recalled_in
-from memory_ops.text.redaction import redact_json, redact_name
+from memory_ops.text.redaction import redact_json, redact_name, redact_tags
 from memory_ops.traces.transcripts import check_length, redacted_extras, redacted_messages
 
 ATTEMPTS_IN_A_PART = 4
@@ -117,7 +117,8 @@ def _sending(trajectory: Trajectory) -> Sending:
     messages = redacted_messages(trajectory.messages)
     history, name = History(messages), run_name(run_id) if run_id else None
     extras = redacted_extras(trajectory.tools, trajectory.feedback)
-    taught_from = digest_of(messages, trajectory.score, task_id, user, extras.get("feedback"))
+    tags, feedback = redact_tags(trajectory.tags), extras.get("feedback")
+    taught_from = digest_of(messages, trajectory.score, task_id, user, feedback, tags)
     source = NewSource(
         kind="trajectory",
         identity=RunRef.of(name, user).key if name else taught_from,
@@ -134,6 +135,7 @@ def _sending(trajectory: Trajectory) -> Sending:
         score=trajectory.score,
         sent_score=trajectory.score,
         time=trajectory.time,
+        tags=tags,
         **history.columns(user, task_id, named=bool(run_id) and not trajectory.generated_run_id),
     )
     return Sending(source, history, time_before(trajectory.age_seconds), time_of_score(trajectory))

@@ -1,8 +1,9 @@
 """Version 1 of Remq's export. Every later release must read it: add fields only with defaults."""
 
+from datetime import datetime
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
 from memory_ops.kinds.personal.transfer import Claim, Place, Placed
 from memory_ops.memories.fields import (
@@ -22,7 +23,7 @@ from memory_ops.memories.fields import (
 from memory_ops.memories.record_type import Record
 from memory_ops.models.base import Input, Name, Request, Time
 from memory_ops.models.histories import History
-from memory_ops.models.memories import Cause, MemoryKind, MemoryStatus
+from memory_ops.models.memories import NEVER, Cause, MemoryKind, MemoryStatus
 from memory_ops.models.messages import Message
 from memory_ops.models.quotes import Private, Quote
 from memory_ops.models.review import ReviewState
@@ -32,6 +33,8 @@ from memory_ops.text.redaction import redact_json, redact_name
 from memory_ops.traces.transcripts import redacted_messages
 
 VERSION = 1
+
+_TIME: TypeAdapter[datetime] = TypeAdapter(Time)
 
 
 class Header(BaseModel, hide_input_in_errors=True):
@@ -71,6 +74,7 @@ class SourceRecord(Record):
     replaced_by: SourceId | None = None
     created_at: Time
     learned_at: Time | None = None
+    tags: list[Label] = Field(default_factory=list)
     content: dict[str, Any]
 
     @model_validator(mode="after")
@@ -123,6 +127,13 @@ class Edits(Request):
     content: Words | None = None
     metadata: Data | None = None
     status: Literal["active", "retired"] | None = None
+    tags: list[Label] | None = None
+    expires_at: str | None = None
+
+    @field_validator("expires_at")
+    @classmethod
+    def _is_a_time(cls, text: str | None) -> str | None:
+        return text if text in (None, NEVER) else _TIME.validate_python(text).isoformat()
 
 
 class State(Request):
@@ -148,6 +159,9 @@ class MemoryRecord(Record, State):
     review: ReviewState | None = None
     """Its words are derived again as it arrives."""
     edits: Edits
+    tags: list[Label] = Field(default_factory=list)
+    learned_at: Time | None = None
+    expires_at: Time | None = None
     created_at: Time
     updated_at: Time
 
@@ -177,6 +191,7 @@ class Taught(Request):
     repeat_scope: Literal["anywhere", "similar_situation"] = "anywhere"
     same_as: MemoryId | None = None
     time: Time | None = None
+    expires_at: Time | None = None
     context: list[SourceId] = Field(default_factory=list)
     seen: list[SourceId] = Field(default_factory=list)
     quotes: list[Redacted[Quote]] | None = None

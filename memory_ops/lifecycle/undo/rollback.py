@@ -13,6 +13,7 @@ from memory_ops.lifecycle.ledger import reverts
 from memory_ops.lifecycle.review.decisions import is_reviewed, require_reviewer
 from memory_ops.memories.derive import WORDED, derive_again, taught_words
 from memory_ops.memories.kind import derive_memories
+from memory_ops.memories.scope import SCOPED
 from memory_ops.models.audit import Rollback
 from memory_ops.models.errors import Conflict, NotFound
 from memory_ops.models.memories import Memory
@@ -41,7 +42,8 @@ def roll_back(engine: Engine, workspace: str, memory_id: str, asked: Rollback) -
                 field="version",
             )
         vouched = WORDED if state["status"] == "active" else ()
-        if derive_again(db, replace(stored, edits={}), edits=edits, reason=reason, vouched=vouched):
+        scoped = replace(stored, edits={k: v for k, v in stored.edits.items() if k in SCOPED})
+        if derive_again(db, scoped, edits=edits, reason=reason, vouched=vouched):
             audit.record(db, workspace, "memory.rolled_back", memory_id, reason)
         elif (stored.memory.status, state["status"]) == ("superseded", "active"):
             raise Conflict(

@@ -33,6 +33,10 @@ def redact_name(text: str) -> str:
     return "redacted-" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
+def redact_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(map(redact_name, tags)))
+
+
 @remembered
 def secrets_in(text: str) -> tuple[Span, ...]:
     plain = PlainText(text)

@@ -47,7 +47,7 @@ __all__ = ["BadRecord", "OtherFile", "Record", "read_trajectories"]
 _REQUEST_DEPTH = 2  # {"trajectories": [...]} counts towards the gateway's limit
 _MOST_BAD_IN_A_ROW = 5_000
 _ROOMS_FOR_SPANS = 4  # each span repeats the conversation so far
-_ABOUT_A_RUN = SCORE_KEYS | {"task_id", "run_id", "user", "time", "feedback"}
+_ABOUT_A_RUN = SCORE_KEYS | {"task_id", "run_id", "user", "time", "feedback", "tags"}
 _OF_A_SPAN = {"span_id", "span_context", "context", "run_type"}
 
 

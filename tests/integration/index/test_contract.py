@@ -7,6 +7,7 @@ import os
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -234,3 +235,21 @@ def test_points_outlast_the_index_object(index, settings, tmp_path):
 def test_a_generations_name_cannot_leave_its_place(index):
     with pytest.raises(PermanentError, match="name"):
         index.create("../elsewhere", DIMENSIONS)
+
+
+def test_tags_and_dates_filter_both_searches(index):
+    old, new = datetime(2024, 1, 1, tzinfo=UTC), datetime(2025, 1, 1, tzinfo=UTC)
+    held = [(["a", "b"], new), (["a"], old), (["b"], new), ([], new)]
+    index.upsert(
+        "a", [replace(point(n), tags=tags, learned_at=at) for n, (tags, at) in enumerate(held)]
+    )
+
+    def found(**narrower):
+        hits = search(index, "a", scope=Scope(["w"], KINDS, **narrower), limit=2)
+        assert len(hits.dense) == len(hits.sparse)
+        return {*ids(hits.dense), *ids(hits.sparse)}
+
+    assert found(tags=["a"]) == {"0", "1"}
+    assert found(tags=["a", "b"]) == found(tags=["a"], since=new) == {"0"}
+    index.upsert("a", [replace(point(0), learned_at=old)])
+    assert (found(tags=["b"]), found(since=new)) == ({"2"}, {"2", "3"})

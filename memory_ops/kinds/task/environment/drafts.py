@@ -1,7 +1,8 @@
 """What a run contributes to the facts about its environment.
 
 A workspace has two such memories. The user's corrections are apart from the commands, so that
-the runs that only confirm those never push a correction out of the latest contributions.
+the runs that only confirm those never push a correction out of the latest contributions. Runs with
+other tags may be of another repository, so each set of tags has two of its own.
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,11 +22,13 @@ from memory_ops.ledger import contributions
 from memory_ops.memories.composers import WINDOW
 from memory_ops.memories.repeats import Prepared, repeat_key
 from memory_ops.models.drafts import Draft
+from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote
 from memory_ops.traces.shell import simple_commands
 
 _COMMANDS = "environment: commands"
 _CORRECTIONS = "environment: corrections"
+_TAGGED = ", tagged"
 _MOST_FACTS = 12
 _MOST_PROGRAMS = 40
 
@@ -76,19 +79,33 @@ def without_idle_drafts(
     db: Connection, workspace: str, prepared: Sequence[Prepared]
 ) -> list[Prepared]:
     """A run that found nothing is stored only if it contradicts what others found."""
-    ours = [p.draft for p in prepared if p.draft.observed and p.draft.repeat_key == _COMMANDS]
-    idle = [draft for draft in ours if "facts" not in draft.observed]
-    if idle and (memory_id := commands_memory(db, workspace)):
-        ours += [c.draft for c in contributions.latest_live(db, workspace, memory_id, WINDOW)]
-    facts = {fact for draft in ours if idle and draft.observed for fact in _seen(draft).facts}
-    seen = zip(idle, map(_seen, idle), strict=True)
-    idle = [draft for draft, its in seen if not any(doubt_of(fact, its) for fact in facts)]
+    keys = (_COMMANDS, _COMMANDS + _TAGGED)
+    ours = [p.draft for p in prepared if p.draft.observed and p.draft.repeat_key in keys]
+    idle = [
+        draft
+        for same_as in {draft.same_as for draft in ours}
+        for draft in _idle(db, workspace, [its for its in ours if its.same_as == same_as])
+    ]
     return [each for each in prepared if each.draft not in idle]
 
 
-def commands_memory(db: Connection, workspace: str) -> str | None:
-    key = repeat_key(Draft("task", "", "", "extractive", 0, (), repeat_key=_COMMANDS))
-    return contributions.latest_with_key(db, workspace, key)
+def has_commands(db: Connection, workspace: str) -> bool:
+    return any(_latest_with(db, workspace, key) for key in (_COMMANDS, _COMMANDS + _TAGGED))
+
+
+def _idle(db: Connection, workspace: str, drafts: list[Draft]) -> list[Draft]:
+    """`drafts` are for one memory."""
+    idle = [draft for draft in drafts if "facts" not in draft.observed]
+    if idle and (memory_id := drafts[0].same_as or _latest_with(db, workspace, _COMMANDS)):
+        drafts += [c.draft for c in contributions.latest_live(db, workspace, memory_id, WINDOW)]
+    facts = {fact for draft in drafts if idle and draft.observed for fact in _seen(draft).facts}
+    seen = zip(idle, map(_seen, idle), strict=True)
+    return [draft for draft, its in seen if not any(doubt_of(fact, its) for fact in facts)]
+
+
+def _latest_with(db: Connection, workspace: str, key: str) -> str | None:
+    stored_key = repeat_key(Draft("task", "", "", "extractive", 0, (), repeat_key=key))
+    return contributions.latest_with_key(db, workspace, stored_key)
 
 
 def _seen(draft: Draft) -> Observation:
@@ -96,6 +113,7 @@ def _seen(draft: Draft) -> Observation:
 
 
 def _draft(run: ParsedAttempt, key: str, seen: Observation, positions: Iterable[int]) -> Draft:
+    tags = run.attempt.trajectory.tags
     draft = Draft(
         kind="task",
         when_to_use="",
@@ -105,7 +123,8 @@ def _draft(run: ParsedAttempt, key: str, seen: Observation, positions: Iterable[
         evidence=(run.evidence(positions),),
         metadata={"type": TYPE},
         cue=CUE,
-        repeat_key=key,
+        repeat_key=key + _TAGGED if tags else key,
+        same_as=digest([key, tags]) if tags else None,
         quotes=tuple(dict.fromkeys(quote for fact in seen.facts for quote in _quotes(run, fact))),
         observed=seen.model_dump(mode="json", exclude_defaults=True),
     )

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from memory_ops.index.base import Scope
 from memory_ops.kinds.task.environment.coding_tasks import is_coding_task
-from memory_ops.kinds.task.environment.drafts import commands_memory
+from memory_ops.kinds.task.environment.drafts import has_commands
 from memory_ops.kinds.task.environment.lesson import CUE
 from memory_ops.kinds.task.errors.classes import missing_program
 from memory_ops.memories.question import Question
@@ -30,8 +29,7 @@ def facts_for(question: Question) -> Iterator[Ranked]:
         return
     if (stuck := stuck_at(question.request.messages or [])) and not _could_not_start(stuck):
         return
-    scope = Scope(question.workspaces, ["task"])
-    found = find(engine, asked, scope, _CANDIDATES, words=query_vector(CUE))
+    found = find(engine, asked, question.scope("task"), _CANDIDATES, words=query_vector(CUE))
     facts = Found(found.query, list(filter(is_fact, found.candidates)))
     items = ranked(engine.embedder, asked.text, facts, floor=0)
     # Code has counted the runs behind its facts, so they come before an LLM's.
@@ -43,7 +41,7 @@ def _has_facts(question: Question) -> bool:
     if any(map(is_fact, question.found("task", question.asked).candidates)):
         return True
     with question.engine.ledger.read() as db:
-        return any(commands_memory(db, workspace) for workspace in question.workspaces)
+        return any(has_commands(db, workspace) for workspace in question.workspaces)
 
 
 def _could_not_start(step: Step) -> bool:
