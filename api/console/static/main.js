@@ -3,7 +3,7 @@
 import { currentAccess, mayOpen, setAccess } from "./lib/access.js";
 import { api, everyItem, onRefusal, path, unlessMissing } from "./lib/api.js";
 import { forgetKey, storedKey, storeKey } from "./lib/key.js";
-import { currentRoute, link, onRoute } from "./lib/route.js";
+import { currentRoute, link, onRoute, scrollOfList } from "./lib/route.js";
 import { clearOverlays } from "./parts/dialog.js";
 import { clearSidebar, drawPreferences, drawSections, drawWorkspaces } from "./parts/sidebar.js";
 import { empty, fill } from "./parts/states.js";
@@ -13,6 +13,7 @@ import { memories } from "./views/memories.js";
 import { memory } from "./views/memory.js";
 import { overview } from "./views/overview.js";
 import { playground } from "./views/playground.js";
+import { review } from "./views/review.js";
 import { send } from "./views/send.js";
 import { signIn } from "./views/sign-in.js";
 import { tool } from "./views/tool.js";
@@ -24,6 +25,7 @@ import { users } from "./views/users.js";
 // its polling. `item` is the view for an address with an `id`.
 const SECTIONS = new Map([
   ["overview", { title: "Overview", view: overview }],
+  ["review", { title: "Review", view: review }],
   ["memories", { title: "Memories", view: memories, item: memory }],
   ["playground", { title: "Playground", view: playground }],
   ["tools", { title: "Tools", view: tools, item: tool }],
@@ -47,7 +49,7 @@ async function show({ moved }) {
   await fill(main, () => load(signal), { keepOld: !moved });
 
   if (signal.aborted) return;
-  if (moved) scrollTo(0, 0);
+  if (moved) scrollTo(0, scrollOfList());
   // Arrow keys change the workspace one at a time, so its list must keep the focus.
   if (document.activeElement.matches("#workspaces select, main *")) return;
   const start = main.querySelector("[data-start]") ?? (isFirst ? null : main);

@@ -77,7 +77,12 @@ async function send(method, url, { query = {}, body }, tries = TRIES) {
   const isForm = body instanceof FormData;
   if (body && !isForm) headers["Content-Type"] = "application/json";
   const target = given.length ? `${url}?${new URLSearchParams(given)}` : url;
-  const options = { method, headers, body: isForm ? body : JSON.stringify(body), cache: "no-store" };
+  const options = {
+    method,
+    headers,
+    body: isForm ? body : JSON.stringify(body),
+    cache: "no-store",
+  };
 
   const response = await fetch(target, { ...options, redirect: "error" }).catch(() => {
     throw new ApiError({ detail: "Remq doesn't answer. Is it still running?" });

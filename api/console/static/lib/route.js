@@ -1,9 +1,10 @@
 // The address: `#/section?workspace=NAME&id=ID`. A fragment never reaches a server's log.
 
 let show = () => {};
+let left = null; // the list from which an item was last opened
 
-export function currentRoute() {
-  const [, section, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
+export function currentRoute(hash = location.hash) {
+  const [, section, query] = hash.match(/^#?\/?([^?]*)\??(.*)$/);
   const { workspace, ...params } = Object.fromEntries(new URLSearchParams(query));
   return { section: section || "overview", workspace, params };
 }
@@ -25,6 +26,14 @@ export function remember(params) {
   history.replaceState(null, "", link(currentRoute().section, params));
 }
 
+/** An `href` from an item to its list, with the filters and the page that it had. */
+export function linkToList() {
+  const { section, workspace } = currentRoute();
+  return left?.section === section && left.workspace === workspace ? left.hash : link(section);
+}
+
+export const scrollOfList = () => (left?.hash === location.hash ? left.scroll : 0);
+
 export function go(section, params) {
   location.hash = link(section, params);
 }
@@ -35,5 +44,11 @@ export function reload() {
 
 export function onRoute(listener) {
   show = listener;
-  addEventListener("hashchange", () => show({ moved: true }));
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", ({ oldURL }) => {
+    const { hash } = new URL(oldURL);
+    const from = currentRoute(hash);
+    if (currentRoute().params.id && !from.params.id) left = { ...from, hash, scroll: scrollY };
+    show({ moved: true });
+  });
 }

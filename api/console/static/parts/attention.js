@@ -10,7 +10,8 @@ import { holdoutWarning } from "./workspace-settings.js";
 
 /** Each is `{tone, title, why, actions, more}`. */
 export function needs(state) {
-  return [failedJobs, heldUpJobs, experiment, holdout].map((need) => need(state)).filter(Boolean);
+  const all = [failedJobs, heldUpJobs, unreviewed, experiment, holdout];
+  return all.map((need) => need(state)).filter(Boolean);
 }
 
 export function attentionCard(found) {
@@ -44,6 +45,17 @@ function heldUpJobs({ queued, running }) {
       title: "Jobs are held up",
       why: verbatim(job.error.message),
       actions: open("See the jobs", "jobs"),
+    }
+  );
+}
+
+function unreviewed({ workspace: { awaiting_review: waiting } }) {
+  return (
+    waiting > 0 && {
+      tone: "info",
+      title: `${count(waiting, "proposal awaits", "proposals await")} review`,
+      why: "Agents go without these until they are approved.",
+      actions: open("Review them", "review"),
     }
   );
 }

@@ -65,9 +65,12 @@ async function upload(workspace, files, score) {
   const form = new FormData();
   for (const file of files) {
     // A folder would fail the whole request, as if the server were down.
-    await file.slice(0, 1).arrayBuffer().catch(() => {
-      throw new Error(`“${file.name}” can't be read as a file. For a folder, use remq ingest.`);
-    });
+    await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        throw new Error(`“${file.name}” can't be read as a file. For a folder, use remq ingest.`);
+      });
     form.append("file", file);
   }
   return api.post(within(workspace)`/ingest`, form, { score });
@@ -84,7 +87,10 @@ function account({ sent, refused, refused_total, unread, stopped }) {
       notice(
         "bad",
         h("strong", `${count(refused_total, "record")} refused`),
-        h("ul", shown.map(({ place, problem }) => fault(place, problem))),
+        h(
+          "ul",
+          shown.map(({ place, problem }) => fault(place, problem)),
+        ),
         unlisted > 0 && `and ${number(unlisted)} more`,
       ),
     stopped && notice("bad", h("strong", "Sending stopped. "), capital(stopped.message)),
@@ -93,7 +99,10 @@ function account({ sent, refused, refused_total, unread, stopped }) {
 
 function failure({ message, status, errors = [] }) {
   // With no answer, some of the runs may have gone in.
-  const title = h("strong", status === 0 || status >= 500 ? "Sending stopped. " : "Nothing was sent. ");
+  const title = h(
+    "strong",
+    status === 0 || status >= 500 ? "Sending stopped. " : "Nothing was sent. ",
+  );
   const faults = errors.map(({ field, detail }) => fault(field, detail));
   return notice("bad", title, faults.length ? h("ul", faults) : capital(message));
 }
@@ -123,7 +132,10 @@ function progress(jobs, signal) {
       isOver() && h("div", h("a.button.primary", { href: link("memories") }, "See the memories")),
     ];
     const ends = AbortSignal.any([signal, watch.signal]);
-    setChildren(region, later(() => live(ends, load, draw, { isBusy: () => true, isOver })));
+    setChildren(
+      region,
+      later(() => live(ends, load, draw, { isBusy: () => true, isOver })),
+    );
   }
   follow();
   return region;

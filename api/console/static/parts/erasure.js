@@ -32,7 +32,10 @@ export function receipt({ workspace, status, result: { removed } }) {
     ["Erased from the workspace ", h("bdi", workspace)],
     h(
       "div.stack.tight",
-      h("ul", lines.map((line) => h("li.bullet", line))),
+      h(
+        "ul",
+        lines.map((line) => h("li.bullet", line)),
+      ),
       muted(lines.length ? state : "Only traces were left, which aren't counted."),
     ),
   );

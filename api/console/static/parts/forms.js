@@ -18,6 +18,16 @@ export function select(label, name, current, choices, attributes = {}) {
   return field(label, h("select", { name, ...attributes }, choices.map(option)));
 }
 
+export const reasonField = () => input("Reason (optional)", "reason", { maxlength: 2000 });
+
+/** What was typed as "a, b". */
+export function commaList(text = "") {
+  return text
+    .split(/[,，]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
 /** A form that never leaves the page: `onSubmit` gets its values. */
 export function form(selector, onSubmit, ...children) {
   const onsubmit = (event) => {

@@ -84,7 +84,12 @@ function figures({ lift, interval: [low, high], served, withheld }) {
 function course({ series }) {
   if (!series.length) return null;
   return chart({
-    points: series.map(({ runs, lift, interval: [low, high] }) => ({ x: runs, y: lift, low, high })),
+    points: series.map(({ runs, lift, interval: [low, high] }) => ({
+      x: runs,
+      y: lift,
+      low,
+      high,
+    })),
     names: { x: "Scored runs", y: "Lift", band: "95% interval" },
     format: { x: (runs) => count(runs, "run"), y: signed },
     including: [0],

@@ -19,6 +19,10 @@ export function subjectNames({ subject }) {
 export const opening = ({ subject }) => subject?.opening && h("q", h("bdi", subject.opening));
 
 export function jobSubject(job) {
-  const names = subjectNames(job).map(([label, value], at) => [at > 0 && " · ", `${label} `, value]);
+  const names = subjectNames(job).map(([label, value], at) => [
+    at > 0 && " · ",
+    `${label} `,
+    value,
+  ]);
   return [names.length > 0 && h("div", names), opening(job) && h("div.muted", opening(job))];
 }

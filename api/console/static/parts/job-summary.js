@@ -7,7 +7,7 @@ import { capital, count, NOTHING, number, series, words } from "../lib/format.js
 import { go, link, reload } from "../lib/route.js";
 import { ask, toast } from "./dialog.js";
 import { erased } from "./erasure.js";
-import { input } from "./forms.js";
+import { reasonField } from "./forms.js";
 import { jobSubject } from "./job-subject.js";
 import { verbatim } from "./text.js";
 import { badge, bar, button, table, time } from "./widgets.js";
@@ -100,7 +100,7 @@ function revert(job) {
         "Memories that only this job taught are retired, and shared ones lose its support. ",
         "To undo a revert, send the input again.",
       ),
-      input("Reason (optional)", "reason", { maxlength: 2000 }),
+      reasonField(),
     ],
     verb: "Revert",
     danger: true,

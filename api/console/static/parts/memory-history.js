@@ -9,8 +9,12 @@ import { button, time } from "./widgets.js";
 
 const SHOWN = 6;
 
-export function memoryHistory(memory, versions) {
-  const entries = versions.map((version, at) => entry(memory, version, versions[at - 1])).reverse();
+const isSettled = ({ status }) => ["active", "retired"].includes(status);
+
+export function memoryHistory(memory, versions, mayWord) {
+  const entries = versions
+    .map((its, at) => entry(memory, its, versions[at - 1], mayWord))
+    .reverse();
   const older = entries.slice(SHOWN);
   return [
     h("ol.timeline", entries.slice(0, SHOWN)),
@@ -19,9 +23,9 @@ export function memoryHistory(memory, versions) {
   ];
 }
 
-function entry(memory, version, before) {
+function entry(memory, version, before, mayWord) {
   const differs = ["when_to_use", "content", "status"].some((key) => version[key] !== memory[key]);
-  const canReturn = differs && ![version.status, memory.status].includes("superseded");
+  const canReturn = mayWord && differs && [version, memory].every(isSettled);
   return h(
     `li.${version.version === memory.version ? "" : "past"}`,
     h("strong", `${version.version}. ${capital(version.cause)}`),

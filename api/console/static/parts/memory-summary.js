@@ -26,6 +26,7 @@ export function memorySummary(memory) {
     h(
       "div.meta",
       memoryBadges(memory),
+      memory.tags.map((tag) => h("code", tag)),
       memory.user && h("bdi", memory.user),
       memory.support > 1 && h("span", `learned ${count(memory.support, "time")}`),
       memory.outcomes.scored > 0 && h("span", record(memory.outcomes)),
@@ -42,6 +43,7 @@ export function memoryBadges(memory) {
     badge(capital(noun), noun === "statement" ? "" : tones[kind]),
     typeof metadata.type === "string" && metadata.type !== noun && badge(metadata.type),
     status !== "active" && badge(capital(status), "warn"),
+    status === "active" && memory.awaits_review && badge("A change awaits review", "warn"),
     outcomes.trial && badge("On trial", "warn"),
   ];
 }
@@ -50,7 +52,7 @@ export function nounFor({ kind, author, metadata }) {
   if (kind === "personal") return author === "extractive" ? "statement" : "fact";
   if (kind === "tool" && metadata?.type === "rule") return "rule";
   if (kind === "tool") return author === "direct" ? "tool note" : "guide";
-  return "lesson";
+  return metadata?.type === "playbook" ? "playbook" : "lesson";
 }
 
 export function record({ scored, mean }) {

@@ -1,61 +1,54 @@
-// Why a recalled memory stands where it does, from the signals of `explain`.
+// Why a recalled memory came, from the signals of `explain`.
 
 import { h } from "../lib/dom.js";
-import { decimal, NOTHING, percent, signed } from "../lib/format.js";
+import { percent } from "../lib/format.js";
 import { memorySummary, record } from "./memory-summary.js";
-import { bar, facts } from "./widgets.js";
+import { badge, bar } from "./widgets.js";
+
+// `closeness` counts how far a text stands out from unrelated ones, in standard deviations.
+const MEANINGS = [
+  [5, "Very close in meaning"],
+  [3, "Close in meaning"],
+  [1.5, "Somewhat close in meaning"],
+  [-Infinity, "Not close in meaning"],
+];
 
 /** `namedTools` are those whose guides the request asked for. */
 export function ranking(memories, namedTools) {
-  const best = Math.max(...memories.map(({ explanation }) => explanation.score));
   const entry = (memory, at) => {
     const isNamed = memory.kind === "tool" && namedTools.includes(memory.metadata.tool);
+    const why = isNamed
+      ? "You named this tool, so its guide comes whatever the query."
+      : [signals(memory), outOfOrder(memory, memories[at + 1])];
     return h(
       "li.ranked",
       h("span.rank", at + 1),
-      h(
-        "div.stack.tight",
-        memorySummary(memory),
-        h(
-          "div.why.stack.tight",
-          isNamed
-            ? "You named this tool, so its guide comes whatever the query."
-            : sum(memory, best),
-          !isNamed && outOfOrder(memory, memories[at + 1]),
-        ),
-      ),
+      h("div.stack.tight", memorySummary(memory), h("div.why.stack.tight", why)),
     );
   };
   return h("ol.list", memories.map(entry));
 }
 
-function sum({ explanation, relevance }, best) {
-  const { score, closeness = 0, cosine, bm25, shared_words, query_share, evidence } = explanation;
-  const byMeaning = Math.min(Math.max(closeness, 0), score);
+function signals({ explanation: { closeness, shared_words }, matched_words, relevance }) {
+  const [, meaning] = MEANINGS.find(([least]) => closeness >= least) ?? [];
+  const unseen = shared_words > 0 && "Shares words only with the requests that taught it.";
   return [
-    h(
-      "div.legend",
-      h("strong", `Score ${decimal(score)}`),
-      h("span.meaning", `meaning ${signed(closeness)}`),
-      h("span.words", `words and adjustments ${signed(score - closeness)}`),
-    ),
-    best > 0 && bar([byMeaning / best, "good"], [(score - byMeaning) / best, "info"]),
-    facts([
-      ["Relevance", decimal(relevance)],
-      ["Cosine", cosine === undefined ? NOTHING : decimal(cosine)],
-      ["BM25", decimal(bm25)],
-      ["Shared words", `${Number(shared_words.toFixed(1))} (${percent(query_share)} of the query)`],
-      ["Evidence", decimal(evidence)],
-    ]),
+    h("div.gauge", bar([relevance, "good"]), h("strong", `${percent(relevance)} relevant`)),
+    h("p", meaning ? `${meaning}.` : "Its meaning can't be compared, so words alone count."),
+    matched_words.length
+      ? h(
+          "div.row",
+          "Shares the words",
+          matched_words.map((word) => badge(h("bdi", word), "info")),
+        )
+      : h("p", unseen || "Shares no word with the query."),
   ];
 }
 
 function outOfOrder(memory, next) {
   if (next?.kind !== memory.kind || next.explanation.score <= memory.explanation.score) return null;
-  const lead = "It goes ahead of a higher score";
-  if (memory.kind === "personal" && next.author === "extractive") {
-    return h("p", `${lead}: facts come before statements.`);
-  }
+  const lead = "It goes ahead of a better match";
+  if (memory.kind === "personal") return h("p", `${lead}: facts and later words come first.`);
   if (!memory.outcomes.scored && !next.outcomes.scored) return null;
   const told = ({ outcomes }) => (outcomes.scored ? record(outcomes) : "no scored run");
   return h("p", `${lead} on its record: ${told(memory)}, against ${told(next)}.`);

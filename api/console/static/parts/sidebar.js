@@ -12,6 +12,7 @@ import { badge, muted } from "./widgets.js";
 
 const ICONS = {
   overview: "M3 3h6v8H3zM13 3h4v4h-4zM13 11h4v6h-4zM3 15h6v2H3z",
+  review: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4",
   memories: "M5 3h10v14l-5-4-5 4z",
   playground: "M9 3a6 6 0 1 0 0 12A6 6 0 0 0 9 3zM13.5 13.5 17 17",
   tools: "M3 5l5 5-5 5M11 15h6",

@@ -5,17 +5,19 @@ import { count, number, series } from "../lib/format.js";
 import { link } from "../lib/route.js";
 import { memoryList } from "./memory-summary.js";
 import { empty } from "./states.js";
+import { stoppedCall } from "./stopped-calls.js";
 import { prose } from "./text.js";
 import { card, muted, notice, time } from "./widgets.js";
 
 const SORTS = ["playbook", "lesson", "rule", "guide", "fact", "statement"];
 const SOURCES = { trajectory: "run", conversation: "conversation", note: "note" };
-const INPUT_CHARS = 160;
 
 export function learnedCard({ workspace, week }) {
   const { learned, sources, changed, highlights } = week;
   const sorts = [...new Set([...SORTS, ...Object.keys(learned)])].filter((sort) => learned[sort]);
-  const arrived = series(Object.entries(SOURCES).map(([k, n]) => sources[k] && count(sources[k], n)));
+  const arrived = series(
+    Object.entries(SOURCES).map(([k, n]) => sources[k] && count(sources[k], n)),
+  );
   const story = [
     arrived ? `${arrived} came in the last 7 days.` : "No runs came in the last 7 days.",
     changed > 0 && ` ${count(changed, "older memory", "older memories")} changed.`,
@@ -26,7 +28,12 @@ export function learnedCard({ workspace, week }) {
       "div.stack",
       h(
         "div",
-        h("div.tally", sorts.length ? sorts.map((sort) => figure(learned[sort], sort)) : figure(0)),
+        h(
+          "div.tally",
+          sorts.length
+            ? sorts.map((sort) => figure(learned[sort], sort))
+            : figure(0, "", "new memories"),
+        ),
         muted(story),
       ),
       highlights.length > 0 && h("div.highlights", memoryList(highlights)),
@@ -42,6 +49,13 @@ function whyNothing(workspace, { harmful, sources }) {
     const were = count(harmful.length, "lesson was", "lessons were");
     return notice("warn", `${were} `, retired, ", since runs went worse with than without.");
   }
+  if (workspace.awaiting_review) {
+    return empty(
+      "Nothing is approved yet",
+      h("a", { href: link("review") }, "Review what waits"),
+      ".",
+    );
+  }
   const jobs = h("a", { href: link("jobs") }, "Each job");
   return sources.trajectory && empty("No new lessons", jobs, " says what it made of its runs.");
 }
@@ -49,7 +63,7 @@ function whyNothing(workspace, { harmful, sources }) {
 export function preventedCard({ stopped, week: { harmfulLately, on_trial } }) {
   const how = [
     "Remq can stop a call that broke a rule before, if your agent asks first. Try one in the ",
-    h("a", { href: link("playground") }, "Playground"),
+    h("a", { href: link("playground", { try: "call" }) }, "Playground"),
     ".",
   ];
   const entries = [...harmfulLately.map(harmfulLesson), ...stopped.items.map(stoppedCall)];
@@ -82,11 +96,6 @@ function harmfulLesson({ id, when_to_use, reason, time: retiredAt }) {
   );
 }
 
-function stoppedCall({ tool, input, time: stoppedAt }) {
-  const text = typeof input === "string" ? input : JSON.stringify(input);
-  return h("li.memory", h("a.title", { href: link("tools", { id: tool }) }, tool), text.slice(0, INPUT_CHARS), time(stoppedAt));
-}
-
-function figure(amount, one = "new memory", many = one === "new memory" ? "new memories" : `${one}s`) {
+function figure(amount, one, many = `${one}s`) {
   return h("p.figure", h("strong", number(amount)), " ", amount === 1 ? one : many);
 }

@@ -7,8 +7,11 @@ import { bar, time } from "./widgets.js";
 
 export const toolLink = ({ tool }) => h("a.title", { href: link("tools", { id: tool }) }, tool);
 
+export const failures = ({ calls, successes }) => calls - successes;
+
 export const PERFORMANCE = {
   Calls: ({ calls }) => number(calls),
+  Failed: (tool) => h(failures(tool) ? "strong.error" : "span.muted", number(failures(tool))),
   Success: ({ success_rate: rate }) =>
     h("div.gauge", bar([rate, "good"], [1 - rate, "bad"]), percent(rate)),
   "95% interval": ({ interval }) => interval.map(percent).join(" to "),

@@ -1,15 +1,15 @@
 // The small pieces that every view is made of.
 
 import { h } from "../lib/dom.js";
-import { count, moment } from "../lib/format.js";
-import { currentRoute, link, linkHere } from "../lib/route.js";
+import { count, moment, number } from "../lib/format.js";
+import { currentRoute, linkHere, linkToList } from "../lib/route.js";
 
 export function heading(title, { about, back, actions } = {}) {
   return h(
     "header.heading",
     h(
       "div",
-      back && h("a.back", { href: link(currentRoute().section) }, `← ${back}`),
+      back && h("a.back", { href: linkToList() }, `← ${back}`),
       h("h1", title),
       about && h("div.about", about),
     ),
@@ -86,7 +86,7 @@ export function tabs(name, current, choices) {
     h(
       "a",
       {
-        href: linkHere({ [name]: value, cursor: "" }),
+        href: linkHere({ [name]: value, cursor: "", page: "" }),
         "aria-current": value === current && "true",
       },
       label,
@@ -102,4 +102,20 @@ export function pager(page, one, many) {
     page.next_cursor &&
       h("a.button", { href: linkHere({ cursor: page.next_cursor }) }, "Next page"),
   );
+}
+
+/** For a list that can be entered anywhere. A page past the end is the last. */
+export function numberedPager(asked, size, total, one, many) {
+  const last = Math.max(1, Math.ceil(total / size));
+  const page = Math.min(Math.max(1, Math.trunc(asked) || 1), last);
+  const offset = (page - 1) * size;
+  const to = (label, other) => h("a.button.small", { href: linkHere({ page: other }) }, label);
+  const range = last > 1 && `${number(offset + 1)}–${number(Math.min(offset + size, total))} of `;
+  const footer = h(
+    "footer.pager",
+    h("span.muted", { role: "status" }, range, count(total, one, many)),
+    page > 1 && [to("First", 1), to("Previous", page - 1)],
+    page < last && [to("Next", page + 1), to("Last", last)],
+  );
+  return { offset, footer };
 }

@@ -3,6 +3,7 @@
 import { may } from "../lib/access.js";
 import { api, within } from "../lib/api.js";
 import { h, setChildren } from "../lib/dom.js";
+import { count } from "../lib/format.js";
 import { reload } from "../lib/route.js";
 import { ask } from "./dialog.js";
 import { input } from "./forms.js";
@@ -28,6 +29,12 @@ export function settingsCard(workspace) {
     h(
       "ul.list",
       setting(
+        "Review",
+        workspace.review ? badge("On", "good") : badge("Off"),
+        workspace.review ? "New wording waits for approval." : "What is learned is served at once.",
+        reviewSwitch(workspace, "small"),
+      ),
+      setting(
         "Holdout",
         holdout ? badge(holdoutShare(holdout), tone) : badge("Off"),
         holdout
@@ -38,6 +45,16 @@ export function settingsCard(workspace) {
     ),
     !may("admin") && h("span.muted", "An admin can change them"),
   );
+}
+
+export function reviewSwitch({ name, review, awaiting_review }, kind = "primary") {
+  const verb = `Turn review ${review ? "off" : "on"}`;
+  const effect = review
+    ? `This approves all that waits, unread: ${count(awaiting_review, "proposal")}.`
+    : "What is served now stays. New lessons, playbooks, rules and wording wait for approval.";
+  const act = () => save(name, { review: !review });
+  const onclick = () => ask({ title: `${verb}?`, body: h("p", effect), verb, danger: review, act });
+  return may("admin") && button(verb, onclick, kind);
 }
 
 function setting(name, state, meaning, change) {

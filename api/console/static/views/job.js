@@ -25,7 +25,11 @@ function draw(found) {
   const { kind, error, reverted_by } = found;
   const undoing = reverted_by && h("a", { href: link("jobs", { id: reverted_by }) }, "another job");
   return [
-    heading(`${words(kind)} job`, { back: "Jobs", about: opening(found), actions: jobActions(found, "") }),
+    heading(`${words(kind)} job`, {
+      back: "Jobs",
+      about: opening(found),
+      actions: jobActions(found, ""),
+    }),
     error &&
       notice(
         isUnfinished(found) ? "warn" : "bad",

@@ -3,20 +3,25 @@
 import { api, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { link, remember } from "../lib/route.js";
-import { form, input, select } from "../parts/forms.js";
+import { input, searchForm, select } from "../parts/forms.js";
 import { memoryList } from "../parts/memory-summary.js";
 import { empty, fill } from "../parts/states.js";
-import { heading, pager } from "../parts/widgets.js";
+import { heading, numberedPager } from "../parts/widgets.js";
 
-const TYPING_PAUSE_MS = 200;
+const IN_A_PAGE = 25;
+// A kind, and after the colon a type.
 const KINDS = [
   ["", "All kinds"],
-  ["task", "Lessons"],
+  ["task:playbook", "Playbooks"],
+  ["task:recovery", "Lessons on errors"],
+  ["task", "All task memories"],
   ["personal", "Facts and statements"],
-  ["tool", "Tool guides"],
+  ["tool:rule", "Rules"],
+  ["tool", "Guides and rules"],
 ];
 const STATUSES = [
   ["", "Active"],
+  ["pending", "Pending"],
   ["retired", "Retired"],
   ["superseded", "Superseded"],
   ["all", "Any status"],
@@ -29,24 +34,15 @@ export async function memories({ workspace, params, signal }) {
     remember(values);
     fill(results, () => found(workspace, values), { keepOld: true });
   };
-  const filters = form(
+  const placeholder = 'Words, or a "phrase"';
+  const filters = searchForm(
     "form.filters",
     filter,
-    input("Search", "search", {
-      type: "search",
-      value: params.search,
-      placeholder: "Words in the text",
-    }),
+    input("Search", "search", { type: "search", value: params.search, placeholder }),
     select("Kind", "kind", params.kind, KINDS),
     select("Status", "status", params.status, STATUSES),
     input("User", "user", { value: params.user, placeholder: "Anyone" }),
   );
-  filters.role = "search";
-  let timer;
-  filters.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => filters.isConnected && filters.requestSubmit(), TYPING_PAUSE_MS);
-  });
   await fill(results, () => found(workspace, params));
   return [
     heading("Memories", { about: "What this workspace has learned, newest first." }),
@@ -55,10 +51,15 @@ export async function memories({ workspace, params, signal }) {
   ];
 }
 
-async function found(workspace, { search, kind, status, user, cursor }) {
-  const query = { search, kind, status, user, cursor, limit: 25 };
-  const page = await api.get(within(workspace)`/memories`, query);
-  if (page.total) return [memoryList(page.items), pager(page, "memory", "memories")];
+async function found(workspace, { search, kind: sort = "", status, user, page }) {
+  const [kind, type] = sort.split(":");
+  const query = { search, kind, type, status, user: user?.trim() };
+  const list = (paging) => api.get(within(workspace)`/memories`, { ...query, ...paging });
+  const { total } = await list({ limit: 1 });
+  if (total) {
+    const { offset, footer } = numberedPager(page, IN_A_PAGE, total, "memory", "memories");
+    return [memoryList((await list({ offset, limit: IN_A_PAGE })).items), footer];
+  }
   if (search || kind || status || user) {
     const byMeaning = h("a", { href: link("playground", { query: search }) }, "playground");
     return empty(
@@ -68,9 +69,7 @@ async function found(workspace, { search, kind, status, user, cursor }) {
       " goes by meaning too.",
     );
   }
-  return empty(
-    "No memories yet",
-    h("a", { href: link("send") }, "Send some traces"),
-    " to make some.",
-  );
+  const { total: pending } = await list({ status: "pending", limit: 1 });
+  const [section, label] = pending ? ["review", "Review what waits"] : ["send", "Send some traces"];
+  return empty("No memories yet", h("a", { href: link(section) }, label), " to make some.");
 }

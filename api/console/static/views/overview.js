@@ -8,6 +8,7 @@ import { attentionCard, needs } from "../parts/attention.js";
 import { impactCard } from "../parts/impact.js";
 import { live } from "../parts/live.js";
 import { learnedCard, preventedCard } from "../parts/this-week.js";
+import { failures, toolLink } from "../parts/tool-summary.js";
 import { card, facts, heading, table } from "../parts/widgets.js";
 import { settingsCard } from "../parts/workspace-settings.js";
 import { welcome } from "./send.js";
@@ -67,10 +68,9 @@ function draw(state, service) {
 }
 
 function failingTools({ tools }) {
-  const failures = ({ calls, successes }) => calls - successes;
   const worst = tools.filter(failures).sort((one, other) => failures(other) - failures(one));
   const columns = {
-    Tool: ({ tool }) => h("a.title", { href: link("tools", { id: tool }) }, tool),
+    Tool: toolLink,
     Failed: (tool) => `${number(failures(tool))} of ${count(tool.calls, "call")}`,
     Share: (tool) => percent(failures(tool) / tool.calls),
   };

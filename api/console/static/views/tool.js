@@ -1,5 +1,6 @@
 // One tool: how its calls have gone over time, how they fail, its rules and its guide.
 
+import { may } from "../lib/access.js";
 import { api, within } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, date, duration, moment, NOTHING, number, percent } from "../lib/format.js";
@@ -7,6 +8,7 @@ import { go, link } from "../lib/route.js";
 import { chart } from "../parts/chart.js";
 import { toast } from "../parts/dialog.js";
 import { empty } from "../parts/states.js";
+import { stoppedCall } from "../parts/stopped-calls.js";
 import { prose, verbatim } from "../parts/text.js";
 import { PERFORMANCE } from "../parts/tool-summary.js";
 import { spelledOut } from "../parts/transcript.js";
@@ -19,6 +21,7 @@ const TRENDS = {
 };
 const BULLET = /^- \[b\d+\] /;
 const RULE = "- Rule: "; // these have a card of their own
+const STOPS_SHOWN = 10;
 const STEPS = {
   day: { name: "Day (UTC)", format: (x) => date(x, { year: undefined, timeZone: "UTC" }) },
   hour: { name: "Hour", format: moment },
@@ -26,14 +29,15 @@ const STEPS = {
 
 export async function tool({ workspace, params: { id, step = "day" } }) {
   const url = within(workspace);
-  const [found, series] = await Promise.all([
+  const [found, series, stopped] = await Promise.all([
     api.get(url`/tools/${id}`),
     api.get(url`/tools/${id}/series`, { step }),
+    api.get(url`/stopped-calls`, { tool: id, limit: STOPS_SHOWN }),
   ]);
   if (!found.calls) {
     return [
       heading(found.tool, { back: "Tools" }),
-      card("Rules", rules(found.rules)),
+      rulesAndStops(found, stopped),
       card("Calls", empty("No calls yet", "Its figures and guide follow once calls are stored.")),
     ];
   }
@@ -49,13 +53,13 @@ export async function tool({ workspace, params: { id, step = "day" } }) {
       actions: tabs("step", step, { day: "By day", hour: "By hour" }),
     }),
     figures(found),
-    h("div.columns.level", card("Success", success(series)), card("Latency", latency(series))),
-    card("Rules", rules(found.rules)),
+    rulesAndStops(found, stopped),
     h(
       "div.columns.level",
-      card("Guide", guide(found.guide), button("Update now", updateGuide, "small")),
+      card("Guide", guide(found.guide), may("write") && button("Update now", updateGuide, "small")),
       card("Error classes", errors(found)),
     ),
+    h("div.columns.level", card("Success", success(series)), card("Latency", latency(series))),
     found.versions.length > 0 && card("Versions", table(versions, found.versions)),
   ];
 }
@@ -110,9 +114,26 @@ function latency({ step, points }) {
   });
 }
 
+function rulesAndStops({ tool: name, rules: active }, { items, total }) {
+  const tryOne = h("a", { href: link("playground", { try: "call", tool: name }) }, "Try a call");
+  const stops = total
+    ? h("ul.list", items.map(stoppedCall))
+    : empty("None yet", "A call is stopped if its agent asks first, and it breaks a rule.");
+  const more =
+    total > items.length && h("span.muted", `The latest ${items.length} of ${number(total)}`);
+  return h(
+    "div.columns.level",
+    card("Rules", rules(active), tryOne),
+    card("Stopped calls", stops, more),
+  );
+}
+
 function rules(active) {
   if (!active.length) {
-    return empty("No rules", "One is learned when calls of several tasks go wrong in the same way.");
+    return empty(
+      "No rules",
+      "One is learned when calls of several tasks go wrong in the same way.",
+    );
   }
   const entry = ({ id, text, author, failed, of, stopped }) =>
     h(
@@ -125,7 +146,11 @@ function rules(active) {
           badge(author === "direct" ? "Written" : "Learned", "info"),
           h("span", `Stopped ${count(stopped, "call")}`),
           of > 0 && h("span", `${number(failed)} of ${count(of, "such call")} went wrong`),
-          h("a", { href: link("memories", { id }) }, "Edit or retire it"),
+          h(
+            "a",
+            { href: link("memories", { id }) },
+            may("write") ? "Edit or retire it" : "Its history",
+          ),
         ),
       ),
     );
