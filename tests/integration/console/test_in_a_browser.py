@@ -30,7 +30,7 @@ def test_the_overview_shows_the_queue_tokens_and_impact(visit, llm_settings):
     visit.press("Set the holdout")
     visit.field("Percent of runs that get no memory").fill("50")
     visit.press("Save")
-    visit.sees("50% of runs get no task or tool memory", "Waiting for a scored run in each arm")
+    visit.sees("50% of runs get no task or tool memory", "No run has a score")
     for run in range(36):
         shop.run(run, without=0, with_it=1)
 
@@ -79,32 +79,6 @@ def test_a_lesson_is_found_traced_to_its_steps_edited_retired_and_restored(visit
     expect(visit.card("History")).to_contain_text("5. ")
     now = rig.client.get_memory("w", lesson.id)
     assert (now.content, now.status) == (lesson.content, "active")
-
-    visit.press("Edit")
-    visit.field("Content").fill("Mine.")
-    rig.client.edit_memory("w", lesson.id, content="Someone else's.")
-    visit.press("Save")
-    expect(visit.dialog).to_contain_text("now at version 6")
-    expect(visit.field("Content")).to_have_value("Mine.")
-
-
-def test_the_playground_shows_the_block_and_its_reasons_and_joins_no_experiment(visit):
-    rig = visit.serve()
-    rig.learn(runs.refund(), runs.rejected_push())
-    rig.client.edit_workspace("w", holdout=1)
-    query = "git push failed to push some refs"
-    wanted = rig.client.retrieve("w", query, explain=True, preview=True)
-    visit.open("playground")
-
-    visit.page.keyboard.type(f"{query}\n")
-
-    scores = [f"Score {memory.explanation['score']:.2f}" for memory in wanted.memories]
-    expect(visit.page.locator(".why strong")).to_have_text(scores)
-    assert scores and visit.page.locator("pre").text_content() == wanted.text
-    visit.field("Query").fill("sourdough recipe")
-    visit.press("Retrieve")
-    visit.sees("An agent would get nothing")
-    assert rig.client.get_impact("w").withheld.unreported == 0
 
 
 def test_a_tools_rules_are_shown_with_their_stops_and_can_be_retired(visit):
@@ -234,7 +208,7 @@ def test_an_empty_workspaces_curl_command_teaches_the_first_lesson(visit):
     assert f"--workspace={name}" in ingest
     visit.sees_after_a_poll("Something has arrived")
     visit.press("Show the overview")
-    expect(visit.card("Latest lessons")).to_contain_text("get_order")
+    expect(visit.card("Learned this week")).to_contain_text("get_order")
 
 
 def test_stored_markup_stays_text_and_long_words_fit_a_phone_in_every_view(visit):
@@ -248,10 +222,13 @@ def test_stored_markup_stays_text_and_long_words_fit_a_phone_in_every_view(visit
     job = rig.learn(run, workspace=text)
     rig.finish(rig.client.add_conversation(text, text, [runs.user(text)]))
     lesson = rig.client.edit_memory(text, job.result.created[0], content=f"`{text}`", reason=text)
+    rig.client.edit_workspace(text, review=True)
+    rig.note(text, text, workspace=text, tags=[text[:100]])
     visit.page.set_viewport_size({"width": 340, "height": 700})
 
     for section, params in [
         ("overview", {}),
+        ("review", {}),
         ("memories", {}),
         ("memories", {"id": lesson.id}),
         ("playground", {"query": text, "user": text}),

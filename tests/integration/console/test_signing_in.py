@@ -66,3 +66,27 @@ def test_a_revoked_key_is_signed_out_and_leaves_nothing_on_any_page(visit):
         left = visit.page.content() + visit.page.url + visit.page.title()
         assert [word for word in ("acme", "carl", shown) if word in left] == []
         assert visit.page.evaluate("sessionStorage.length") == 0
+
+
+def test_a_read_key_is_offered_no_control_that_would_fail(visit):
+    rig = visit.serve()
+    job = rig.learn(runs.refund(user="carl"))
+    rig.client.edit_memory("w", job.result.created[0], content="Refund it.")
+    rig.client.edit_workspace("w", review=True)
+    rig.note("A parcel is late", "Call the courier.")
+    key = rig.client.create_key("reader", "read")
+    visit.open("overview")
+    visit.sign_in(key.secret)
+
+    for section, params in [
+        ("overview", {}),
+        ("memories", {"id": job.result.created[0]}),
+        ("tools", {"id": "get_order"}),
+        ("users", {"id": "carl"}),
+        ("jobs", {"id": job.id}),
+        ("send", {}),
+        ("review", {}),
+    ]:
+        visit.open(section, **params)
+        labels = visit.main.locator("button.button, input").all_text_contents()
+        assert set(labels) <= {"Copy", "Show all"}, section

@@ -7,22 +7,30 @@ import { link } from "../lib/route.js";
 import { nounFor } from "./memory-summary.js";
 import { later } from "./states.js";
 import { prose } from "./text.js";
-import { badge, card } from "./widgets.js";
+import { badge, card, folded } from "./widgets.js";
+
+const SHOWN = 3;
 
 export function leftOutCard(entries) {
-  const list = async () => h("ul.list", await Promise.all(entries.map(entry)));
+  const group = async ([message, alike]) => {
+    const names = folded(await Promise.all(alike.map(entry)), SHOWN, message);
+    return h("li.stack.tight", h("strong", prose(message)), names);
+  };
+  const groups = [...Map.groupBy(entries, ({ message }) => message)];
+  const list = async () => h("ul.list", await Promise.all(groups.map(group)));
   return entries.length > 0 && card("Left out", later(list));
 }
 
-async function entry({ type, id, workspace, message }) {
+async function entry({ type, id, workspace }) {
   const url = within(workspace);
   const memory = type === "memory" && (await api.get(url`/memories/${id}`).catch(unlessMissing));
   const title = memory && (memory.kind === "personal" ? memory.content : memory.when_to_use);
   return h(
-    "li.memory",
+    "div",
+    badge(capital(memory ? nounFor(memory) : type)),
+    " ",
     memory
-      ? h("a.title.clamp", { href: link("memories", { workspace, id }) }, prose(title))
-      : h("strong", h("bdi", id)),
-    h("div", badge(capital(memory ? nounFor(memory) : type)), " ", prose(message)),
+      ? h("a.quiet", { href: link("memories", { workspace, id }) }, prose(title))
+      : h("bdi", id),
   );
 }

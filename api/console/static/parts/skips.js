@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { number, words } from "../lib/format.js";
 import { verbatim } from "./text.js";
-import { badge, muted } from "./widgets.js";
+import { badge, folded, muted } from "./widgets.js";
 
 const UNFOLDED = 5;
 
@@ -11,17 +11,10 @@ export function skips(skipped) {
   const ofReason = ([reason, alike]) => {
     const different = Map.groupBy(alike, ({ detail, text }) => JSON.stringify([detail, text]));
     const entries = [...different.values()].map(entry);
-    const rest = entries.slice(UNFOLDED);
     return h(
       "li.stack.tight",
       h("div.row", h("strong", words(reason)), h("code", reason), badge(number(alike.length))),
-      entries.slice(0, UNFOLDED),
-      rest.length > 0 &&
-        h(
-          "details",
-          h("summary", { "data-key": reason }, `${number(rest.length)} more`),
-          h("div.stack.tight", rest),
-        ),
+      folded(entries, UNFOLDED, reason),
     );
   };
   return h("ul.list", [...Map.groupBy(skipped, (skip) => skip.reason)].map(ofReason));

@@ -44,6 +44,13 @@ export function stat(label, value, { note, href, tone = "" } = {}) {
   );
 }
 
+/** The first `shown` of `items`, and the rest on demand. `key` keeps that open across redraws. */
+export function folded(items, shown, key) {
+  const rest = items.slice(shown);
+  const more = h("summary", { "data-key": key }, `${number(rest.length)} more`);
+  return [items.slice(0, shown), rest.length > 0 && h("details", more, h("div.stack.tight", rest))];
+}
+
 /** Pairs of a name and a value. A falsy pair or value is left out. */
 export function facts(pairs) {
   const shown = pairs.filter((pair) => pair && pair[1]);

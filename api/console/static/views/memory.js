@@ -11,8 +11,9 @@ import { memoryHistory } from "../parts/memory-history.js";
 import { memoryBadges, nounFor, record } from "../parts/memory-summary.js";
 import { isPlaybook, playbookLines } from "../parts/playbook.js";
 import { prose } from "../parts/text.js";
-import { card, facts, heading, notice, time } from "../parts/widgets.js";
+import { card, facts, folded, heading, notice, time } from "../parts/widgets.js";
 
+const TRIGGERS_SHOWN = 5;
 const AUTHORS = { extractive: "Code, with no LLM", direct: "A direct write" };
 
 export async function memory({ workspace, params: { id } }) {
@@ -81,7 +82,13 @@ function foundBy(found, { when_to_use, content, requests }) {
   const texts = [...leftOut, ...requests].map((text) => text.trim());
   const note = "Queries are matched on these words. Other users' agents never see them.";
   const lines = texts.map((text) => h("p", prose(text)));
-  return texts.length > 0 && card("Private triggers", h("div.stack", h("p.muted", note), lines));
+  return (
+    texts.length > 0 &&
+    card(
+      "Private triggers",
+      h("div.stack.tight", h("p.muted", note), folded(lines, TRIGGERS_SHOWN)),
+    )
+  );
 }
 
 function details(found) {
