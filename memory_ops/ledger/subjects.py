@@ -13,6 +13,7 @@ from memory_ops.text.personal.standing import (
     HEALTH,
     HOME,
     INSTRUCTIONS,
+    gist_of,
     standing_in,
 )
 from memory_ops.text.personal.subjects import subjects_of, tells_of_a_change
@@ -45,4 +46,13 @@ def rows_for(workspace: str, memory: Mapping[str, Any]) -> list[dict[str, Any]]:
     found |= {topic: text} if topic and metadata.get("subject") == "user" else standing_in(text)
     its = {"workspace": workspace, "memory_id": memory["id"], "user": memory["user"]}
     time = memory.get("valid_from") or memory["created_at"]
-    return [{**its, "subject": name, "time": time, "words": words} for name, words in found.items()]
+    return [
+        {
+            **its,
+            "subject": name,
+            "time": time,
+            "words": words,
+            "gist": words and gist_of(name, words),
+        }
+        for name, words in found.items()
+    ]

@@ -230,6 +230,7 @@ memory_subjects = Table(
     required("user", Text),
     required("time", Instant),
     Column("words", Text),  # for a topic of the profile, the part of the memory that is about it
+    Column("gist", Text),  # of those words: the allergen or the condition
     ForeignKeyConstraint(
         ["workspace", "memory_id"],
         ["memories.workspace", "memories.id"],

@@ -18,6 +18,7 @@ from memory_ops.kinds.tool.checks.schedule import update_overdue_rules
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.wipe import all_tables
 from memory_ops.lifecycle.ledger.restore import restore
+from memory_ops.memories.indexing import finish_pending
 from memory_ops.models.ids import digest
 from remq._config import load_settings
 from tests.releases.store import SETTINGS, TEAM, answers, sign_in
@@ -223,3 +224,17 @@ def test_a_postgresql_dump_opens_whole(release, open_store, postgres):
     assert_reads_as_it_did(rig, expected)
     rebuild(rig, rig.client.reindex().id)
     assert_goes_on_working(rig, expected)
+
+
+def test_the_releases_memories_get_a_profile_and_dates_in_the_index(open_store):
+    with tarfile.open(RELEASES[0] / "data-folder.tar.xz") as archive:
+        archive.extractall("data", filter="data")
+    with closing(sqlite3.connect("data/ledger.db")) as db, db:
+        db.execute("UPDATE memories SET content = 'I am vegan' WHERE content = 'I play chess'")
+    rig = open_store()
+    finish_pending(rig.engine)
+
+    assert "vegan" in rig.client.retrieve("w", "Order dinner", user="ann", preview=True).profile.text
+    for query, memory_id in expected_of(RELEASES[0], "sqlite")["recalled"]:
+        found = rig.client.retrieve(**query, since="2001-01-01T00:00:00Z", preview=True)
+        assert memory_id in [memory.id for memory in found.memories]

@@ -1,6 +1,7 @@
 """The lines of a profile that code picks: what must reach the agent whatever it was asked."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,6 +33,8 @@ from memory_ops.text.terms import EVERYDAY, term_index
 _MOST_LINES = {ALLERGIES: 10, HEALTH: 6, ACCESS: 4, DIET: 3, HOME: 1, INSTRUCTIONS: 8}
 # Repeats, and a fact beside its statement, make one line.
 _MOST_READ = {topic: 3 * most + 3 for topic, most in _MOST_LINES.items()} | {RETRACTION: 30}
+_GRAVE = (ALLERGIES, HEALTH, ACCESS)
+_OF_ONE_GIST = 2
 _ONE_WORD = 0.6
 _EVERYDAY = frozenset(map(term_index, EVERYDAY))
 _HAS_NONE = re.compile(
@@ -43,6 +46,7 @@ _HAS_NONE = re.compile(
 class _Said:
     words: str
     memory: Memory
+    gist: str | None
 
 
 def essentials(
@@ -50,6 +54,10 @@ def essentials(
 ) -> tuple[list[ProfileLine], datetime | None]:
     """Newest first within each topic, and when the last of them changed."""
     mentions = personal_subjects.latest(db, workspace, user, _MOST_READ)
+    amounts = Counter(each.subject for each in mentions)
+    if crowded := [topic for topic in _GRAVE if amounts[topic] > _MOST_LINES[topic]]:
+        mentions = [each for each in mentions if each.subject not in crowded]
+        mentions += personal_subjects.latest_of_each(db, workspace, user, crowded, _OF_ONE_GIST)
     standing = _worth_reading([each for each in mentions if each.subject != RETRACTION])
     remarks = [each for each in mentions if each.subject == RETRACTION]
     taking_back = _taking_back(standing, remarks)
@@ -58,9 +66,9 @@ def essentials(
     loaded = {row.fields.id: row.whole() for row in search_rows.load(db, workspace, ids)}
     outdated = _outdated_quotes(db, workspace, [i for i in loaded if is_statement(loaded[i])])
     said: dict[str, list[_Said]] = {topic: [] for topic in _MOST_READ}
-    for topic, id_, words, _ in (*standing, *retractions):
+    for topic, id_, words, _, gist in (*standing, *retractions):
         if words and id_ in loaded and not any(holds(words, old) for old in outdated.get(id_, ())):
-            said[topic].append(_Said(words, loaded[id_]))
+            said[topic].append(_Said(words, loaded[id_], gist))
 
     shown = [(topic, each) for topic in TOPICS for each in _current(topic, said, taking_back)]
     times = (each.memory.updated_at for _, each in shown)
@@ -101,7 +109,8 @@ def _current(
         return list(by_speaker.values())
     if topic == ALLERGIES:
         kept[1:] = [each for each in kept[1:] if not _only_denies(each.words)]
-    kept = kept[: _MOST_LINES[topic]]
+    newest = {each.gist: each for each in reversed(kept)}
+    kept = sorted(kept, key=lambda each: newest[each.gist] is not each)[: _MOST_LINES[topic]]
     # Code can't tell whether such a remark ends the line, so the agent gets both.
     taking_back = [
         later

@@ -6,7 +6,7 @@ part then puts that choice right.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -19,11 +19,12 @@ from memory_ops.kinds.personal import forgotten
 from memory_ops.kinds.personal.asking import MAX_SHORTLIST, Forgotten, leading
 from memory_ops.kinds.personal.dates import is_statement, said_order
 from memory_ops.kinds.personal.forget_choice import by_nearness
+from memory_ops.kinds.personal.forget_remainder import keep_remainders
 from memory_ops.kinds.personal.forget_requests import EVERYTHING, LAST_SAID
 from memory_ops.kinds.personal.ledger import personal_claims, personal_forgetting, personal_messages
 from memory_ops.kinds.personal.ledger.personal_messages import STEPS, Piece
 from memory_ops.kinds.personal.pieces import Passage, Said, check_unchanged, passage_of
-from memory_ops.ledger import memories
+from memory_ops.ledger import memories, sources
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart
@@ -69,14 +70,13 @@ def forget(work: Work) -> Commit:
             return lambda db: JobResult()  # it has been erased or edited
         _wait_for_what_came_before(db, work, passage.user, requests[-1][0].row or 0)
         known = [_earlier(db, workspace, passage.user, said) for said, _ in requests]
+        known = [
+            _just_before(db, workspace, said, earlier) if topic == LAST_SAID else earlier
+            for (said, topic), earlier in zip(requests, known, strict=True)
+        ]
 
     chosen: set[str] = set()
-    for (said, topic), earlier in zip(requests, known, strict=True):
-        is_recent = any(
-            said_order(r.memory)[0] >= said.time - _JUST_SAID for r in earlier.rows[-1:]
-        )
-        if topic == LAST_SAID and not is_recent:
-            continue
+    for (_, topic), earlier in zip(requests, known, strict=True):
         chosen |= _chosen(engine, topic, earlier, chooser)
 
     def commit(db: Connection) -> JobResult:
@@ -87,6 +87,9 @@ def forget(work: Work) -> Commit:
         spared = forgotten.restore(db, workspace, mistaken, part.job_id)
         result = forgotten.retire(db, workspace, chosen, part.job_id)
         result.created += spared.created
+        topics = [topic for _, topic in requests]
+        newly = sorted(chosen & {*result.updated})
+        result.created += keep_remainders(db, part, passage.piece.source_id, newly, topics)
         result.updated = sorted({*result.updated, *spared.updated})
         if not chosen and not chooser:
             result.skipped = [skip(_NOTHING, passage.piece.source_id)]
@@ -126,6 +129,17 @@ def _earlier(db: Connection, workspace: str, user: str, asking: Said) -> _Earlie
         others = (other for other in on_message[each.message] if other.step != each.step)
         beside[each.memory_id].update(other.memory_id for other in others)
     return _Earlier(sorted(rows, key=lambda row: said_order(row.memory)), beside)
+
+
+def _just_before(db: Connection, workspace: str, asking: Said, earlier: _Earlier) -> _Earlier:
+    """What "that" can mean: not what is old, nor what was said in another conversation."""
+    recent = [row for row in earlier.rows if said_order(row.memory)[0] >= asking.time - _JUST_SAID]
+    cited = {its.id for row in recent for its in row.memory.sources}
+    contents = sources.contents(db, workspace, [asking.source_id, *cited])
+    named = {id_: content.get("conversation_id") for id_, content in contents.items()}
+    ours = {id_ for id_, name in named.items() if name == named.get(asking.source_id)}
+    here = [row for row in recent if any(its.id in ours for its in row.memory.sources)]
+    return replace(earlier, rows=here)
 
 
 def _chosen(engine: Engine, topic: str, earlier: _Earlier, chooser: Window | None) -> set[str]:

@@ -9,6 +9,7 @@ from memory_ops.text.personal.subjects import (
     names_a_relative,
     subjects_of,
 )
+from memory_ops.text.terms import terms
 
 TOPICS = {
     (ALLERGIES := "Allergies"): "allergy",
@@ -122,6 +123,20 @@ _PERSONAL = re.compile(r"\b(?:i|im|me|my|we|our|user)\b|^(?:\w+ )?allerg|[^\x00-
 _ANSWER = re.compile(r'Asked "(.*)", answered: (.*)', re.S)
 _YOU = {"are you": "I am", "do you": "I", "have you": "I have", "your": "my"}
 _NO_PLACE = frozenset({"programming", "editor", "hosting", "database", "computer", "phone"})
+# "We moved to Slack" has the shape of a move.
+_NO_PLACE_EITHER = re.compile(
+    r"\bto (?:the )?(?:slack|teams|zoom|discord|signal|whatsapp|telegram|notion|jira|linear|trello"
+    r"|asana|confluence|git\w*|bitbucket|figma|salesforce|hubspot|zendesk|shopify|stripe|gmail"
+    r"|outlook|proton\w*|google|microsoft|apple|dropbox|spotify|netflix|marketing|sales|finance"
+    r"|hr|it|engineering|support|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|q[1-4]|plan [a-z]"
+    r"|\w+ (?:team|department|plan|tier|branch))\b(?! [a-z]*(?:street|road|avenue))",
+    re.I,
+)
+_NAMES_AN_ALLERGEN = re.compile(
+    r"(?:allerg\w+|intolerant)(?: to| includes?|:) (?:the |an? )?([\w-]+(?: [\w-]+)?)"
+    rf"|\b([\w-]+) allergy|\b({_ALLERGEN})\b|对(.{{1,12}}?)过敏",
+    re.I,
+)
 _OPEN_QUESTIONS = {HOME: re.compile(r"\b(?:where|city)\b.*\b(?:live|based)\b|住在?哪", re.I)}
 
 
@@ -147,15 +162,30 @@ def standing_in(text: str) -> dict[str, str]:
     return {topic: " ".join(parts)[: 2 * _LINE_CHARS] for topic, parts in found.items()}
 
 
+def clauses_in(text: str) -> list[str]:
+    return [clause for sentence in own_sentences(text) for clause in _CLAUSE_END.split(sentence)]
+
+
+def gist_of(topic: str, words: str) -> str:
+    """The allergen or the condition, so that much talk of one never crowds out another."""
+    if topic not in (ALLERGIES, HEALTH, ACCESS) or not (found := _FINDERS[topic].search(words)):
+        return words
+    if topic != ALLERGIES:
+        return " ".join(terms(found[0])[-1:])
+    named = ["".join(each) for each in _NAMES_AN_ALLERGEN.findall(words)]
+    is_passing = re.search("allerg|过敏|epi-?pen", found[0], re.I)
+    return " ".join(terms(" ".join(named))) if named or is_passing else words
+
+
 def _topic(clause: str) -> str | None:
     if _NOT_ASSERTED.search(clause):
         return None
     topic = next((topic for topic, finder in _FINDERS.items() if finder.search(clause)), None)
     if topic == ALLERGIES:  # whoever orders dinner needs a child's too
         return topic if _PERSONAL.search(clause) else None
-    if is_of_someone_else(clause) or (topic == HOME and subjects_of(clause) & _NO_PLACE):
+    if topic == HOME and (subjects_of(clause) & _NO_PLACE or _NO_PLACE_EITHER.search(clause)):
         return None
-    return topic
+    return None if is_of_someone_else(clause) else topic
 
 
 def _topics_asked(question: str) -> list[str]:

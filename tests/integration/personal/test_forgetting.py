@@ -125,3 +125,47 @@ def test_a_fact_that_is_drawn_later_is_forgotten_too(make_rig, llm_settings, llm
 
     assert texts(facts(rig, status="retired")) == ["The user plays chess."]
     assert facts(rig) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "request_", "left"),
+    [
+        (
+            "I live in Oslo and I'm allergic to nuts.",
+            "Forget where I live.",
+            "I'm allergic to nuts.",
+        ),
+        ("I have epilepsy. My salary is 90k.", "Forget my salary.", "I have epilepsy."),
+        ("我住在杭州，我对花生过敏。", "忘掉我的住址。", "我对花生过敏。"),
+    ],
+)
+def test_a_standing_thing_in_the_same_message_is_not_forgotten(make_rig, said, request_, left):
+    rig = make_rig()
+    tell(rig, said)
+
+    job = tell(rig, request_)
+    rig.finish(rig.client.relearn("w"))
+
+    assert texts(statements(rig)) == [left]
+    assert left in rig.client.retrieve("w", "Order dinner", user="ann").text
+    rig.finish(rig.client.revert_job(job.id))
+    assert texts(statements(rig)) == [said]
+
+
+def test_what_was_kept_of_a_statement_goes_with_its_source(make_rig):
+    rig = make_rig()
+    tell(rig, "I live in Oslo and I'm allergic to nuts.")
+    [source] = rig.client.list_sources("w").items
+    tell(rig, "Forget where I live.")
+
+    rig.finish(rig.client.erase_source("w", source.id))
+
+    assert rig.memories(status="all") == []
+
+
+def test_forget_that_means_nothing_of_another_conversation(make_rig):
+    rig = make_rig()
+    for name, text in [("a", "I smoke."), ("b", "I collect stamps."), ("a", "Forget that.")]:
+        rig.finish(rig.client.add_conversation("w", "ann", [user(text)], conversation_id=name))
+
+    assert texts(statements(rig)) == ["I collect stamps."]

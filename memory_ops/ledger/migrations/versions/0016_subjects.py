@@ -27,6 +27,7 @@ def upgrade() -> None:
         sa.Column("user", sa.Text, nullable=False),
         sa.Column("time", Instant, nullable=False),
         sa.Column("words", sa.Text),
+        sa.Column("gist", sa.Text),
         sa.ForeignKeyConstraint(
             ["workspace", "memory_id"],
             ["memories.workspace", "memories.id"],
