@@ -13,6 +13,7 @@ from memory_ops.models.errors import Forbidden, RemqError
 from memory_ops.settings import LOOPBACK_HOSTS
 
 from .problems import problem_of
+from .public_paths import is_public
 
 ListenerKind = Literal["private", "loopback", "network"]
 """What the request came in by. Only the data folder's owner can reach the private socket."""
@@ -20,8 +21,6 @@ ListenerKind = Literal["private", "loopback", "network"]
 LISTENER = "remq.listener"
 """The key of the ASGI scope under which the listener says so."""
 
-_PROBES = ("/health", "/ready")
-_PAGES = ("/", "/docs", "/openapi.json")
 _NOBODY = Caller("(nobody)", "read", frozenset())
 
 
@@ -57,11 +56,6 @@ class Gate:
         if caller is KEYLESS:
             _refuse_other_sites(headers, listener_kind)
         return caller
-
-
-def is_public(path: str) -> bool:
-    """These hold nothing that was stored."""
-    return path in _PROBES or path in _PAGES or path.startswith("/console/")
 
 
 def _refuse_other_sites(headers: Headers, listener_kind: ListenerKind) -> None:

@@ -13,7 +13,7 @@ from memory_ops.models.jobs import ADMINS_JOBS
 from memory_ops.models.keys import Role
 from memory_ops.models.workspaces import WHOLE_STORE
 
-from .gate import is_public
+from .public_paths import is_public
 
 _ROLE, _OWN_CHECK = "x-role", "x-checks-workspaces"
 _ROLE_BY_METHOD: dict[str, Role] = {"GET": "read", "DELETE": "admin"}

@@ -20,6 +20,7 @@ from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import Usage
+from memory_ops.telemetry import Attributes, span
 
 log = structlog.get_logger()
 
@@ -97,9 +98,13 @@ class Runner:
         if isinstance(part, Outcome):
             return part
         try:
-            with structlog.contextvars.bound_contextvars(job=part.job_id, part=part.id):
+            with (
+                structlog.contextvars.bound_contextvars(job=part.job_id, part=part.id),
+                span(f"process {part.kind}", "CONSUMER", part.traceparent) as traced,
+            ):
                 started = time.monotonic()
                 outcome = self._run(part)
+                traced |= _attributes(part, outcome)
                 seconds = time.monotonic() - started
                 metrics.PART_SECONDS.labels(part.kind, outcome.name).observe(seconds)
                 log.info("part_ended", kind=part.kind, attempt=part.attempts, outcome=outcome.name)
@@ -158,3 +163,14 @@ class Runner:
         self._outage_detectors[work.part.queue].end()
         retries.queue_works(engine, work.part.queue, claimed_at)
         return Outcome("succeeded")
+
+
+def _attributes(part: Part, outcome: Outcome) -> Attributes:
+    has_failed = outcome.name in ("failed", "retrying") and outcome.code
+    return {
+        "remq.job": part.job_id,
+        "remq.part": part.id,
+        "remq.attempt": part.attempts,
+        "remq.outcome": outcome.name,
+        **({"error.type": str(outcome.code)} if has_failed else {}),
+    }

@@ -13,6 +13,7 @@ from memory_ops.ledger.schema import Instant
 from memory_ops.ledger.tables import outages, parts, turns
 from memory_ops.models.ids import new_id, now
 from memory_ops.models.jobs import JobError, JobResult
+from memory_ops.telemetry import traceparent
 
 QueueName = Literal["llm", "direct"]
 QUEUES: tuple[QueueName, ...] = ("llm", "direct")
@@ -87,6 +88,7 @@ class Part:
     token: int
     outage_since: datetime | None
     result: JobResult | None
+    traceparent: str | None = None
 
 
 class NextPart(NamedTuple):
@@ -106,6 +108,7 @@ class Depth(NamedTuple):
 
 def insert(db: Connection, workspace: str, job_id: str, new: Sequence[NewPart]) -> None:
     common = {"workspace": workspace, "job_id": job_id, "token": 0, **_freshly_queued()}
+    common["traceparent"] = traceparent()
     if new:
         rows = [
             {**vars(part), **common, "result": part.result and part.result.model_dump()}

@@ -75,6 +75,7 @@ parts = Table(
     Column("outage_since", Instant),
     Column("result", Json),  # set by the commit; from then on only indexing is left
     Column("error", Json),
+    Column("traceparent", Text),  # of the request that brought it, if Remq is traced
     Index(None, "id", unique=True),
     Index(None, "job_id"),
     Index(None, "status", "queue", "workspace", "seq"),

@@ -13,11 +13,13 @@ from memory_ops.llm.completion import Document, read_tokens
 from memory_ops.llm.failures import CLOSED, Cause, Failure
 from memory_ops.models.errors import RemqError
 from memory_ops.models.jobs import Usage
+from memory_ops.telemetry import span
 
 if TYPE_CHECKING:
     from memory_ops.llm.transport import Transport
 
 _JITTER = wait_random_exponential(multiplier=0.25)
+_TOKENS = ("gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens")
 _USAGE_LOCK = threading.Lock()
 _IN_A_CONTAINER = "From a container, this machine is host.docker.internal, and not localhost."
 
@@ -107,7 +109,14 @@ class Endpoint:
             return CLOSED
         if (seconds := deadline - monotonic()) <= 0:
             return Failure(Cause.TIMEOUT)
-        outcome = transport.post(path, body, seconds)
+        operation, model = "chat" if self._section == "llm" else "embeddings", str(body["model"])
+        with span(f"{operation} {model}", "CLIENT") as traced:
+            traced |= {"gen_ai.operation.name": operation, "gen_ai.request.model": model}
+            outcome = transport.post(path, body, seconds)
+            if isinstance(outcome, Failure):
+                traced["error.type"] = outcome.cause.value
+            else:
+                traced |= zip(_TOKENS, read_tokens(outcome), strict=True)
         with _USAGE_LOCK:
             if isinstance(outcome, Failure):
                 usage.llm_calls += outcome.model_ran

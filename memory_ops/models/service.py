@@ -4,6 +4,9 @@ from pydantic import Field
 
 from memory_ops.models.base import Answer
 
+OWN_SCOPE = "remq"
+"""The instrumentation scope of Remq's own spans, which readers of traces pass over."""
+
 
 class Readiness(Answer):
     version: str

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memory_ops.models.dialects.values import Fields, dig, fields_of, first, items_of, time_of, word
+from memory_ops.models.service import OWN_SCOPE
 from memory_ops.traces import platforms
 
 _NESTINGS = (
@@ -40,6 +41,8 @@ def spans_in(value: Any) -> list[Span]:
     if isinstance(value, list):
         return [span for each in value for span in spans_in(each)]
     fields = fields_of(value)
+    if dig(fields, "scope", "name") == OWN_SCOPE:
+        return []
     if platforms.matches(fields):
         return list(map(span_of, platforms.spans(fields)))
     if nested := [fields[key] for key in _NESTINGS if isinstance(fields.get(key), list | dict)]:

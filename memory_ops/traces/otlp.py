@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from memory_ops.models.dialects.values import Fields, dig, fields_of, items_of, objects_in
 from memory_ops.models.plain_json import TooDeep, plain_json
 from memory_ops.models.refusals import faults_in
+from memory_ops.models.service import OWN_SCOPE
 from memory_ops.models.unread import counting_unread
 from memory_ops.traces.otel_content import USER_KEYS, Told, told_by
 from memory_ops.traces.otel_spans import span_of
@@ -84,7 +85,8 @@ def from_protobuf(signal: Signal, body: bytes) -> Export:
     for resource in getattr(_REQUESTS[signal].FromString(body), resources):
         named = (pair for pair in resource.resource.attributes if pair.key == "service.name")
         service = next((pair.value.string_value for pair in named), "")
-        for item in (each for scope in getattr(resource, scopes) for each in getattr(scope, items)):
+        others = (its for its in getattr(resource, scopes) if its.scope.name != OWN_SCOPE)
+        for item in (each for scope in others for each in getattr(scope, items)):
             is_span = signal == "traces"
             names = [event.name for event in item.events] if is_span else [item.event_name]
             names += (
@@ -105,7 +107,10 @@ def from_json(signal: Signal, request: Fields) -> Export:
     export, (resources, scopes, items) = Export(), _LEVELS[signal]
     for resource in objects_in(fields_of(request), resources):
         service = dict(_strings(dig(resource, "resource", "attributes"))).get("service.name", "")
-        for item in (each for at in objects_in(resource, scopes) for each in objects_in(at, items)):
+        others = (
+            its for its in objects_in(resource, scopes) if dig(its, "scope", "name") != OWN_SCOPE
+        )
+        for item in (each for scope in others for each in objects_in(scope, items)):
             is_span = signal == "traces"
             names = [dig(event, "name") for event in items_of(item.get("events"))]
             names = [str(name) for name in (*names, item.get("event_name"))]

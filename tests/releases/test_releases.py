@@ -234,7 +234,9 @@ def test_the_releases_memories_get_a_profile_and_dates_in_the_index(open_store):
     rig = open_store()
     finish_pending(rig.engine)
 
-    assert "vegan" in rig.client.retrieve("w", "Order dinner", user="ann", preview=True).profile.text
+    assert (
+        "vegan" in rig.client.retrieve("w", "Order dinner", user="ann", preview=True).profile.text
+    )
     for query, memory_id in expected_of(RELEASES[0], "sqlite")["recalled"]:
         found = rig.client.retrieve(**query, since="2001-01-01T00:00:00Z", preview=True)
         assert memory_id in [memory.id for memory in found.memories]

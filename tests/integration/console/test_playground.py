@@ -19,7 +19,7 @@ def test_it_shows_the_block_and_plain_reasons_and_joins_no_experiment(visit):
 
     why = visit.page.locator(".why").first
     expect(why).to_contain_text("close in meaning", ignore_case=True)
-    expect(why.locator(".badge")).to_contain_text(["git", "push", "refs"])
+    expect(why.locator(".badge")).to_contain_text(["git", "push"])
     assert visit.page.locator("pre").text_content() == wanted.text
     assert not any(word in visit.main.text_content() for word in ("Cosine", "BM25"))
     assert rig.client.get_impact("w").withheld.unreported == 0

@@ -82,13 +82,12 @@ def test_only_what_a_lead_approves_of_the_airline_runs_is_served(visit, public_d
     visit.field("Content").fill("Ask a supervisor.")
     visit.press("Approve")
     visit.sees(f"{len(rest)} waiting")
-    read = rig.client.get_memory("w", approved.id).content
+    read = rig.client.memory_triggers("w", approved.id).content
     rig.learn(*map(json.loads, every[50:100]))
-    visit.open("nowhere")
     rig.close()
     rig = visit.serve()
 
-    served = {memory.id: memory.content for memory in rig.memories()}
+    served = {its.id: rig.client.memory_triggers("w", its.id).content for its in rig.memories()}
     assert served.keys() == {approved.id, edited.id} and served[edited.id] == "Ask a supervisor."
     assert {*advice(served[approved.id])} <= {*advice(read)}
     assert rejected.id not in [its.id for its in rig.client.list_proposals("w").items]

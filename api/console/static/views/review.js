@@ -52,7 +52,7 @@ class Inbox {
   onKey(event) {
     const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
     const isCombined = event.ctrlKey || event.metaKey || event.altKey;
-    if (isTyping || isCombined || document.querySelector("dialog") || !this.#current) return;
+    if (isTyping || isCombined || document.querySelector("dialog[open]") || !this.#current) return;
     const moves = { j: () => this.#open(this.#at + 1), k: () => this.#open(this.#at - 1) };
     // A key that is held down must not approve what nobody has read.
     const decisions = may("admin") && !event.repeat && this.#actions;
