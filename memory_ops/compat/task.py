@@ -48,7 +48,8 @@ def record(engine: Engine, request: TaskUse) -> Envelope:
     ids = list(dict.fromkeys(used.memory_id for used in request.memory_dicts))
     record_use(engine, workspace, ids, helped=request.update_utility)
     with engine.ledger.read() as db:
-        used = [row.memory for row in memories.load(db, workspace, ids)]
+        rows = memories.load(db, workspace, ids)
+    used = [row.memory for row in rows if row.memory.status != "pending"]
     used.sort(key=lambda memory: ids.index(memory.id))
     return Envelope(
         metadata={

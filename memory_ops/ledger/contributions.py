@@ -209,6 +209,14 @@ def latest_live(db: Connection, workspace: str, memory_id: str, limit: int) -> l
     return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
 
 
+def live_origins(
+    db: Connection, workspace: str, memory_id: str, among: Collection[str]
+) -> set[str]:
+    origin = contributions.c.origin_id
+    query = select(origin).where(*_live(workspace, memory_id))
+    return {row.origin_id for row in where_in(db, query, origin, sorted(among))}
+
+
 def latest_origins(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Origin]:
     rows = db.execute(_ORIGINS, {"workspace": workspace, "memory_id": memory_id, "most": limit})
     return [Origin(tags or (), time) for tags, time in rows]

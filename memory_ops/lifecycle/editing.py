@@ -76,7 +76,8 @@ def _edit(
     held = {**dict(memory), "expires_at": _as_edit(memory.expires_at)}
     edits = {name: value for name, value in edits.items() if value != held[name]}
     worded, status = edits.keys() & WORDED, edits.get("status")
-    if (worded or status in ("active", "pending")) and decisions.is_reviewed(db, stored):
+    may_serve = worded or status in ("active", "pending") or "expires_at" in edits
+    if may_serve and decisions.is_reviewed(db, stored):
         decisions.require_reviewer()
     if status == "pending":
         del edits["status"]

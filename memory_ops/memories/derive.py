@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection
@@ -205,7 +206,11 @@ def _reviewed(
         return taught
     is_on, single_user, _ = review.settings(db, taught.memory.workspace)
     keys = item_keys(taught, lesson.keys if lesson else ())
-    stored = gated(taught, old, Terms(is_on, single_user, keys, vouched, is_rewritten))
+    memory = taught.memory
+    is_set_aside = bool(lesson and lesson.holds) and memory.status == "retired"
+    live = partial(contributions.live_origins, db, memory.workspace, memory.id)
+    terms = Terms(is_on, single_user, keys, vouched, is_rewritten, is_set_aside, live)
+    stored = gated(taught, old, terms)
     stored.memory.awaits_review = stored.proposed is not None
     return stored
 

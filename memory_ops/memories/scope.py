@@ -24,6 +24,8 @@ def scope_of(
     """The tags of all its latest sources, the time of the last, and its latest expiry."""
     origins = contributions.latest_origins(db, memory.workspace, memory.id, WINDOW)
     times = [*(its.time for its in origins), *filter(None, [memory.valid_from])]
+    if len(origins) == WINDOW and memory.learned_at:  # older logs may have come after newer ones
+        times.append(memory.learned_at)
     expiries = [its.draft.expires_at for its in live]
     expires_at = max(filter(None, expiries), default=None) if all(expiries) else None
     if edited := edits.get("expires_at"):

@@ -65,10 +65,15 @@ class Found(NamedTuple):
     candidates: list[Candidate]
 
 
-def search(engine: Engine, text: str, scope: Scope, limit: int) -> list[Candidate]:
+def search(
+    engine: Engine, text: str, scope: Scope, limit: int, besides: Collection[MemoryKey] = ()
+) -> list[Candidate]:
     """The active memories among the best `limit` by meaning and the best `limit` by words."""
     return with_live_embedder(
-        engine, lambda live: find(live, Query(live.embedder, text), scope, limit).candidates
+        engine,
+        lambda live: (
+            find(live, Query(live.embedder, text), scope, limit, besides=besides).candidates
+        ),
     )
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 # PostgreSQL refuses NUL, and UTF-8 cannot hold half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Models read tag characters, and people can't see them. Only a region's flag needs a few.
+_HIDDEN = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)|[\U000e0000-\U000e007f]+")
 _BLOCK_CHARS = 1024 * 1024
 _EMBEDDED_DEPTH, _EMBEDDED_VALUES = 32, 1_000_000
 
@@ -16,7 +18,9 @@ class TooDeep(ValueError):
 
 
 def plain_text(text: str) -> str:
-    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
+    if text.isascii() and "\0" not in text:
+        return text
+    return _HIDDEN.sub(r"\1", _UNSTORABLE.sub("\ufffd", text))
 
 
 def plain_json(value: Any, max_depth: int) -> Any:

@@ -39,6 +39,12 @@ class ReviewState:
     is_behind: bool = False
     """The memory doesn't read as its contributions now have it."""
     proposed: Proposed | None = None
+    held: tuple[str, ...] = ()
+    """Of the served lines that its contributions now word otherwise."""
+    basis: tuple[str, ...] = ()
+    """The ids of the sources that stood behind those lines when they were last taught."""
+    is_set_aside: bool = False
+    """It was retired by hand or has expired, and its words are those that were served."""
 
 
 class Wording(Answer):

@@ -1,5 +1,6 @@
 """`remq review`."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from memory_ops.models.errors import CallerError
 from remq._cli.client import connect
 from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import complain, count, say, say_json
@@ -81,7 +83,9 @@ def _named(
     for name in names or ():
         id_, _, version = name.rpartition("@")
         if name in versions or not version.isdecimal():
-            id_, version = name, str(versions.get(name, 1))
+            id_, version = name, str(versions.get(name))
+        if id_ not in versions:  # or `--approve-all` would take the one that was meant
+            raise CallerError(f"{name} doesn't await review, so nothing was decided")
         decisions.append({"id": id_, "version": int(version), "decision": decision})
     return decisions
 
@@ -110,9 +114,11 @@ def _show(proposal: "Proposal", place: str) -> None:
     for line in proposal.changes:
         sign = _SIGNS[line.change] if proposal.approved else " "
         say(f" {sign} {'When: ' if line.field == 'when_to_use' else ''}{line.text}")
-    if conditions := proposal.metadata.get("when"):
-        say(f"   Conditions: {conditions}")
-    if proposal.shared != proposal.proposed:
+    if proposal.memory.author == "direct" and proposal.metadata:
+        say(f"   Metadata: {json.dumps(proposal.metadata, ensure_ascii=False)}")
+    if proposal.shared is None:
+        say("   Only its own users get it so far. An edit would be served to everyone.")
+    elif proposal.shared != proposal.proposed:
         say("   Other users get it without the words that only one user has said.")
     say()
 

@@ -63,6 +63,7 @@ def readers_own(client):
         **{"task": "Refund my kettle", "run_id": "run-1", "INSTRUCTIONS": "Be brief."},
         **{"run": run, "runs": [runs.rejected_push()], "state": run, "result": result},
         "calls": [{"tool": "search", "input": {"q": "kettle"}, "output": "3", "success": True}],
+        **{"messages": run["messages"], "user": "ann", "tools": []},
         "my_agent": lambda *_, **__: result,
         "agent": lambda *_: 1.0,
     }

@@ -112,7 +112,7 @@ def test_celerys_prefork_children_come_and_go(prepare, client, monkeypatch):
             Celery(broker=redis.url, backend=redis.url, set_as_current=False) as app,
         ):
             results = [app.send_task("work", [number]) for number in range(4)]
-            told = [results.pop(0).get(150) for _ in range(4)]
+            told = [results.pop(0).get(150, disable_sync_subtasks=False) for _ in range(4)]
             worker.terminate()
             assert worker.wait() == 0
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from memory_ops.ledger.memories import Stored
@@ -45,6 +46,10 @@ class Terms:
     """The fields that a reviewer has just written."""
     is_rewritten: bool = False
     """Its last wording may hold words that can no longer be shown."""
+    is_set_aside: bool = False
+    """It would be active, but for an edit or its expiry."""
+    live: Callable[[Collection[str]], Collection[str]] = lambda ids: ids
+    """Which of these sources still stand behind it."""
 
 
 def gated(taught: Stored, old: Stored | None, terms: Terms) -> Stored:
@@ -55,6 +60,7 @@ def gated(taught: Stored, old: Stored | None, terms: Terms) -> Stored:
     if not (is_strict or state.rejected):
         return replace(taught, review=None)
 
+    status, taught = taught.memory.status, _as(taught, "active")
     lines = lines_of(taught, terms.keys)
     served = _served(old, lines)
     approved = [*state.approved, *(line.mark for line in served)]
@@ -64,17 +70,36 @@ def gated(taught: Stored, old: Stored | None, terms: Terms) -> Stored:
         left = {its for line in lines for its in (line.key, line.mark)}
         approved, rejected = ([m for m in marks if m in left] for marks in (approved, rejected))
     state = replace(state, approved=_latest([*approved, *vouched]), rejected=_latest(rejected))
-    if taught.memory.status != "active":
-        return replace(taught, review=ReviewState(state.approved, state.rejected))
-    return _Gate(taught, lines, served, state, terms).settle(is_strict)
+    if old and served:
+        state = _with_basis(state, old, served, lines)
+    if status == "active":
+        return _Gate(taught, lines, served, state, terms).settle(is_strict)
+    if served and terms.is_set_aside:
+        kept = _Gate(taught, lines, served, state, terms).settle(is_strict)
+        if kept.memory.status == "active" and kept.review:
+            resting = replace(kept.review, proposed=None, is_set_aside=True)
+            return _as(replace(kept, review=resting), status)
+    return _as(replace(taught, review=ReviewState(state.approved, state.rejected)), status)
 
 
 def _served(old: Stored | None, taught: Sequence[Line]) -> list[Line]:
     """They count as approved: what was live when review was turned on stays live."""
-    if old is None or old.memory.status != "active":
+    if old is None or not (
+        old.memory.status == "active" or (old.review and old.review.is_set_aside)
+    ):
         return []
     is_list = any(line.sort == "heading" for line in taught)
     return lines_of(old, old.review.keys if old.review and is_list else ())
+
+
+def _with_basis(
+    state: ReviewState, old: Stored, served: Sequence[Line], taught: Sequence[Line]
+) -> ReviewState:
+    marks = {line.key: line.mark for line in taught}
+    held = tuple(line.mark for line in served if marks.get(line.key, line.mark) != line.mark)
+    cited = [] if {*held} <= {*state.held} else [source.id for source in old.memory.sources]
+    basis = tuple(dict.fromkeys([*state.basis, *cited])) if held else ()
+    return replace(state, held=held, basis=basis)
 
 
 def _latest(marks: Sequence[str]) -> tuple[str, ...]:
@@ -98,7 +123,8 @@ class _Gate:
         # A rejected line whose approved wording has had to go leaves a gap, and so waits again.
         lost = {x.mark for x in self._lines if not self._can_do_without(x)}
         rejected = tuple(mark for mark in self._state.rejected if mark not in lost)
-        state = replace(self._state, rejected=rejected)
+        state = replace(self._state, rejected=rejected, is_set_aside=False)
+        is_strict |= rejected != self._state.rejected
         wanted = self._merged(lambda *marks: not any(mark in rejected for mark in marks))
         wanted = wanted or self._lines
         waiting = [x for x in wanted if x.of is self._taught and x.mark not in state.approved]
@@ -108,7 +134,7 @@ class _Gate:
             return _as(result, "retired") if self._is_empty(wanted) else result
 
         served = self._merged(lambda mark, *_: mark in state.approved and mark not in rejected)
-        if not self._served or (served and self._is_empty(served)):
+        if not self._served or (served and (self._is_empty(served) or self._stops_short(served))):
             served = None
         proposed = self._proposed(wanted, waiting, is_new=served is None)
         result = self._with(served or wanted, replace(state, proposed=proposed))
@@ -147,15 +173,29 @@ class _Gate:
         held = self._served.get(line.key)
         if held is None:
             return line.is_item
-        if _withdrawal.get() == "undo":
-            return False
-        if _withdrawal.get() or self._terms.is_rewritten:
-            # It stays if it says nothing that the memory can't still say to anyone.
-            memory = self._taught.memory
-            left = Vocabulary(memory.when_to_use, memory.content)
-            lost = words_in(without_counts(held.text), among(FUNCTION, left))
-            return not (lost or _is_quoted(held))
-        return True
+        why, basis = _withdrawal.get(), self._state.basis
+        if not self._terms.is_rewritten:
+            standing = self._standing if why else basis
+            if not why or (basis and len(standing) == len(basis)):
+                return True
+            if why == "undo" and standing and line.sort == "when_to_use":
+                return True
+        # It stays if it says nothing that the memory can't still say to anyone.
+        memory = self._taught.memory
+        left = Vocabulary(memory.when_to_use, memory.content)
+        lost = words_in(without_counts(held.text), among(FUNCTION, left))
+        return not (lost or (why != "undo" and _is_quoted(held)))
+
+    @cached_property
+    def _standing(self) -> Collection[str]:
+        return self._terms.live(self._state.basis)
+
+    def _stops_short(self, lines: Sequence[Line]) -> bool:
+        """Its last step is withdrawn and what replaces that waits. Look-ups alone would mislead."""
+        kept = {line.key for line in lines}
+        last = [key for key, line in self._served.items() if line.sort == "step"][-1:]
+        withheld = any(line.sort == "step" and line.key not in kept for line in self._lines)
+        return withheld and not kept.issuperset(last)
 
     def _is_empty(self, lines: Sequence[Line]) -> bool:
         """A heading alone is no advice, unless it is a guide's."""

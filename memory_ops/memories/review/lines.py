@@ -93,6 +93,11 @@ def worded(taught: Stored, lines: Sequence[Line], single_user: bool) -> Stored:
     memory = taught.memory.model_copy(update={"when_to_use": when, "content": content})
     if "metadata" in by_field:
         memory.metadata = by_field["metadata"].of.memory.metadata
+    if isinstance(named := memory.metadata.get("tools"), list) and is_composed(memory.metadata):
+        withheld = [
+            t for t in named if f"`{t}`" in taught.whole.content and f"`{t}`" not in content
+        ]
+        memory.metadata = {**memory.metadata, "tools": [t for t in named if t not in withheld]}
     quotes = tuple(dict.fromkeys(quote for line in lines for quote in _quotes(line)))
     if not quotes:
         return replace(taught, memory=memory, private=None)

@@ -82,7 +82,7 @@ def test_a_read_key_changes_nothing_and_a_write_key_destroys_nothing(locked):
         last = template.rpartition("/")[2]
         sets_holdout = (method, last) == ("PATCH", "{workspace}")
         admin_only = method == "DELETE" or last in ADMIN_ONLY or sets_holdout
-        admin_only |= "/webhooks" in template
+        admin_only |= "/webhooks" in template or (method, last) == ("POST", "review")
         reads = not admin_only and (method == "GET" or last in READS_BY_POST)
         assert (reader[method, template] != 403) == reads, (method, template)
         assert (writer[method, template] == 403) == admin_only, (method, template)

@@ -137,7 +137,7 @@ def test_through_pgbouncer_a_failover_refuses_writes_for_a_while_and_loses_none(
         for number, answer in answers.items():
             job_id = (answer if answer.is_success else note(rig, number)).json()["id"]
             assert rig.finish(rig.client.get_job(job_id)).status == "succeeded"
-        jobs = rig.client.list_jobs("w", limit=500).items
+        jobs = rig.client.list_jobs(workspace="w", limit=500).items
         assert sum(job.kind == answers[0].json()["kind"] for job in jobs) == len(answers)
 
 

@@ -28,6 +28,8 @@ def test_it_lists_and_decides_by_name(rig, monkeypatch, capsys):
     listed = remq("review", "-w", "w").out
     assert f"1 of 3. A new lesson, from 1 source: {first.id}@1" in listed and "\x1b" not in listed
 
+    assert remq("review", "-w", "w", "--reject", first.id[:-1], "--approve-all").status != 0
+    assert statuses(rig) == ["pending"] * 3
     stale = remq("review", "-w", "w", "--approve", f"{first.id}@9", "--reject", second.id)
     assert (stale.status, statuses(rig)) == (1, ["pending", "retired", "pending"])
     assert "read it again" in stale.err

@@ -126,9 +126,9 @@ def test_a_correction_leaves_the_other_attempts_their_lesson(lite, how, wrong):
 def test_a_score_overrules_the_llms_verdict(make_rig, llm_settings):
     rig = make_rig(llm=llm_settings)
     rig.learn(runs.refund(run_id="r", score=None))
-    assert types(rig) == ["success"]
+    assert types(rig) == ["playbook"]
     report(rig, 0, run_id="r")
-    assert "success" not in types(rig)
+    assert "playbook" not in types(rig)
 
 
 def test_a_correction_reaches_a_run_whose_text_has_expired(make_rig, monkeypatch):

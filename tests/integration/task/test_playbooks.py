@@ -7,7 +7,7 @@ import pytest
 from memory_ops.memories.composers import WINDOW
 from memory_ops.registry import make_runner
 from tests.support import runs, shop_runs
-from tests.support.store_runs import cancelling, readdressing
+from tests.support.store_runs import cancelling, doing, readdressing
 
 CANCEL = "Hello, I'd like to cancel the order that I placed yesterday."
 
@@ -170,3 +170,12 @@ def test_a_stuck_run_is_told_of_its_error_once(rig):
     request, *failed_push = runs.rejected_push()["messages"][:3]
     for messages in ([request], [request, *failed_push]):
         assert rig.client.retrieve("w", messages=messages).text.count("failed to push") == 1
+
+
+def test_what_was_asked_for_stays_when_only_the_other_way_has_a_condition(rig):
+    unsure = [doing(number, "Please cancel my order.", "cancel_order") for number in range(3)]
+    rig.learn(*unsure, *branching(20), *branching(40))
+
+    [found] = rig.client.retrieve("w", CANCEL).memories
+
+    assert found.content.index("`start_pickup`") < found.content.index("Otherwise: `cancel_order`")

@@ -197,7 +197,7 @@ def test_a_new_workspace_serves_the_file(rig):
     rig.finish(rig.client.revert_job(job.id))
     assert words(rig, "new") == {}
     load(rig, file, "new")
-    assert len(words(rig, "new")) == len(job.result.created)
+    assert len(rig.memories("new")) == len(job.result.created)
 
 
 def test_bad_markdown_changes_nothing(lite):
@@ -263,3 +263,31 @@ def test_the_airline_runs_make_a_small_file_with_nobodys_details(lite, public_da
     assert len(details) > 500
     text = file + "".join((skill / "SKILL.md").read_text() for skill in skills)
     assert [its for its in details if re.search(rf"(?i)\b{re.escape(its)}\b", text)] == []
+
+
+def test_an_old_file_undoes_no_newer_edit(lite):
+    [id_] = lite.note("A refund is asked for", "Be brief.").result.created
+    file = markdown(lite)
+    load(lite, file.replace("Be brief.", "Be kind."))
+    assert [skip.reason for skip in load(lite, file).result.skipped] == ["edited_since"]
+    lite.client.edit_memory("w", id_, content="Never refund over 500.")
+
+    job = load(lite, file.replace("Be brief.", "Be quick."))
+
+    assert [skip.reason for skip in job.result.skipped] == ["edited_since"]
+    assert lite.client.get_memory("w", id_).content == "Never refund over 500."
+
+
+def test_under_review_a_waiting_section_can_be_mended_and_a_waiting_edit_shows_nothing(lite):
+    calls = [{"tool": "dose", "input": {"drug": "zolpidem"}, "success": True}] * 30
+    lite.client.edit_workspace("w", single_user=True)
+    lite.finish(lite.client.add_tool_calls("w", [its | {"id": n} for n, its in enumerate(calls)]))
+    update_guides(lite)
+    lite.client.edit_workspace("w", review=True)
+    file = markdown(lite, own_words=True).replace("- Calls that", "- Most calls that")
+
+    for text in ("Do itt.", "Do it."):
+        load(lite, file.replace("<!-- remq:end", f"### New\n\n{text}\n\n<!-- remq:end"))
+
+    assert "zolpidem" in file and "zolpidem" not in markdown(lite)
+    assert "Do it." in [its.proposed.content for its in lite.client.list_proposals("w").items]

@@ -31,8 +31,9 @@ export function proposalCard(proposal, buttons) {
         "div.stack",
         wording(proposal, "when_to_use", "When to use it"),
         wording(proposal, "content", "Content"),
-        metadata.when &&
-          h("div", h("h3.label", "Conditions"), h("pre", JSON.stringify(metadata.when))),
+        memory.author === "direct" &&
+          Object.keys(metadata).length > 0 &&
+          h("div", h("h3.label", "Metadata"), h("pre", JSON.stringify(metadata))),
         forOthers(proposal),
         h(
           "div.meta",

@@ -84,8 +84,10 @@ class Inbox {
     } finally {
       // What was ticked may have other words by now.
       this.#selected.clear();
+      const ahead = this.#proposals.slice(this.#at).map(({ id }) => id);
       this.#proposals = await this.#load().finally(() => (this.#isSending = false));
-      if (this.place.isConnected) this.#open(this.#at);
+      const next = this.#proposals.findIndex(({ id }) => ahead.includes(id));
+      if (this.place.isConnected) this.#open(next < 0 ? this.#at : next);
     }
   }
 

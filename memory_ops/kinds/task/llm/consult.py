@@ -15,11 +15,12 @@ from memory_ops.kinds.task.llm.playbooks import playbooks_for
 from memory_ops.kinds.task.llm.selection import to_read
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.tool.catalog import catalog_of
-from memory_ops.ledger import index_state, memories, sources
+from memory_ops.ledger import index_state, memories, review, sources
 from memory_ops.ledger.sources import SourceState
 from memory_ops.llm.window import Window
 from memory_ops.memories.search import search
 from memory_ops.models.jobs import Skip
+from memory_ops.models.vectors import MemoryKey
 
 _SEARCHED = 12
 _SIMILAR_LESSONS = 3
@@ -36,6 +37,7 @@ class Consultation:
         self._judge = Judge(reviewer, self._similar) if reviewer else None
         self._last_seq: int | None = None
         self._unindexed: list[str] = []
+        self._unserved: list[MemoryKey] = []
         self._shown: set[str] = set()
         self._read: set[str] = set()
         self.earlier: list[SourceState] = []
@@ -90,7 +92,10 @@ class Consultation:
             with self._engine.ledger.read() as db:
                 self._last_seq = memories.last_seq(db, self._workspace)
                 self._unindexed = index_state.pending_in(db, self._workspace, _MOST_UNJUDGED)
-        found = search(self._engine, text, Scope([self._workspace], ["task"]), _SEARCHED)
+                unserved = review.unserved_lessons(db, self._workspace, _MOST_UNJUDGED)
+            self._unserved = [MemoryKey(self._workspace, id_) for id_ in unserved]
+        scope = Scope([self._workspace], ["task"])
+        found = search(self._engine, text, scope, _SEARCHED, besides=self._unserved)
         found = [each for each in found if each.fields.author != "extractive"]
         found.sort(key=lambda candidate: (candidate.cosine or 0, candidate.bm25), reverse=True)
         wordings = [(each.memory.id, each.private or each.memory) for each in found]

@@ -38,6 +38,16 @@ def explained_branches(runs: Runs) -> Iterator[Line]:
             yield Line("branch none", "branch", text, runs.idle, (), runs.count(runs.idle))
 
 
+def otherwise(runs: Runs, shown: set[str]) -> Line | None:
+    """What was asked for, where only the other ways have a condition. It must not be left out."""
+    goal = runs.goal
+    if not goal or goal in shown or runs.is_guided or not (takers := taking(goal, runs.successes)):
+        return None
+    step, quotes = described(runs, goal, takers)
+    text, count = runs.say.otherwise.format(step=step), runs.count(takers)
+    return Line(f"branch {goal}", "branch", text, takers, (goal,), count, quotes, is_numbered=True)
+
+
 def other_branches(runs: Runs, shown: set[str], is_idleness_explained: bool) -> Iterator[Line]:
     """Those whose condition is a check to make, or a rule."""
     if runs.is_guided:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.phrases import phrases_in
-from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches
+from memory_ops.kinds.task.playbooks.branches import explained_branches, other_branches, otherwise
 from memory_ops.kinds.task.playbooks.edits import edited, is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.errors import error_lines
@@ -43,6 +43,9 @@ def lines_of(runs: Runs, edits: Sequence[Draft] = ()) -> list[Line]:
     sequence = {line.steps[0]: line for line in (*steps, *branches) if line.steps}
     shown = set(sequence)
     lines = [replace(sequence[key], is_numbered=True) for key in in_order(sequence, runs.successes)]
+    if branches and (rest := otherwise(runs, shown)):
+        lines.append(rest)
+        shown.update(rest.steps)
     is_explained = any(line.steps in ((), (runs.goal,)) for line in branches)
     others = list(other_branches(runs, shown, is_explained))
     # The branch that changes nothing is taken before the first change.

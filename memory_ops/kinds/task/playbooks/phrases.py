@@ -25,6 +25,7 @@ class Phrases:
     only_looked: str = "Look-ups and an answer were enough. Not for a case that calls for action."
 
     branch: str = "If {condition}: {step}."
+    otherwise: str = "Otherwise: {step}."
     field_is: str = "`{field}` is {value} in the result of {step}"
     field_is_above: str = "`{field}` is over about {value} in the result of {step}"
     field_is_below: str = "`{field}` is at most about {value} in the result of {step}"
@@ -67,6 +68,7 @@ _CHINESE = Phrases(
     format="{names} 写成 {format}",
     only_looked="只需查询并回答。需要操作的情况不适用。",
     branch="如果{condition}：{step}。",
+    otherwise="否则：{step}。",
     field_is=" {step} 的结果中 `{field}` 是 {value}",
     field_is_above=" {step} 的结果中 `{field}` 大于约 {value}",
     field_is_below=" {step} 的结果中 `{field}` 不超过约 {value}",

@@ -8,7 +8,8 @@ from memory_ops.engine import Engine
 from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.kinds.tool.guides.errors import notes_of_finding
-from memory_ops.ledger import memories
+from memory_ops.ledger import memories, review
+from memory_ops.memories.scope import has_expired
 from memory_ops.memories.shared_text import Reader
 from memory_ops.models.checks import ToolRule
 from memory_ops.models.guides import Guide
@@ -34,7 +35,7 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
         text=_with_rules(db, memory, rules_of(db, workspace, [tool])).content,
         bullets=bullets,
         findings=edition.findings if len(bullets) == len(edition.bullets) else [],
-        verdicts=edition.verdicts,
+        verdicts=[] if review.settings(db, workspace).review else edition.verdicts,
         judged_successes=edition.judged_successes,
         useless_outputs=edition.useless_outputs,
         updated_at=memory.updated_at,
@@ -98,4 +99,5 @@ def _with_rules(db: Connection, guide: Memory, rules: Sequence[ToolRule]) -> Mem
 def _active(db: Connection, workspace: str, tools: Sequence[str]) -> dict[str, Memory]:
     named = {memory_id_of(workspace, tool): tool for tool in tools}
     rows = memories.load(db, workspace, list(named))
-    return {named[row.memory.id]: row.memory for row in rows if row.memory.status == "active"}
+    served = (row.memory for row in rows if row.memory.status == "active")
+    return {named[memory.id]: memory for memory in served if not has_expired(memory)}

@@ -14,6 +14,7 @@ from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.ledger import export_rows, workspaces
 from memory_ops.ledger.memories import Stored
 from memory_ops.lifecycle.transfer.readable.counts import without_counts
+from memory_ops.memories.scope import has_expired
 from memory_ops.memories.shared_text import NOT_SHARED, Reader
 from memory_ops.models.checks import RULE
 from memory_ops.models.ids import digest
@@ -48,13 +49,15 @@ def origin_of_file(db: Connection, workspace: str) -> str:
 def _entries(engine: Engine, db: Connection, workspace: str, own_words: bool) -> Iterator[Entry]:
     for stored in export_rows.active(db, workspace, kinds=("task", "tool")):
         sort, private = _sort_of(stored.memory), stored.private
+        if has_expired(stored.memory):
+            continue
         if sort == "guide" and not own_words and _may_quote_its_user(db, stored):
             continue
         private = private and replace(private, single_user=own_words)
         memory = worded(engine, stored.memory, private, Reader())
         if memory and memory.content != NOT_SHARED:
             is_by_code = memory.author == "extractive" or sort == "guide"
-            is_counted = is_by_code and "content" not in stored.edits
+            is_counted = is_by_code and not _is_rewritten(stored)
             yield Entry(sort, _steady(sort, memory) if is_counted else memory)
 
 
@@ -70,7 +73,12 @@ def _sort_of(memory: Memory) -> Sort:
 def _may_quote_its_user(db: Connection, guide: Stored) -> bool:
     """A guide is stored in one wording only."""
     edition = edition_of(db, guide.memory.workspace, str(guide.memory.metadata["tool"]))
-    return bool(edition.single_user) and "content" not in guide.edits
+    return bool(edition.single_user) and not _is_rewritten(guide)
+
+
+def _is_rewritten(stored: Stored) -> bool:
+    """Not while the edit waits for review."""
+    return stored.edits.get("content") == stored.whole.content
 
 
 def _steady(sort: Sort, memory: Memory) -> Memory:

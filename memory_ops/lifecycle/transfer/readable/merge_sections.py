@@ -8,6 +8,7 @@ from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.ledger import audit, memories
 from memory_ops.ledger.export_rows import Row
 from memory_ops.ledger.memories import Stored
+from memory_ops.lifecycle.ledger import reverts
 from memory_ops.lifecycle.transfer.merge_lessons import add_lessons
 from memory_ops.lifecycle.transfer.readable.entries import origin_of_file
 from memory_ops.lifecycle.transfer.readable.markdown import fingerprint
@@ -36,7 +37,7 @@ def add_sections(merge: Merge, sections: Sequence[Section]) -> None:
         may_add = not section.is_struck and (section.sort is None or section.origin != origin)
         if may_add and (stored is None or _was_reverted(stored)):
             new.append(_lesson(merge, section))
-        elif stored and stored.memory.status == "active":
+        elif stored and stored.memory.status in ("active", "pending"):
             _edit(merge, stored, section)
         elif section.changed and not section.is_struck:
             detail = f"The memory of the section at line {section.line} is no longer in use."
@@ -59,6 +60,10 @@ def _edit(merge: Merge, stored: Stored, section: Section) -> None:
     }
     if section.is_struck:
         edits = {"status": "retired"}
+    elif _is_behind(merge, stored, section):
+        detail = f"The memory of the section at line {section.line} was edited after the export."
+        merge.skipped.append(Skip(reason="edited_since", detail=f"{detail} Export it again."))
+        return
     if not edits:
         return
     is_struck, job_id = section.is_struck, merge.job_id
@@ -67,6 +72,20 @@ def _edit(merge: Merge, stored: Stored, section: Section) -> None:
         audit.record(merge.db, merge.workspace, f"memory.{cause}", memory.id, _REASON)
         merge.note(JobResult(updated=[memory.id]))
         merge.unsettled.add(memory.id)
+
+
+def _is_behind(merge: Merge, stored: Stored, section: Section) -> bool:
+    """Whether it would undo someone's edit, or seems to undo the file's own and can't."""
+    for name, exported in section.exported.items():
+        edit, ours = stored.edits.get(name), fingerprint(getattr(section, name))
+        if edit and exported and fingerprint(edit) not in (exported, ours):
+            steps = reverts.edits_of(merge.db, merge.workspace, stored.memory.id)
+            is_by_hand = next(
+                (its.job_id is None for its in steps if its.edits.get(name) == edit), True
+            )
+            if is_by_hand == (name in section.changed):
+                return True
+    return False
 
 
 def _was_reverted(stored: Stored) -> bool:

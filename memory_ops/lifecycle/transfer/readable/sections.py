@@ -48,6 +48,8 @@ class Section(Record):
     content: str = Field(max_length=MAX_CONTENT_CHARS)
     changed: list[str]
     """The fields that are not as they were exported."""
+    exported: dict[str, str]
+    """The fingerprint that each field had then."""
     is_struck: bool
 
 
@@ -156,6 +158,7 @@ def _section(found: _Found, lines: Sequence[str], origin: str) -> Section:
             raise Unreadable(found.line, f"the section's {name} is over {most:,} characters")
     fields = {"id": redact_name(id_), "origin": origin, "sort": marker and marker["sort"]}
     fields |= {"when_to_use": when, "content": content}
+    fields |= {"exported": dict(zip(words, prints, strict=True))}
     try:
         return Section.model_validate(
             {**fields, "line": found.line, "changed": changed, "is_struck": bool(struck)}

@@ -31,7 +31,7 @@ def as_skills(entries: Sequence[Entry]) -> bytes:
 
 
 def _name(playbook: Memory) -> str:
-    """From its goal and its id, which outlast its wording."""
+    """From its goal and its id."""
     kind = RequestKind.of_playbook(playbook.metadata)
     about = kind.goal_among(_tools(playbook)) or kind.verb
     words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", about).lower())
@@ -63,7 +63,9 @@ def _description(playbook: Memory) -> str:
     about = f"a task that ends in {goal}" if goal else "a kind of request"
     text = f"Steps and pitfalls from earlier runs, for {about}. Use it for: {playbook.when_to_use}"
     # It goes into a system prompt, often between XML tags.
-    return " ".join(re.sub("[<>]", "", clean(text)).split())[:_DESCRIPTION_CHARS].rstrip()
+    return " ".join(_COMMAND.sub(" ", re.sub("[<>]", "", clean(text))).split())[
+        :_DESCRIPTION_CHARS
+    ].rstrip()
 
 
 def _tools(playbook: Memory) -> list[str]:
