@@ -1797,7 +1797,7 @@ export interface components {
             author: string;
             /**
              * Awaits Review
-             * @description It is `pending`, or a change to it waits.
+             * @description It is `pending`, or a change waits.
              * @default false
              */
             awaits_review: boolean;
@@ -1810,10 +1810,20 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Expires At
+             * @description It is retired from then on.
+             */
+            expires_at: string | null;
             /** Id */
             id: string;
             /** Kind */
             kind: string;
+            /**
+             * Learned At
+             * @description The time of its latest source.
+             */
+            learned_at: string | null;
             /** Metadata */
             metadata: {
                 [key: string]: components["schemas"]["JsonValue"];
@@ -1839,6 +1849,11 @@ export interface components {
              * @description How many times it has been learned.
              */
             support: number;
+            /**
+             * Tags
+             * @description Its sources', unless edited.
+             */
+            tags: string[];
             /**
              * Updated At
              * Format: date-time
@@ -1875,6 +1890,11 @@ export interface components {
         MemoryEdit: {
             /** Content */
             content?: string | null;
+            /**
+             * Expires At
+             * @description Given as `null`, it means `never`.
+             */
+            expires_at?: string | "never" | null;
             /** Metadata */
             metadata?: {
                 [key: string]: components["schemas"]["JsonValue"];
@@ -1889,6 +1909,11 @@ export interface components {
              * @description Under review, `pending` stops serving it until it is approved again.
              */
             status?: ("active" | "pending" | "retired") | null;
+            /**
+             * Tags
+             * @description In place of those of its sources.
+             */
+            tags?: string[] | null;
             /**
              * Version
              * @description Refuse the edit unless this is still current.
@@ -1972,7 +1997,7 @@ export interface components {
              * Cause
              * @enum {string}
              */
-            cause: "created" | "strengthened" | "revised" | "reworded" | "withdrawn" | "superseded" | "edited" | "retired" | "restored" | "proposed" | "approved" | "rejected";
+            cause: "created" | "strengthened" | "revised" | "reworded" | "withdrawn" | "superseded" | "edited" | "retired" | "restored" | "proposed" | "approved" | "rejected" | "expired";
             /** Confidence */
             confidence: number;
             /** Content */
@@ -2081,6 +2106,11 @@ export interface components {
             /** Content */
             content: string;
             /**
+             * Expires At
+             * @description When it stops holding, if that is known.
+             */
+            expires_at?: string | null;
+            /**
              * Kind
              * @default task
              * @enum {string}
@@ -2090,6 +2120,11 @@ export interface components {
             metadata?: {
                 [key: string]: components["schemas"]["JsonValue"];
             };
+            /**
+             * Tags
+             * @description Labels that a retrieval can ask for.
+             */
+            tags?: string[];
             /**
              * User
              * @description Whose it is: for personal memories only.
@@ -2595,7 +2630,7 @@ export interface components {
             author: string;
             /**
              * Awaits Review
-             * @description It is `pending`, or a change to it waits.
+             * @description It is `pending`, or a change waits.
              * @default false
              */
             awaits_review: boolean;
@@ -2608,6 +2643,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Expires At
+             * @description It is retired from then on.
+             */
+            expires_at: string | null;
             /** Explanation */
             explanation: {
                 [key: string]: number;
@@ -2616,6 +2656,11 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
+            /**
+             * Learned At
+             * @description The time of its latest source.
+             */
+            learned_at: string | null;
             /**
              * Matched Words
              * @description With `explain`: the query's words that its text shares.
@@ -2651,6 +2696,11 @@ export interface components {
              * @description How many times it has been learned.
              */
             support: number;
+            /**
+             * Tags
+             * @description Its sources', unless edited.
+             */
+            tags: string[];
             /**
              * Updated At
              * Format: date-time
@@ -2855,6 +2905,16 @@ export interface components {
             /** Run Id */
             run_id?: string | null;
             /**
+             * Since
+             * @description Only memories last learned at this time or later.
+             */
+            since?: string | null;
+            /**
+             * Tags
+             * @description Only memories that have all of these.
+             */
+            tags?: string[] | null;
+            /**
              * Tools
              * @description The tools whose guides are wanted.
              */
@@ -3006,6 +3066,8 @@ export interface components {
             run_id: string | null;
             /** Score */
             score: number | null;
+            /** Tags */
+            tags: string[];
             /** Task Id */
             task_id: string | null;
             /** Time */
@@ -3312,6 +3374,11 @@ export interface components {
             score?: number | null;
             /** Score Age Seconds */
             score_age_seconds?: number | null;
+            /**
+             * Tags
+             * @description Such as its repository or the agent's version. What it teaches gets them.
+             */
+            tags?: string[];
             /**
              * Task Id
              * @description Attempts at one task are compared.

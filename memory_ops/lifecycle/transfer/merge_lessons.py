@@ -20,7 +20,9 @@ def add_lessons(merge: Merge, lessons: Sequence[Row]) -> None:
     """Each is a `Lesson`'s fields, with its prepared columns."""
     homes = {exact_key(row._mapping): row.id for row in merge.twins(lessons)}
     ids = [id_ for lesson in lessons for id_ in (lesson["id"], _spare_id(lesson))]
-    taken = {row.id for row in merge.find(tables.memories, "id", ids)}
+    held = merge.find(tables.memories, "id", ids, "status", "edits")
+    taken = {row.id for row in held}
+    undone = {row.id for row in held if row.status == "retired" and not row.edits}
     _give_notes(merge, [lesson for lesson in lessons if not lesson["guide_of"]])
     drawn = import_rows.drawn_from(merge.db, [its["note"] for its in lessons if "note" in its])
     taught = {row.origin_id for row in drawn if row.withdrawn_by is None}
@@ -28,7 +30,9 @@ def add_lessons(merge: Merge, lessons: Sequence[Row]) -> None:
     new, contributing = [], []
     for lesson in lessons:
         if lesson["guide_of"]:
-            is_known, home = lesson["id"] in taken, None
+            home = lesson["id"] if lesson["id"] in undone else None
+            is_known = lesson["id"] in taken and home is None
+            undone.discard(lesson["id"])
         else:
             is_known, home = lesson["note"] in taught, homes.get(exact_key(lesson))
             taught.add(lesson["note"])

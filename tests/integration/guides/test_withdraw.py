@@ -1,5 +1,6 @@
 from memory_ops.kinds.tool.guides.withdraw import withdraw_from_guides
 from memory_ops.kinds.tool.record import withdraw
+from memory_ops.ledger import parts
 from memory_ops.ledger.schema import schema
 from tests.integration.guides.calls import (
     bullets,
@@ -19,6 +20,7 @@ PRIVATE = failed(output="Error: the oncology ward is closed", user="ann")
 
 def erase(rig, user):
     with rig.engine.ledger.write("w") as db:
+        parts.drop_skipped_texts(db, "w")
         return withdraw_from_guides(db, "w", withdraw(db, "w", user=user), "erasure", erase=True)
 
 

@@ -77,7 +77,7 @@ def test_a_single_users_words_leave_only_when_asked_for(lite, monkeypatch, capsy
     assert "zolpidem" not in plain.out
     assert "--own-words" in plain.err
     own = remq("export", "-w", "w", "--format", "markdown", "--own-words").out
-    assert SECRET in own
+    assert "Please cancel my order of the zolpidem" in own
     assert 'such as "zolpidem"' in own
     remq("export", "skills", "-w", "w", "--format", "skills")
     [skill] = Path("skills").glob("*/SKILL.md")
@@ -194,10 +194,11 @@ def test_a_new_workspace_serves_the_file(rig):
         {*re.sub("(?m)^(<!--|## ).*", "", its).splitlines()} for its in (file, markdown(rig, "new"))
     ]
     assert lines[0] == lines[1]
+    imported = markdown(rig, "new")
     rig.finish(rig.client.revert_job(job.id))
     assert words(rig, "new") == {}
     load(rig, file, "new")
-    assert len(rig.memories("new")) == len(job.result.created)
+    assert markdown(rig, "new") == imported
 
 
 def test_bad_markdown_changes_nothing(lite):

@@ -36,6 +36,7 @@ LEFT_OUT = {
 COLUMNS_LEFT_OUT = {
     "given by the import": "seq workspace job_id part_id statements_part facts_part since",
     "worked out again": "wording_key embedded_with vector task_key run_name rule_for",
+    "worked out again, by the gate": "awaits_review",
     "worked out again, to pair calls": "way input_key output_key not_before not_after",
     "written as ids": "contribution message call_seq call_seqs state",
 }

@@ -112,8 +112,10 @@ def _found(tokens: Sequence[Token]) -> Iterator[_Found]:
             continue
         if token.type == "heading_open":
             level, heading = int(token.tag[1]), " ".join(tokens[at + 1].content.split())
-            marker = _marker_in(tokens[at + 3 : at + 4])
-            is_group = not marker and heading in (TITLE, *GROUPS)
+            is_named = heading in (TITLE, *GROUPS)
+            # Under a group's heading, a marker is that of a section whose heading was deleted.
+            marker = None if is_named and level < 3 else _marker_in(tokens[at + 3 : at + 4])
+            is_group = is_named and not marker
             is_inside = current and (current.marker or current.blocks) and level > current.level
             if marker or is_group or not is_inside:
                 yield from filter(None, [current])
