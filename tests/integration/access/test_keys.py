@@ -16,7 +16,7 @@ PUBLIC = {("GET", "/health"), ("GET", "/ready")}
 FILTERED = {("GET", "/v1/jobs"), ("GET", "/v1/workspaces")}
 ADMIN_ONLY = {"keys", "reindex", "compact", "check", "import", "revert", "audit"}
 READS_BY_POST = {
-    *("retrieve", "recommend", "retrieve_task_memory", "retrieve_task_memory_simple"),
+    *("retrieve", "check", "recommend", "retrieve_task_memory", "retrieve_task_memory_simple"),
     *("retrieve_personal_memory", "retrieve_tool_memory"),
 }
 
@@ -82,6 +82,7 @@ def test_a_read_key_changes_nothing_and_a_write_key_destroys_nothing(locked):
         last = template.rpartition("/")[2]
         sets_holdout = (method, last) == ("PATCH", "{workspace}")
         admin_only = method == "DELETE" or last in ADMIN_ONLY or sets_holdout
+        admin_only &= template != "/v1/workspaces/{workspace}/check"  # of a call, not the index
         admin_only |= "/webhooks" in template or (method, last) == ("POST", "review")
         reads = not admin_only and (method == "GET" or last in READS_BY_POST)
         assert (reader[method, template] != 403) == reads, (method, template)
