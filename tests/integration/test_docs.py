@@ -42,6 +42,7 @@ def service(tmp_path_factory):
     with Processes(tmp_path_factory.mktemp("manual")) as processes:
         gateway = processes.serve()
         gateway.data_dir = processes.settings["REMQ_DATA_DIR"]
+        gateway.client.add_trajectories("shop", [runs.refund()], wait=True)
         yield gateway
 
 

@@ -124,7 +124,8 @@ def test_versions_are_asked_for_by_id(server, index):
 def test_a_write_is_searchable_cannot_make_an_index_and_holds_no_names(server, index):
     index.upsert("a", [point(1, "peanuts", workspace="clinic", user="alice", dense=False)])
 
-    [(path, options, [action, document])] = server.requests
+    (mapped, *_), (path, options, [action, document]) = server.requests
+    assert mapped == "/remq_a/_mapping"
     assert (path, options) == ("/remq_a/_bulk", {"refresh": "true", "require_alias": "true"})
     assert (list(action), "dense" in document) == (["index"], False)
     assert not any(word in str(document) for word in ("peanut", "clinic", "alice"))

@@ -126,9 +126,11 @@ def test_a_correction_leaves_the_other_attempts_their_lesson(lite, how, wrong):
 def test_a_score_overrules_the_llms_verdict(make_rig, llm_settings):
     rig = make_rig(llm=llm_settings)
     rig.learn(runs.refund(run_id="r", score=None))
-    assert types(rig) == ["playbook"]
+    assert rig.memories()[0].content.startswith("What worked")
     report(rig, 0, run_id="r")
-    assert "playbook" not in types(rig)
+    [playbook] = rig.memories(status="active")
+    assert playbook.content.startswith("No run is known to have succeeded")
+    assert "Finish this request" not in playbook.content
 
 
 def test_a_correction_reaches_a_run_whose_text_has_expired(make_rig, monkeypatch):
