@@ -24,7 +24,7 @@ def dump(engine: Engine, workspace: str, path: str) -> int | None:
     file = _file_in(engine.settings, path, workspace)
     try:
         with engine.ledger.read() as db:
-            workspaces.get(db, workspace)
+            workspaces.require(db, workspace)
     except NotFound:
         return None
     try:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, select
 
 from memory_ops.ledger.database import Ledger
-from memory_ops.ledger.memories import Stored, load
+from memory_ops.ledger.memories import Stored, load_in_order
 from memory_ops.ledger.tables import contribution_sources, memories
 
 Row = dict[str, Any]
@@ -48,9 +48,7 @@ def active(db: Connection, workspace: str, kinds: Collection[str] = ()) -> Itera
     if kinds:
         query = query.where(memories.c.kind.in_(kinds))
     for batch in batched(stream(db, query.order_by(memories.c.seq))):
-        ids = [row["id"] for row in batch]
-        found = {stored.memory.id: stored for stored in load(db, workspace, ids)}
-        yield from (found[id_] for id_ in ids)
+        yield from load_in_order(db, workspace, [row["id"] for row in batch])
 
 
 def stream(db: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Row]:

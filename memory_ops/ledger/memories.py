@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, RowMapping, Text, bindparam, func, or_, select
+from sqlalchemy import Connection, Row, RowMapping, Text, bindparam, func, select
 
 from memory_ops.ledger import index_state, subjects
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
-from memory_ops.ledger.statements import bound_in
+from memory_ops.ledger.statements import bound_in, in_any_case
 from memory_ops.ledger.tables import memories, memory_versions, profile_pending
 from memory_ops.models.base import Page
 from memory_ops.models.checks import rule_for
@@ -149,6 +149,12 @@ def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[Stored]:
     return [_stored(row._mapping) for row in bound_in(db, BY_IDS, "ids", ids, workspace=workspace)]
 
 
+def load_in_order(db: Connection, workspace: str, ids: Sequence[str]) -> list[Stored]:
+    """Those that exist, in the order of `ids`."""
+    found = {stored.memory.id: stored for stored in load(db, workspace, ids)}
+    return [found[id_] for id_ in ids if id_ in found]
+
+
 def get(db: Connection, workspace: str, memory_id: str) -> Stored:
     found = load(db, workspace, [memory_id])
     if not found:
@@ -241,10 +247,7 @@ def list_page(
     if type_ is not None:
         query = query.where(memories.c.metadata["type"].as_string() == type_)
     text = func.replace(memories.c.when_to_use + " " + memories.c.content, "\n", " ", type_=Text)
-    for word in search_terms(search):
-        # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
-        cases = [word] if word.isascii() else {word, word.lower(), word.upper(), word.title()}
-        query = query.where(or_(*(text.icontains(each, autoescape=True) for each in cases)))
+    query = query.where(*(in_any_case(text, word) for word in search_terms(search)))
     return page(db, query, memories.c.seq, paging, memory_from)
 
 

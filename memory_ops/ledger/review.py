@@ -1,30 +1,15 @@
 """Queries on what waits for review."""
 
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select, true
+from sqlalchemy import Connection, func, select, true
 
-from memory_ops.ledger import memories as stored_memories
-from memory_ops.ledger.memories import REVIEW, Stored
+from memory_ops.ledger.memories import REVIEW, Stored, load_in_order
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import memories, memory_versions, workspaces
 from memory_ops.models.base import Page
 
-
-class Settings(NamedTuple):
-    review: bool = False
-    single_user: bool = False
-    created_at: datetime | None = None
-
-
-_SETTINGS = select(*workspaces.c[Settings._fields]).where(workspaces.c.name == bindparam("name"))
 _WAITING = select(memories.c.seq, memories.c.id).where(memories.c.awaits_review == true())
-
-
-def settings(db: Connection, workspace: str) -> Settings:
-    row = db.execute(_SETTINGS, {"name": workspace}).first()
-    return Settings(bool(row.review), bool(row.single_user), row.created_at) if row else Settings()
 
 
 def turn(db: Connection, workspace: str, on: bool) -> None:
@@ -41,8 +26,7 @@ def waiting_page(db: Connection, workspace: str, paging: Paging) -> tuple[Page[s
     """Oldest first: a page of their ids, and the memories."""
     query = _WAITING.filter_by(workspace=workspace)
     ids = page(db, query, memories.c.seq, paging, lambda row: str(row["id"]), newest_first=False)
-    found = {row.memory.id: row for row in stored_memories.load(db, workspace, ids.items)}
-    return ids, [found[id_] for id_ in ids.items if id_ in found]
+    return ids, load_in_order(db, workspace, ids.items)
 
 
 def waiting_ids(db: Connection, workspace: str) -> list[str]:

@@ -8,7 +8,18 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, Connection, Delete, Executable, Row, Select, Table, Update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Delete,
+    Executable,
+    Row,
+    Select,
+    Table,
+    Update,
+    or_,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 from memory_ops.ledger.database import batches
@@ -38,6 +49,13 @@ def delete_in(db: Connection, workspace: str, column: Column[Any], values: Colle
     """Delete the workspace's rows with one of `values`, and say how many went."""
     delete = column.table.delete().filter_by(workspace=workspace)
     return sum(db.execute(delete.where(column.in_(b))).rowcount for b in batches(list(values)))
+
+
+def in_any_case(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
+    """Whether `text` holds `word`."""
+    # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
+    cases = [word] if word.isascii() else {word, word.lower(), word.upper(), word.title()}
+    return or_(*(text.icontains(each, autoescape=True) for each in cases))
 
 
 class Upsert:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select, true
 
@@ -35,7 +36,16 @@ _WITH_COUNTS = select(
     _TOKENS.label("tokens_used"),
     _TOKENS.where(token_use.c.day == _TODAY).label("tokens_used_today"),
 ).outerjoin_from(workspaces, holdouts, holdouts.c.workspace == workspaces.c.name)
-_SINGLE_USER = select(workspaces.c.single_user).where(workspaces.c.name == bindparam("name"))
+_UNKNOWN = "there is no such workspace; one is made by its first write"
+
+
+class Settings(NamedTuple):
+    review: bool = False
+    single_user: bool = False
+    created_at: datetime | None = None
+
+
+_SETTINGS = select(*workspaces.c[Settings._fields]).where(workspaces.c.name == bindparam("name"))
 
 
 def ensure(db: Connection, name: str) -> None:
@@ -47,20 +57,25 @@ def exists(db: Connection, name: str) -> bool:
     return bool(db.scalar(select(1).where(workspaces.c.name == name)))
 
 
+def require(db: Connection, name: str) -> None:
+    if not exists(db, name):
+        raise NotFound(_UNKNOWN)
+
+
 def get(db: Connection, name: str) -> Workspace:
     row = db.execute(_WITH_COUNTS.where(workspaces.c.name == name)).mappings().first()
     if row is None:
-        raise NotFound("there is no such workspace; one is made by its first write")
+        raise NotFound(_UNKNOWN)
     return _workspace(row)
 
 
-def created_at(db: Connection, name: str) -> datetime | None:
-    time: datetime | None = db.scalar(select(workspaces.c.created_at).filter_by(name=name))
-    return time
+def settings(db: Connection, name: str) -> Settings:
+    row = db.execute(_SETTINGS, {"name": name}).first()
+    return Settings(bool(row.review), bool(row.single_user), row.created_at) if row else Settings()
 
 
 def is_single_user(db: Connection, name: str) -> bool:
-    return bool(db.scalar(_SINGLE_USER, {"name": name}))
+    return settings(db, name).single_user
 
 
 def set_single_user(db: Connection, name: str, single_user: bool) -> None:

@@ -19,16 +19,15 @@ def overview(engine: Engine, workspace: str, days: int) -> Overview:
     record_now(engine, workspace)
     since = now() - timedelta(days=days)
     with engine.ledger.read() as db:
-        workspaces.get(db, workspace)
+        workspaces.require(db, workspace)
         best = (queries.best_supported(db, workspace, since, s, _HIGHLIGHTS) for s in _HIGHLIGHTED)
         ids = list(filter(None, chain(*zip_longest(*best))))[:_HIGHLIGHTS]
-        found = {stored.memory.id: stored.memory for stored in memories.load(db, workspace, ids)}
         return Overview(
             since=since,
             sources=queries.arrived(db, workspace, since),
             learned=queries.learned(db, workspace, since),
             changed=queries.changed(db, workspace, since),
-            highlights=[found[id_] for id_ in ids if id_ in found],
+            highlights=[its.memory for its in memories.load_in_order(db, workspace, ids)],
             on_trial=queries.on_trial(db, workspace),
             harmful=queries.retired_because(db, workspace, DID_HARM),
         )

@@ -13,7 +13,7 @@ def submit_relearn(engine: Engine, workspace: str, idempotency_key: str | None =
     """Each part's memories replace the old ones as it commits, so reads never find a gap."""
 
     def plan(db: Connection, job_id: str) -> Plan:
-        workspaces.get(db, workspace)
+        workspaces.require(db, workspace)
         return Plan([p for kind in kinds_of(engine) for p in kind.relearn(engine, db, workspace)])
 
     return accept(engine, workspace, "relearn", plan, idempotency_key)

@@ -13,13 +13,13 @@ from memory_ops.llm.completion import Document, read_tokens
 from memory_ops.llm.failures import CLOSED, Cause, Failure
 from memory_ops.models.errors import RemqError
 from memory_ops.models.jobs import Usage
+from memory_ops.settings import LOOPBACK_HOSTS
 from memory_ops.telemetry import span
 
 if TYPE_CHECKING:
     from memory_ops.llm.transport import Transport
 
 _JITTER = wait_random_exponential(multiplier=0.25)
-_TOKENS = ("gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens")
 _USAGE_LOCK = threading.Lock()
 _IN_A_CONTAINER = "From a container, this machine is host.docker.internal, and not localhost."
 
@@ -83,7 +83,7 @@ class Endpoint:
 
     def error(self, failure: Failure, sent: str) -> RemqError:
         error = failure.error(self._section, sent, self._api_key)
-        is_local = urlsplit(self._base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        is_local = urlsplit(self._base_url).hostname in LOOPBACK_HOSTS
         if failure.cause is Cause.UNREACHABLE and failure is not CLOSED and is_local:
             error.args = (f"{error} {_IN_A_CONTAINER}",)
         return error
@@ -116,13 +116,14 @@ class Endpoint:
             if isinstance(outcome, Failure):
                 traced["error.type"] = outcome.cause.value
             else:
-                traced |= zip(_TOKENS, read_tokens(outcome), strict=True)
+                prompt_tokens, completion_tokens = read_tokens(outcome)
+                traced["gen_ai.usage.input_tokens"] = prompt_tokens
+                traced["gen_ai.usage.output_tokens"] = completion_tokens
         with _USAGE_LOCK:
             if isinstance(outcome, Failure):
                 usage.llm_calls += outcome.model_ran
             else:
                 usage.llm_calls += 1
-                prompt_tokens, completion_tokens = read_tokens(outcome)
                 usage.prompt_tokens += prompt_tokens
                 usage.completion_tokens += completion_tokens
         return outcome

@@ -204,7 +204,7 @@ def _reviewed(
 ) -> Stored:
     if taught.memory.kind == "personal":
         return taught
-    is_on, single_user, _ = review.settings(db, taught.memory.workspace)
+    is_on, single_user, _ = workspaces.settings(db, taught.memory.workspace)
     keys = item_keys(taught, lesson.keys if lesson else ())
     memory = taught.memory
     is_set_aside = bool(lesson and lesson.holds) and memory.status == "retired"

@@ -6,7 +6,14 @@ from typing import Any
 from sqlalchemy import Connection, Table
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import import_rows, index_state, memories, review, subjects, tables
+from memory_ops.ledger import (
+    import_rows,
+    index_state,
+    memories,
+    subjects,
+    tables,
+    workspaces,
+)
 from memory_ops.ledger.import_rows import Found, Values
 from memory_ops.ledger.memories import REVIEW
 from memory_ops.ledger.parts import Part
@@ -39,7 +46,7 @@ class Merge:
         """Memories that are still to be derived again."""
         self.learned: set[str] = set()
         """The lessons and guides that the file has brought or added to."""
-        self.needs_review = review.settings(db, part.workspace).review
+        self.needs_review = workspaces.settings(db, part.workspace).review
         """Whatever the file says was approved, it wasn't here."""
         self.repeats = 0
         self.skipped: list[Skip] = []

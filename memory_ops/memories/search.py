@@ -38,6 +38,10 @@ class Candidate:
         """One that no search found."""
         return cls(memory, lambda: memory, [], None, None, 0)
 
+    @property
+    def key(self) -> MemoryKey:
+        return MemoryKey(self.fields.workspace, self.fields.id)
+
     @cached_property
     def memory(self) -> Memory:
         """Slow beside `fields`."""

@@ -1,5 +1,6 @@
 """What a source teaches, before it is stored."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -60,5 +61,9 @@ class Draft:
 
     @property
     def tools(self) -> tuple[str, ...]:
-        named = self.metadata.get("tools")
-        return tuple(map(str, named)) if isinstance(named, list) else ()
+        return tools_in(self.metadata)
+
+
+def tools_in(metadata: Mapping[str, JsonValue]) -> tuple[str, ...]:
+    named = metadata.get("tools")
+    return tuple(map(str, named)) if isinstance(named, list) else ()

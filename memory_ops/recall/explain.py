@@ -40,7 +40,9 @@ def left_out(
     guided = {str(i.memory.metadata.get("tool")) for i in offered.get("tool", ()) if i.asked_for}
     for kind in offered:
         near = (item for item in _near(question, kind) if not _is_in_a_guide(item, guided))
-        reasons |= _never_offered(question, [i for i in near if _key(i) not in reasons], noted)
+        reasons |= _never_offered(
+            question, [i for i in near if i.candidate.key not in reasons], noted
+        )
     for memory in found.memories:
         reasons.pop(key_of(memory), None)
 
@@ -71,25 +73,21 @@ def _near(question: Question, kind: str) -> list[Ranked]:
 
 
 def _never_offered(question: Question, items: list[Ranked], noted: Omissions) -> Omissions:
-    relevant = {_key(item) for item in items if item.clears(question.floor)}
+    relevant = {item.candidate.key for item in items if item.clears(question.floor)}
     reasons = Omissions()
     with question.engine.ledger.read() as db:
-        for key in dict.fromkeys(map(_key, items)):
+        for key in dict.fromkeys(item.candidate.key for item in items):
             if key in relevant:
                 rows = memories.load(db, key.workspace, [key.id])
                 why = rows and why_unserved(rows[0], question.scope(rows[0].memory.kind))
                 reasons[key] = why or noted.get(key, "below_floor")
-    active = (_key(item) for item in items if item.candidate.fields.status == "active")
+    active = (item.candidate.key for item in items if item.candidate.fields.status == "active")
     return reasons | {key: "below_floor" for key in active if key not in relevant}
 
 
 def _is_in_a_guide(item: Ranked, guided: Collection[str]) -> bool:
     memory = item.candidate.memory
     return memory.status == "active" and rule_for(memory.kind, memory.metadata) in guided
-
-
-def _key(item: Ranked) -> MemoryKey:
-    return key_of(item.candidate.fields)
 
 
 def _profile(choice: Choice, found: Retrieval, held: Collection[str]) -> Iterator[LeftOut]:

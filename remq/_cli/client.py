@@ -1,13 +1,17 @@
-"""Finding the Remq that a command means."""
+"""Finding the Remq that a command means, and reading its lists."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from remq._cli.output import complain
 
 if TYPE_CHECKING:
+    from memory_ops.models.base import Page
     from memory_ops.settings import Settings
     from remq._client.clients import Client
+
+T = TypeVar("T")
 
 _NAMES_A_STORE = {"data_dir", "database_url", "broker_url"}
 
@@ -33,6 +37,15 @@ def in_process(config: str | None, data_dir: Path | None) -> "Client":
 
     log_to_stderr("error")  # a job's own record tells of its retries
     return Remq(config=config, data_dir=data_dir)
+
+
+def every_item(list_page: Callable[..., "Page[T]"]) -> list[T]:
+    page = list_page()
+    items = page.items
+    while page.next_cursor:
+        page = list_page(cursor=page.next_cursor)
+        items += page.items
+    return items
 
 
 def _running_gateway(settings: "Settings") -> str | None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from remq._cli.client import connect
+from remq._cli.client import connect, every_item
 from remq._cli.options import AsJson, Config, DataDir, Url
 from remq._cli.output import complain, say, say_json
 
@@ -46,11 +46,7 @@ def list_(
 ) -> None:
     """List the keys, without their secrets."""
     with connect(config, data_dir, url) as client:
-        page = client.list_keys()
-        keys = page.items
-        while page.next_cursor:
-            page = client.list_keys(cursor=page.next_cursor)
-            keys += page.items
+        keys = every_item(client.list_keys)
     if as_json:
         say_json(keys)
     else:

@@ -4,7 +4,8 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memory_ops.models.errors import CallerError
-from remq._cli.client import connect
+from remq._cli.client import connect, every_item
 from remq._cli.options import AsJson, Config, DataDir, Url, WorkspaceName
 from remq._cli.output import complain, count, say, say_json
 
@@ -44,7 +45,7 @@ def review(
 ) -> None:
     """Approve, edit or reject what awaits review. In a terminal it asks about each in turn."""
     with connect(config, data_dir, url) as client:
-        waiting = list(_waiting(client, workspace))
+        waiting = every_item(partial(client.list_proposals, workspace))
         if approve or reject or approve_all:
             asked = _named(waiting, "reject", reject) + _named(waiting, "approve", approve)
             named = {its["id"] for its in asked}
@@ -61,14 +62,6 @@ def review(
                 _show(proposal, f"{place} of {len(waiting)}")
         else:
             _one_by_one(client, workspace, waiting)
-
-
-def _waiting(client: "Client", workspace: str) -> Iterator["Proposal"]:
-    page = client.list_proposals(workspace)
-    yield from page.items
-    while page.next_cursor:
-        page = client.list_proposals(workspace, cursor=page.next_cursor)
-        yield from page.items
 
 
 def _decision(proposal: "Proposal", decision: str) -> dict[str, Any]:

@@ -16,9 +16,8 @@ def put_markdown(export: Path, file: Path) -> Path:
     new = export.read_bytes().decode()
     export.unlink()
     old = _text_of(file) if file.exists() else ""
-    if "\r\n" in old:
-        new = new.replace("\n", "\r\n")
     newline = "\r\n" if "\r\n" in old else "\n"
+    new = new.replace("\n", newline)
     if begin := BEGIN.search(old):
         if not (end := END.search(old, begin.start())):
             raise CallerError(f"{file} has `remq:begin` and no `<!-- remq:end -->`: put that back")

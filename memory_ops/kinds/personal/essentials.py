@@ -21,6 +21,7 @@ from memory_ops.text.personal.standing import (
     ACCESS,
     ALLERGIES,
     DIET,
+    GRAVE,
     HEALTH,
     HOME,
     INSTRUCTIONS,
@@ -33,7 +34,6 @@ from memory_ops.text.terms import EVERYDAY, term_index
 _MOST_LINES = {ALLERGIES: 10, HEALTH: 6, ACCESS: 4, DIET: 3, HOME: 1, INSTRUCTIONS: 8}
 # Repeats, and a fact beside its statement, make one line.
 _MOST_READ = {topic: 3 * most + 3 for topic, most in _MOST_LINES.items()} | {RETRACTION: 30}
-_GRAVE = (ALLERGIES, HEALTH, ACCESS)
 _OF_ONE_GIST = 2
 _ONE_WORD = 0.6
 _EVERYDAY = frozenset(map(term_index, EVERYDAY))
@@ -55,7 +55,7 @@ def essentials(
     """Newest first within each topic, and when the last of them changed."""
     mentions = personal_subjects.latest(db, workspace, user, _MOST_READ)
     amounts = Counter(each.subject for each in mentions)
-    if crowded := [topic for topic in _GRAVE if amounts[topic] > _MOST_LINES[topic]]:
+    if crowded := [topic for topic in GRAVE if amounts[topic] > _MOST_LINES[topic]]:
         mentions = [each for each in mentions if each.subject not in crowded]
         mentions += personal_subjects.latest_of_each(db, workspace, user, crowded, _OF_ONE_GIST)
     standing = _worth_reading([each for each in mentions if each.subject != RETRACTION])

@@ -12,9 +12,7 @@ from memory_ops.ledger import memories
 from memory_ops.memories.kind import Erasing
 from memory_ops.models.ids import digest
 from memory_ops.models.personal import Profile, ProfileLine
-from memory_ops.text.personal.standing import ACCESS, ALLERGIES, HEALTH
-
-_GRAVE = (ALLERGIES, HEALTH, ACCESS)
+from memory_ops.text.personal.standing import GRAVE
 
 
 def current_profile(
@@ -27,7 +25,7 @@ def current_profile(
     found, updated_at = essentials(db, workspace, user)
     lines = [*(line for line in found if covered.isdisjoint(line.facts)), *written]
     # A tight budget cuts the end, so the gravest things lead, whoever wrote their lines.
-    grave = {id_ for line in found if line.topic in _GRAVE for id_ in line.facts}
+    grave = {id_ for line in found if line.topic in GRAVE for id_ in line.facts}
     lines.sort(key=lambda line: grave.isdisjoint(line.facts))
     times = [time for time in (updated_at, stored.updated_at if stored else None) if time]
     if not lines:

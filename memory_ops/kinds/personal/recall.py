@@ -106,7 +106,7 @@ def about_user(
     pool = found.candidates
     # A search that filled its limit has left some out, and none is by meaning without a vector.
     if stale and (len(pool) >= wanted or stale[0].cosine is None):
-        known = {MemoryKey(each.fields.workspace, each.fields.id) for each in pool}
+        known = {each.key for each in pool}
         pool = [*_around(engine, query, scope, stale[0], on_subject - known), *pool]
     later = LaterWords(query, pool, when, asked, on_subject | besides)
     return later.lead(chain(facts_first, hits), top_k)
@@ -280,7 +280,7 @@ def _substance(statement: Memory) -> float:
 
 def _without_old_news(engine: Engine, items: Sequence[Ranked], when: When) -> list[Ranked]:
     """A statement that is partly outdated comes back only for words that none of its facts has."""
-    statements = {_key(item): item for item in items if is_statement(item.candidate.memory)}
+    statements = {item.candidate.key: item for item in items if is_statement(item.candidate.memory)}
     old_news = set()
     for workspace, keys in groupby(sorted(statements), lambda key: key.workspace):
         with engine.ledger.read() as db:
@@ -292,7 +292,7 @@ def _without_old_news(engine: Engine, items: Sequence[Ranked], when: When) -> li
                 if is_outdated and not _has_more_than(statements[key], facts):
                     old_news.add(key)
                     leave_out("outdated", key)
-    return [item for item in items if _key(item) not in old_news]
+    return [item for item in items if item.candidate.key not in old_news]
 
 
 def _has_more_than(statement: Ranked, facts: Sequence[Memory]) -> bool:
@@ -300,10 +300,6 @@ def _has_more_than(statement: Ranked, facts: Sequence[Memory]) -> bool:
     covered = "\n".join(f"{fact.content}\n{fact.metadata.get('quote', '')}" for fact in facts)
     with_it = statement.query.overlap(f"{covered}\n{statement.candidate.memory.content}")
     return with_it.words - statement.query.overlap(covered).words >= _ONE_WORD
-
-
-def _key(item: Ranked) -> MemoryKey:
-    return MemoryKey(item.candidate.memory.workspace, item.candidate.memory.id)
 
 
 def _without_restatements(items: Sequence[Ranked]) -> list[Ranked]:

@@ -27,9 +27,11 @@ def lessons_for(question: Question) -> Iterator[Ranked]:
 def _is_found_its_own_way(candidate: Candidate) -> bool:
     if is_found_by_requests(candidate):
         return True
-    reason = (waits_for_its_error(candidate) and "waits_for_error") or (
-        is_fact(candidate) and "not_coding"
-    )
-    if reason:
-        leave_out(reason, candidate.fields)  # unless its own way then finds it
-    return bool(reason)
+    # The reason stands unless its own way then finds it.
+    if waits_for_its_error(candidate):
+        leave_out("waits_for_error", candidate.fields)
+    elif is_fact(candidate):
+        leave_out("not_coding", candidate.fields)
+    else:
+        return False
+    return True

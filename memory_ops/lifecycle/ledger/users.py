@@ -14,7 +14,6 @@ from sqlalchemy import (
     exists,
     func,
     literal,
-    or_,
     select,
     union_all,
 )
@@ -22,6 +21,7 @@ from sqlalchemy import (
 from memory_ops.kinds.tool.ledger.tool_tables import tool_calls
 from memory_ops.ledger.outcome_tables import runs
 from memory_ops.ledger.pages import Paging, page
+from memory_ops.ledger.statements import in_any_case
 from memory_ops.ledger.tables import memories, sources
 from memory_ops.ledger.undo_tables import former_calls
 from memory_ops.lifecycle.ledger.import_chunks import waiting_users
@@ -57,11 +57,7 @@ def list_page(
         select(named.c.user, func.min(named.c.seq).label("seq")).group_by(named.c.user).subquery()
     )
     first_seen = cast("Column[int]", users.c.seq)
-    query = select(users)
-    for word in search.split():
-        # SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only.
-        cases = {word, word.lower(), word.upper(), word.title()}
-        query = query.where(or_(*(users.c.user.icontains(each, autoescape=True) for each in cases)))
+    query = select(users).where(*(in_any_case(users.c.user, word) for word in search.split()))
     names = page(db, query, first_seen, paging, itemgetter("user"), newest_first=False)
     items = _summaries(db, workspace, names.items)
     return Page(items=items, total=names.total, next_cursor=names.next_cursor)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import audit, memories, review
+from memory_ops.ledger import audit, memories, review, workspaces
 from memory_ops.ledger.memories import Stored
 from memory_ops.memories.derive import WORDED, derive_again
 from memory_ops.models.caller import current_caller
@@ -16,7 +16,7 @@ from memory_ops.models.review import Proposed, ReviewState
 
 def is_reviewed(db: Connection, stored: Stored) -> bool:
     memory = stored.memory
-    is_on = memory.awaits_review or review.settings(db, memory.workspace).review
+    is_on = memory.awaits_review or workspaces.settings(db, memory.workspace).review
     return is_on and memory.kind != "personal"
 
 
@@ -81,7 +81,10 @@ def reject(db: Connection, stored: Stored, version: int, reason: str | None) -> 
 
 def send_back(db: Connection, stored: Stored, edits: Mapping[str, Any], reason: str | None) -> None:
     """Forget all decisions on it, so that it waits as a new memory does."""
-    if stored.memory.kind == "personal" or not review.settings(db, stored.memory.workspace).review:
+    if (
+        stored.memory.kind == "personal"
+        or not workspaces.settings(db, stored.memory.workspace).review
+    ):
         raise Conflict(
             "only shared memories of a workspace with `review` on can be pending",
             code="not_reviewed",

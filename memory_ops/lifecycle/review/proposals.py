@@ -11,6 +11,7 @@ from memory_ops.ledger import review
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.pages import Paging
 from memory_ops.memories.review.counts import without_counts
+from memory_ops.memories.review.lines import is_from_calls
 from memory_ops.memories.shared_text import NOT_SHARED
 from memory_ops.models.base import Page
 from memory_ops.models.review import ChangedLine, Proposal, Proposed, Wording
@@ -29,7 +30,7 @@ def _proposal(stored: Stored, its: Proposed) -> Proposal:
     proposed = Wording(when_to_use=its.when_to_use, content=its.content)
     shared = Wording(when_to_use=its.shared_when_to_use, content=its.shared_content)
     approved = None if its.is_new else Wording(when_to_use=whole.when_to_use, content=whole.content)
-    is_guide = memory.kind == "tool" and memory.author != "direct"
+    is_guide = is_from_calls(memory)
     return Proposal(
         id=memory.id,
         version=memory.version,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import AwareDatetime
 from sqlalchemy import Connection
 
-from memory_ops.ledger import review, tables
+from memory_ops.ledger import tables, workspaces
 from memory_ops.ledger.export_rows import Row
 from memory_ops.lifecycle.review.decisions import turn_review
 from memory_ops.memories.merge import Merge
@@ -18,13 +18,13 @@ class ReviewRecord(Record):
 
 
 def _read(db: Connection, workspace: str) -> Iterator[Row]:
-    if (settings := review.settings(db, workspace)).review:
+    if (settings := workspaces.settings(db, workspace)).review:
         yield {"workspace_created_at": settings.created_at}
 
 
 def _merge(merge: Merge, records: Sequence[ReviewRecord]) -> None:
     """A workspace takes its own approvals back. An empty one becomes a copy, review and all."""
-    settings = review.settings(merge.db, merge.workspace)
+    settings = workspaces.settings(merge.db, merge.workspace)
     if any(record.workspace_created_at == settings.created_at for record in records):
         merge.needs_review = False
     elif not (settings.review or merge.had(tables.memories)):

@@ -24,7 +24,7 @@ def export(
 ) -> Generator[bytes]:
     """Raises `NotFound` at once. JSON Lines are read as the blocks are asked for."""
     with engine.ledger.read() as db:
-        workspaces.get(db, workspace)
+        workspaces.require(db, workspace)
         origin = origin_of_file(db, workspace)
     if format_ in ("markdown", "skills"):
         entries = entries_of(engine, workspace, own_words=own_words)

@@ -12,7 +12,12 @@ from memory_ops.engine import Engine
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output
 from memory_ops.kinds.tool.guides.edition import memory_id_of
 from memory_ops.kinds.tool.transfer import CallRecord
-from memory_ops.lifecycle.transfer.readable.sections import Section, Unreadable, read_sections
+from memory_ops.lifecycle.transfer.readable.sections import (
+    HEADING,
+    Section,
+    Unreadable,
+    read_sections,
+)
 from memory_ops.lifecycle.transfer.record_types import record_types
 from memory_ops.lifecycle.transfer.records import (
     VERSION,
@@ -39,7 +44,6 @@ from memory_ops.traces.files.json_records import BadRecord, File, Layout
 Typed = tuple[str, Record]
 
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\[\]"]|$))')
-_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _LEAST_LINE_CHARS = 16  # so that a flood of empty lines reaches the limit soon
 _UNSCORED = 0.5  # ReMe writes 0 for a memory that it never scored
 _SITUATION_CHARS = 200
@@ -101,7 +105,7 @@ def _as_markdown(blocks: Iterable[bytes], budget: Budget) -> str | None:
         if size > most:
             raise TooLarge(f"a Markdown file holds at most {most:,} characters (limits.body_bytes)")
         return text
-    if _HEADING.search(text) and not re.search(r"(?m)^\{", text):
+    if HEADING.search(text) and not re.search(r"(?m)^\{", text):
         why = "Markdown must come from an export, and keep its `<!-- remq:begin` line"
         raise broken("line 1", why)
     return None

@@ -12,7 +12,9 @@ from memory_ops.memories.composers import is_composed
 from memory_ops.memories.review.counts import without_counts
 from memory_ops.memories.shared_text import Reader, shown
 from memory_ops.models.checks import LAPSED
+from memory_ops.models.drafts import tools_in
 from memory_ops.models.ids import digest
+from memory_ops.models.memories import Memory
 from memory_ops.models.quotes import Private, Quote
 
 _NEXT_ITEM = re.compile(r"\n(?=- |\d+\. )")
@@ -47,11 +49,16 @@ def mark_of(*parts: object) -> str:
     return digest(parts)[:16]
 
 
+def is_from_calls(memory: Memory) -> bool:
+    """A tool's guide, or a rule that no person wrote."""
+    return memory.kind == "tool" and memory.author != "direct"
+
+
 def item_keys(stored: Stored, given: Sequence[str]) -> tuple[str, ...]:
     """`given` are a composer's. A guide's bullets carry their own."""
     if "content" in stored.edits:
         return ()
-    if stored.memory.kind == "tool" and stored.memory.author != "direct":
+    if is_from_calls(stored.memory):
         given = _BULLET_ID.findall(stored.whole.content)
     return tuple(mark_of("key", key) for key in given)
 
@@ -59,7 +66,7 @@ def item_keys(stored: Stored, given: Sequence[str]) -> tuple[str, ...]:
 def lines_of(stored: Stored, keys: Sequence[str]) -> list[Line]:
     """Without a key for each of its items, the content is one line."""
     memory, whole = stored.memory, stored.whole
-    by_code = is_composed(memory.metadata) or (memory.kind == "tool" and memory.author != "direct")
+    by_code = is_composed(memory.metadata) or is_from_calls(memory)
 
     def line(sort: Sort, text: str, key: str = "") -> Line:
         mark = mark_of(sort, without_counts(text) if by_code else text)
@@ -103,9 +110,7 @@ def worded(taught: Stored, lines: Sequence[Line], single_user: bool) -> Stored:
         return replace(taught, memory=memory, private=None)
     its = (line for line in by_field.values() if line.of.private)
     edited = tuple(x.field for x in its if x.of.private and x.field in x.of.private.edited)
-    named = memory.metadata.get("tools")
-    tools = tuple(map(str, named)) if isinstance(named, list) else ()
-    private = Private(when, content, tools, quotes, edited, single_user)
+    private = Private(when, content, tools_in(memory.metadata), quotes, edited, single_user)
     memory = memory.model_copy(update=shown(private, Reader()).fields(memory.metadata))
     return replace(taught, memory=memory, private=private)
 

@@ -20,6 +20,7 @@ TOPICS = {
     (INSTRUCTIONS := "Instructions"): "replies",
 }
 """The profile's headings, gravest first, each with its nearest subject."""
+GRAVE = (ALLERGIES, HEALTH, ACCESS)
 RETRACTION = "Retraction"
 """No topic, but it may take back what was said under one."""
 
@@ -168,7 +169,7 @@ def clauses_in(text: str) -> list[str]:
 
 def gist_of(topic: str, words: str) -> str:
     """The allergen or the condition, so that much talk of one never crowds out another."""
-    if topic not in (ALLERGIES, HEALTH, ACCESS) or not (found := _FINDERS[topic].search(words)):
+    if topic not in GRAVE or not (found := _FINDERS[topic].search(words)):
         return words
     if topic != ALLERGIES:
         return " ".join(terms(found[0])[-1:])

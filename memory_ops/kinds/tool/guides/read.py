@@ -8,7 +8,7 @@ from memory_ops.engine import Engine
 from memory_ops.kinds.tool.checks.stored import rules_of
 from memory_ops.kinds.tool.guides.edition import edition_of, memory_id_of
 from memory_ops.kinds.tool.guides.errors import notes_of_finding
-from memory_ops.ledger import memories, review
+from memory_ops.ledger import memories, workspaces
 from memory_ops.memories.scope import has_expired
 from memory_ops.memories.shared_text import Reader
 from memory_ops.models.checks import ToolRule
@@ -35,7 +35,7 @@ def guide_of(db: Connection, workspace: str, tool: str) -> Guide | None:
         text=_with_rules(db, memory, rules_of(db, workspace, [tool])).content,
         bullets=bullets,
         findings=edition.findings if len(bullets) == len(edition.bullets) else [],
-        verdicts=[] if review.settings(db, workspace).review else edition.verdicts,
+        verdicts=[] if workspaces.settings(db, workspace).review else edition.verdicts,
         judged_successes=edition.judged_successes,
         useless_outputs=edition.useless_outputs,
         updated_at=memory.updated_at,

@@ -42,7 +42,7 @@ def entries_of(engine: Engine, workspace: str, *, own_words: bool) -> list[Entry
 
 def origin_of_file(db: Connection, workspace: str) -> str:
     """It tells a workspace from another of the same name. Empty if there is none."""
-    created_at = workspaces.created_at(db, workspace)
+    created_at = workspaces.settings(db, workspace).created_at
     return digest([workspace, created_at.isoformat()])[:12] if created_at else ""
 
 

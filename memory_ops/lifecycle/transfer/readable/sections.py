@@ -28,6 +28,7 @@ from memory_ops.text.characters import UNDECODED_BYTE
 from memory_ops.text.recalled import without_recalled
 from memory_ops.text.redaction import redact, redact_name
 
+HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _MARKER = re.compile(
     rf"<!--\s*remq\s+(?P<sort>{'|'.join(get_args(Sort))})\s+(?P<id>\S{{1,800}})"
     r"\s+(?P<when>[0-9a-f]{8})\s+(?P<content>[0-9a-f]{8})\s*-->"
@@ -97,7 +98,7 @@ def read_sections(text: str) -> Iterator[Section | Outside]:
                 what = "`remq` comment" if found.marker else "heading"
                 raise Unreadable(found.line, f"the section at line {first} has the same {what}")
             yield section
-    if after := re.compile(r"^#{1,6} ", re.MULTILINE).search(text, end.end()):
+    if after := HEADING.search(text, end.end()):
         yield Outside(line=_line_at(text, after))
 
 

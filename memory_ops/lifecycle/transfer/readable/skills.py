@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from memory_ops.kinds.task.playbooks.matching import RequestKind
 from memory_ops.lifecycle.transfer.readable.entries import Entry
 from memory_ops.lifecycle.transfer.readable.quoting import as_body, as_heading, clean
+from memory_ops.models.drafts import tools_in
 from memory_ops.models.exports import SKILL_FILE, skill_owner, yaml_string
 from memory_ops.models.ids import digest
 from memory_ops.models.memories import Memory
@@ -33,7 +34,7 @@ def as_skills(entries: Sequence[Entry]) -> bytes:
 def _name(playbook: Memory) -> str:
     """From its goal and its id."""
     kind = RequestKind.of_playbook(playbook.metadata)
-    about = kind.goal_among(_tools(playbook)) or kind.verb
+    about = kind.goal_among(tools_in(playbook.metadata)) or kind.verb
     words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", about).lower())
     start = "-".join(words)[: _NAME_CHARS - _ID_CHARS - 1].rstrip("-") or "playbook"
     return f"{start}-{digest(playbook.id)[:_ID_CHARS]}"
@@ -50,7 +51,7 @@ def _skill(name: str, playbook: Memory, entries: Sequence[Entry]) -> str:
     ]
     blocks = ["\n".join(head), f"# {as_heading(playbook.when_to_use)}", _NOTICE]
     blocks.append(as_body(playbook.content))
-    tools = _tools(playbook)
+    tools = tools_in(playbook.metadata)
     rules = [e.memory for e in entries if e.sort == "rule" and _tool(e) in tools]
     if rules:
         blocks += ["## Before you call these tools", *(as_body(rule.content) for rule in rules)]
@@ -59,18 +60,13 @@ def _skill(name: str, playbook: Memory, entries: Sequence[Entry]) -> str:
 
 def _description(playbook: Memory) -> str:
     """All that an agent sees until it opens the skill."""
-    goal = RequestKind.of_playbook(playbook.metadata).goal_among(_tools(playbook))
+    goal = RequestKind.of_playbook(playbook.metadata).goal_among(tools_in(playbook.metadata))
     about = f"a task that ends in {goal}" if goal else "a kind of request"
     text = f"Steps and pitfalls from earlier runs, for {about}. Use it for: {playbook.when_to_use}"
     # It goes into a system prompt, often between XML tags.
     return " ".join(_COMMAND.sub(" ", re.sub("[<>]", "", clean(text))).split())[
         :_DESCRIPTION_CHARS
     ].rstrip()
-
-
-def _tools(playbook: Memory) -> list[str]:
-    tools = playbook.metadata.get("tools")
-    return list(map(str, tools)) if isinstance(tools, list) else []
 
 
 def _tool(rule: Entry) -> object:
