@@ -54,6 +54,8 @@ def stack(tmp_path_factory, postgres):
             REMQ_INDEX__BACKEND="qdrant",
             REMQ_INDEX__URL=servers.enter_context(QdrantStandIn()).url,
             REMQ_WORKER__LLM_THREADS="2",
+            # As in production. A faster sweeper takes a slow message for lost, and sends a second.
+            REMQ_JOBS__SWEEP_SECONDS="2",
             REMQ_FLOWS__TOOL_GUIDES__SCHEDULE__ENABLED="false",  # it would take threads and replies
             REMQ_FLOWER__PORT=str(flower_port),
             REMQ_FLOWER__BASIC_AUTH=":".join(LOGIN),
