@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, distinct, func, select
 
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.statements import where_in
 from memory_ops.ledger.tables import contribution_sources, contributions, memories, sources
 from memory_ops.models.drafts import Draft
@@ -16,6 +17,12 @@ from memory_ops.models.ids import now
 
 _DRAFT = TypeAdapter(Draft)
 _LOOKED_BACK = 10
+_LATEST_WITH_KEY = DirectQuery(
+    select(contributions.c.memory_id)
+    .filter_by(workspace=bindparam("workspace"), repeat_key=bindparam("key"))
+    .order_by(contributions.c.seq.desc())
+    .limit(1)
+)
 _ORIGINS = (
     select(
         sources.c.tags, func.coalesce(*sources.c["time", "created_at"], contributions.c.created_at)
@@ -224,10 +231,8 @@ def latest_origins(db: Connection, workspace: str, memory_id: str, limit: int) -
 
 def latest_with_key(db: Connection, workspace: str, repeat_key: str) -> str | None:
     """The memory that last got this key, in time that doesn't grow with its contributions."""
-    with_key = select(contributions.c.memory_id).filter_by(
-        workspace=workspace, repeat_key=repeat_key
-    )
-    return next(iter(db.scalars(with_key.order_by(contributions.c.seq.desc()).limit(1))), None)
+    rows = _LATEST_WITH_KEY.rows(db, workspace=workspace, key=repeat_key)
+    return rows[0][0] if rows else None
 
 
 def support(db: Connection, workspace: str, memory_id: str) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Text, bindparam, cast, func, or_, select
 
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.jobs import UNFINISHED
 from memory_ops.ledger.statements import Upsert
 from memory_ops.ledger.tables import (
@@ -40,7 +41,7 @@ class Rebuild(NamedTuple):
 
 
 _GENERATIONS = select(*index_generations.c["generation", "model", "dimensions", "backend"])
-_LIVE = _GENERATIONS.where(index_generations.c.live)
+_LIVE = DirectQuery(_GENERATIONS.where(index_generations.c.live))
 _BUILDER_LIVES = index_generations.c.generation.in_(
     select(parts.c.id + "_" + cast(parts.c.token, Text)).where(
         parts.c.status == "running", parts.c.kind == REBUILD
@@ -76,8 +77,8 @@ def built_by(part_id: str, token: int) -> str:
 
 
 def live(db: Connection) -> Generation | None:
-    row = db.execute(_LIVE).first()
-    return Generation(*row) if row else None
+    rows = _LIVE.rows(db)
+    return Generation(*rows[0]) if rows else None
 
 
 def written_to(db: Connection) -> list[Generation]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.outcome_tables import experiments, holdouts, run_fences, runs
 from memory_ops.ledger.statements import put
 from memory_ops.ledger.tables import workspaces
@@ -50,7 +51,7 @@ class Arms:
         return Arms(withheld=tally) if withheld else Arms(served=tally)
 
 
-_STANDING = (
+_STANDING = DirectQuery(
     select(
         workspaces.c.created_at,
         select(func.max(run_fences.c.seq))
@@ -67,10 +68,9 @@ _STANDING = (
 
 def standing(db: Connection, workspace: str) -> Standing | None:
     """None if there is no such workspace."""
-    row = db.execute(_STANDING, {"workspace": workspace}).first()
-    if row is None:
+    if not (rows := _STANDING.rows(db, workspace=workspace)):
         return None
-    created_at, fence, holdout, kinds, number = row
+    created_at, fence, holdout, kinds, number = rows[0]
     return Standing(created_at, fence or 0, holdout or 0, kinds or list(HOLDOUT_KINDS), number or 0)
 
 

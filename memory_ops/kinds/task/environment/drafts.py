@@ -7,6 +7,7 @@ other tags may be of another repository, so each set of tags has two of its own.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sqlalchemy import Connection
 
@@ -104,8 +105,12 @@ def _idle(db: Connection, workspace: str, drafts: list[Draft]) -> list[Draft]:
 
 
 def _latest_with(db: Connection, workspace: str, key: str) -> str | None:
-    stored_key = repeat_key(Draft("task", "", "", "extractive", 0, (), repeat_key=key))
-    return contributions.latest_with_key(db, workspace, stored_key)
+    return contributions.latest_with_key(db, workspace, _as_stored(key))
+
+
+@lru_cache(maxsize=16)
+def _as_stored(key: str) -> str:
+    return repeat_key(Draft("task", "", "", "extractive", 0, (), repeat_key=key))
 
 
 def _seen(draft: Draft) -> Observation:
