@@ -5,19 +5,17 @@ the search itself, so a row is parsed whole only when it is asked for.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, Row, Text, cast, type_coerce
+from sqlalchemy import JSON, ColumnElement, Connection, Text, cast, type_coerce
 from sqlalchemy.types import NullType
 
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.memories import BY_IDS, Embedded, embedded_from, memory_from
-from memory_ops.ledger.schema import in_utc
-from memory_ops.ledger.statements import bound_in
-from memory_ops.ledger.tables import memories
+from memory_ops.ledger.schema import Instant, in_utc
 from memory_ops.models.memories import Memory, MemoryKind, MemoryStatus
 
 
@@ -42,46 +40,48 @@ class SearchRow(NamedTuple):
     fields: RankingFields
     cues: list[str]
     embedded: Embedded | None
-    whole: Callable[[], Memory]
     private: dict[str, Any] | None
+    columns: Sequence[Any]
+
+    def whole(self) -> Memory:
+        fields = dict(zip(_NAMES, self.columns, strict=True))
+        for name in _PARSED_LATE:
+            fields[name] = json.loads(fields[name])
+        for name in _TIMES:
+            fields[name] = fields[name] and _time(fields[name])
+        return memory_from(fields)
 
 
-_FIRST = ("embedded_with", "vector", *RankingFields._fields)
-_PARSED_LATE = ("metadata", "sources", "edits")
-_AS_TEXT = ("cues", "private", *_PARSED_LATE)
-_TIMES = ("created_at", "updated_at", "valid_from", "valid_to")
-_UNUSED = ("seq", "wording_key", "review")
-_NAMED_ABOVE = {*_FIRST, *_AS_TEXT, *_TIMES, *_UNUSED}
-_SEARCH_ROWS = BY_IDS.with_only_columns(
-    *(memories.c[name] for name in _FIRST),
-    *(cast(memories.c[name], Text).label(name) for name in _AS_TEXT),
-    *(type_coerce(memories.c[name], NullType()).label(name) for name in _TIMES),
-    *(c for c in BY_IDS.selected_columns if c.name not in _NAMED_ABOVE),
+def _unparsed(column: ColumnElement[Any]) -> ColumnElement[Any]:
+    as_stored = cast(column, Text) if isinstance(column.type, JSON) else column
+    return type_coerce(as_stored, NullType())
+
+
+_FIRST = ("embedded_with", "vector", "cues", "private", *RankingFields._fields)
+_UNUSED = ("seq", "wording_key", "review", "rule_for")
+_PARSED_LATE = ("tags", "metadata", "sources", "edits")
+_COLUMNS = BY_IDS.selected_columns
+_NAMES = [*_FIRST, *(each.name for each in _COLUMNS if each.name not in (*_FIRST, *_UNUSED))]
+_TIMES = [name for name in _NAMES if isinstance(_COLUMNS[name].type, Instant)]
+_SEARCH_ROWS = DirectQuery(
+    BY_IDS.with_only_columns(*(_unparsed(_COLUMNS[name]).label(name) for name in _NAMES))
 )
-_NAMES = [column.name for column in _SEARCH_ROWS.selected_columns]
 
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[SearchRow]:
     """Those that exist, in no particular order."""
-    return [_search_row(row) for row in bound_in(db, _SEARCH_ROWS, "ids", ids, workspace=workspace)]
+    return list(map(_search_row, _SEARCH_ROWS.rows_in(db, "ids", ids, workspace=workspace)))
 
 
-def _search_row(row: Row[Any]) -> SearchRow:
-    model, vector, *values, cues, private = row[: len(_FIRST) + 2]
-    fields = RankingFields._make(values)
+def _search_row(row: Sequence[Any]) -> SearchRow:
+    model, vector, cues, private, *plain, when, content, tags, learned, expires = row[: len(_FIRST)]
     if private := private and from_json(private):
-        fields = fields._replace(when_to_use=private["when_to_use"], content=private["content"])
-    embedded = embedded_from(model, vector)
-    return SearchRow(fields, from_json(cues), embedded, partial(_whole, row), private)
-
-
-def _whole(row: Row[Any]) -> Memory:
-    fields = dict(zip(_NAMES, row, strict=True))
-    fields |= {name: json.loads(fields[name]) for name in _PARSED_LATE}
-    fields |= {name: _time(fields[name]) for name in _TIMES if fields[name]}
-    return memory_from(fields)
+        when, content = private["when_to_use"], private["content"]
+    scope = from_json(tags), learned and _time(learned), expires and _time(expires)
+    fields = RankingFields._make((*plain, when, content, *scope))
+    return SearchRow(fields, from_json(cues), embedded_from(model, vector), private, row)
 
 
 def _time(stored: str | datetime) -> datetime:
-    """SQLite's driver gives text, and PostgreSQL's a time."""
-    return in_utc(datetime.fromisoformat(stored) if isinstance(stored, str) else stored)
+    """SQLite's driver gives text, in UTC, and PostgreSQL's a time."""
+    return datetime.fromisoformat(stored + "Z") if isinstance(stored, str) else in_utc(stored)

@@ -7,7 +7,6 @@ and one memory, so it means the same among ten memories as among ten thousand.
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from memory_ops.memories.omissions import leave_out
 from memory_ops.memories.overlap import Overlap, QueryWords, term_indices
 from memory_ops.memories.search import Candidate, Found
 from memory_ops.memories.search_text import sparse_text
+from memory_ops.models.lazy import lazy
 from memory_ops.models.memories import Memory
 
 # All in the unit of `closeness`: standard deviations above what unrelated texts reach.
@@ -32,7 +32,7 @@ _ONE_WORD = 0.9
 _NEARLY_ALL = 0.75
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ranked:
     candidate: Candidate
     closeness: float | None
@@ -59,7 +59,7 @@ class Ranked:
     def relevance(self) -> float:
         return 1 if self.asked_for else self.score / (self.score + _ENOUGH)
 
-    @cached_property
+    @lazy
     def overlap(self) -> Overlap:
         return self.query.overlap(searched_text(self.candidate))
 

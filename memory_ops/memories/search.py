@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,13 +16,14 @@ from memory_ops.memories.generations import check_width, live_generation
 from memory_ops.memories.reading import with_live_embedder, with_vectors_of
 from memory_ops.memories.scope import why_outside
 from memory_ops.memories.vectors import embed
+from memory_ops.models.lazy import lazy
 from memory_ops.models.memories import Memory
 from memory_ops.models.quotes import Private
 from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.terms import Sparse, query_vector
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidate:
     fields: RankingFields | Memory
     whole: Callable[[], Memory]
@@ -42,7 +43,7 @@ class Candidate:
     def key(self) -> MemoryKey:
         return MemoryKey(self.fields.workspace, self.fields.id)
 
-    @cached_property
+    @lazy
     def memory(self) -> Memory:
         """Slow beside `fields`."""
         return self.whole()
@@ -59,7 +60,7 @@ class Query:
     embedder: Embedder
     text: str
 
-    @cached_property
+    @lazy
     def vector(self) -> Vector | None:
         return embed(self.embedder, [self.text])[0].vector
 

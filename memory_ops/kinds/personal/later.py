@@ -6,7 +6,6 @@ Without an LLM nothing is known to be outdated. The agent gets both, newest firs
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -18,6 +17,7 @@ from memory_ops.memories.calibration import closeness
 from memory_ops.memories.overlap import QueryWords
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.search import Candidate, Query
+from memory_ops.models.lazy import lazy
 from memory_ops.models.memories import Memory
 from memory_ops.models.vectors import Vector
 from memory_ops.text.personal.speech import own_sentences
@@ -106,7 +106,7 @@ class _Remark:
         self.candidate = candidate
         self.key = (candidate.fields.workspace, candidate.fields.id)
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         """What it asserts."""
         said = own_text(self.candidate.memory)
@@ -114,15 +114,15 @@ class _Remark:
             return said
         return " ".join(each for each in own_sentences(said) if not each.endswith(("?", "？")))
 
-    @cached_property
+    @lazy
     def subjects(self) -> frozenset[str]:
         return subjects_of(self.text)
 
-    @cached_property
+    @lazy
     def order(self) -> tuple[object, ...]:
         return said_order(self.candidate.memory)
 
-    @cached_property
+    @lazy
     def size(self) -> float:
         return QueryWords(self.text).size
 
@@ -269,7 +269,7 @@ class LaterWords:
         found = [close - max(0, usual - _ORDINARY_CLOSENESS) for close in found]
         return {remark.key: close for remark, close in zip(self._readable, found, strict=True)}
 
-    @cached_property
+    @lazy
     def _vectors(self) -> Vector:
         vectors = np.array([remark.candidate.vector for remark in self._readable])
         return bare(self._query.embedder, vectors)

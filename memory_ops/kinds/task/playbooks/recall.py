@@ -5,7 +5,6 @@ A playbook's vector is the mean of its requests', so closeness says how typical 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from memory_ops.kinds.task.playbooks.matching import RequestKind, topics_in
 from memory_ops.kinds.task.playbooks.verbs import says_verb, without_verbs
@@ -15,6 +14,7 @@ from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, closenesses, evidence, scored, searched_text
 from memory_ops.memories.search import Candidate, Found, Query
 from memory_ops.memories.search_text import has_examples
+from memory_ops.models.lazy import lazy
 
 # In the unit of `closeness`.
 _ALMOST_AS_CLOSE = 1.5
@@ -57,7 +57,7 @@ class _Subject:
         self._question, self._text = question, without_verbs(question.asked.text)
         self._topics = topics_in(self._text)
 
-    @cached_property
+    @lazy
     def _query(self) -> Query:
         asked = self._question.asked
         return asked if self._text == asked.text else Query(asked.embedder, self._text)
