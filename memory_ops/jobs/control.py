@@ -25,14 +25,15 @@ def cancel_job(engine: Engine, job_id: str) -> Job:
             raise Conflict("a revert takes effect as it is accepted", code="not_cancellable")
         if stop(db, job_id):
             audit.record(db, workspace, "job.cancelled", job_id)
-        elif job.status != "cancelled":
+        job = jobs.get(db, job_id)
+        if job.status != "cancelled":
             raise Conflict(f"the job has {job.status} already", code="job_finished")
-        return jobs.get(db, job_id)
+        return job
 
 
 def stop(db: Connection, job_id: str) -> bool:
     """Cancel a job if it is unfinished, and say whether it was."""
-    if jobs.workspace_and_status(db, job_id)[1] not in jobs.UNFINISHED:
+    if jobs.workspace_and_status(db, job_id, lock=True)[1] not in jobs.UNFINISHED:
         return False
     parts.cancel(db, job_id)
     jobs.finish(db, job_id, "cancelled")
@@ -48,7 +49,7 @@ def retry_job(engine: Engine, job_id: str) -> Job:
         if job.reverted_by:
             raise Conflict("the job was reverted: send its input again", code="job_reverted")
         if job.status in ("failed", "cancelled"):
-            queues = parts.queue_again(db, workspace, job_id, has_llm=engine.llm is not None)
+            queues = parts.queue_again(db, job_id, has_llm=engine.llm is not None)
             jobs.reopen(db, job_id)
             audit.record(db, workspace, "job.retried", job_id)
             job = jobs.get(db, job_id)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.sources import DUPLICATE, is_duplicate, part_ids, skip
 from memory_ops.ledger import audit, jobs, parts, sources, workspaces
-from memory_ops.ledger.parts import NewPart
+from memory_ops.ledger.parts import Backlog, NewPart
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.caller import current_caller
 from memory_ops.models.errors import CallerError, QueueFull
@@ -49,22 +49,24 @@ def accept(
     """`plan` stores the job's input. `request` tells a retry from a reuse of the key."""
     key = idempotency_key and digest(idempotency_key)
     request_digest = digest([kind, request]) if key else None
+    backlog = backlog_of(engine, workspace)
     with engine.ledger.write(workspace) as db:
         if key and request_digest and (before := jobs.with_key(db, workspace, key, request_digest)):
             return jobs.get(db, before)
         job_id = new_id()
         planned = plan(db, job_id)
-        job = store_job(engine, db, workspace, kind, job_id, planned, key, request_digest)
+        job = store_job(engine, db, workspace, kind, job_id, planned, backlog, key, request_digest)
     notify_workers(engine, planned)
     return job
 
 
 def accept_once(engine: Engine, workspace: str, kind: str, plan: Plan) -> Job:
     """For work of which one job at a time is enough."""
+    backlog = backlog_of(engine, workspace)
     with engine.ledger.write(workspace) as db:
         if under_way := jobs.unfinished_of_kind(db, workspace, kind):
             return jobs.get(db, under_way)
-        job = store_job(engine, db, workspace, kind, new_id(), plan)
+        job = store_job(engine, db, workspace, kind, new_id(), plan, backlog)
     notify_workers(engine, plan)
     return job
 
@@ -99,6 +101,12 @@ def accept_sources(
     return accept(engine, workspace, kind, plan, idempotency_key, request)
 
 
+def backlog_of(engine: Engine, workspace: str) -> Backlog:
+    """Counted without the lock, so requests that arrive together may pass the limit together."""
+    with engine.ledger.read() as db:
+        return parts.backlog(db, workspace)
+
+
 def store_job(
     engine: Engine,
     db: Connection,
@@ -106,34 +114,36 @@ def store_job(
     kind: str,
     job_id: str,
     plan: Plan,
+    backlog: Backlog,
     key: str | None = None,
     request_digest: str | None = None,
 ) -> Job:
     """Call `notify_workers` once the transaction has been committed."""
     if not plan.withdraws:
-        _check_room(engine, db, workspace, plan)
+        _check_room(engine, workspace, plan, backlog)
         workspaces.ensure(db, workspace)
         if current_caller.get(None):  # Remq's own background jobs would only be noise
             audit.record(db, workspace, audit.SUBMITTED, job_id)
-    jobs.insert(
+    job = jobs.insert(
         db,
         job_id,
         workspace,
         kind,
-        total=len(plan.parts),
+        results=[part.result for part in plan.parts],
         skipped=plan.skipped,
         idempotency_key=key,
         request_digest=request_digest,
     )
     parts.insert(db, workspace, job_id, plan.parts)
-    return jobs.get(db, job_id)
+    job.error = next(filter(None, (backlog.outages.get(part.queue) for part in plan.parts)), None)
+    return job
 
 
-def _check_room(engine: Engine, db: Connection, workspace: str, plan: Plan) -> None:
+def _check_room(engine: Engine, workspace: str, plan: Plan, backlog: Backlog) -> None:
     if workspace != WHOLE_STORE:  # an erasure ends with work on the index
         engine.ledger.require_room()
     limit = engine.settings.limits.waiting_parts
-    if plan.parts and parts.waiting(db, workspace) + len(plan.parts) > limit:
+    if plan.parts and backlog.waiting + len(plan.parts) > limit:
         raise QueueFull(
             f"a workspace may have at most {limit:,} parts waiting (limits.waiting_parts): "
             "send this again later, or add workers"

@@ -99,9 +99,6 @@ def use_attempt(
 
 def queue_works(engine: Engine, queue: QueueName, claimed_at: datetime) -> None:
     """End the queue's outage, if the part that worked was claimed after its last pause."""
-    with engine.ledger.read() as db:
-        if outages.began(db, queue) is None:
-            return
     with engine.ledger.write(WHOLE_STORE) as db:
         outages.clear(db, queue, paused_until_before=claimed_at)
 

@@ -15,7 +15,7 @@ from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.outage_detector import OutageDetector
 from memory_ops.jobs.retries import Outcome
 from memory_ops.jobs.work import ClaimLost, Work
-from memory_ops.ledger import jobs, metrics, parts
+from memory_ops.ledger import claims, jobs, metrics, parts
 from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.ids import now
@@ -36,6 +36,7 @@ class Runner:
         self._changed = threading.Condition()
         self._busy_threads = 0
         self._stopping = False
+        self._served_at: dict[str, float] = {}
         self._outage_detectors = {queue: OutageDetector() for queue in parts.QUEUES}
 
     def run_next(self, queue: QueueName) -> str | None:
@@ -45,7 +46,9 @@ class Runner:
                 next_parts = parts.next_of_each_workspace(db, queue)
             if not next_parts:
                 break
-            if (outcome := self.run(next_parts[0].id, queue)).name != "duplicate":
+            part = min(reversed(next_parts), key=lambda its: self._served_at.get(its.workspace, 0))
+            self._served_at[part.workspace] = time.monotonic()
+            if (outcome := self.run(part.id, queue)).name != "duplicate":
                 return outcome.name
         return None
 
@@ -97,6 +100,8 @@ class Runner:
         self.engine.notify_workers(queue)  # of the workspace's next part
         if isinstance(part, Outcome):
             return part
+        with self._changed:
+            self._held[part.id, part.token] = part
         try:
             with (
                 structlog.contextvars.bound_contextvars(job=part.job_id, part=part.id),
@@ -114,18 +119,16 @@ class Runner:
         return outcome
 
     def _claim(self, part_id: str, queue: QueueName) -> Part | Outcome:
-        ledger = self.engine.ledger
+        ledger, lease_seconds = self.engine.ledger, self.engine.settings.jobs.lease_seconds
         with ledger.read() as db:
+            if not self._stopping and (part := claims.try_claim(db, queue, part_id, lease_seconds)):
+                return part
             workspace, status = parts.workspace_and_status(db, part_id)
         if workspace and status == "queued" and not self._stopping:
             with ledger.write(workspace) as db:
-                part = parts.claim(db, queue, part_id, self.engine.settings.jobs.lease_seconds)
-                if part is None:
-                    _, status = parts.workspace_and_status(db, part_id)
-            if part is not None:
-                with self._changed:
-                    self._held[part.id, part.token] = part
-                return part
+                if part := claims.claim(db, queue, part_id, lease_seconds):
+                    return part
+                _, status = parts.workspace_and_status(db, part_id)
         if status == "queued":
             return Outcome("waiting", "deferred")
         return Outcome("dropped" if status in (None, "cancelled") else "duplicate")
@@ -154,15 +157,22 @@ class Runner:
                 unrecorded = Usage()
             part = replace(part, queue="direct")  # whatever is left needs no LLM
             handler.finish(engine, part, result)
-            with engine.ledger.write(part.workspace) as db:
-                parts.end(db, part, None)
+            self._end(part)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job must say so)
             self._outlast_ledger_outage(part)
             cause = self._outage_detectors[part.queue].judge(part.id, error)
             return retries.record(engine, part, cause, unrecorded)
         self._outage_detectors[work.part.queue].end()
-        retries.queue_works(engine, work.part.queue, claimed_at)
+        if part.in_outage:
+            retries.queue_works(engine, work.part.queue, claimed_at)
         return Outcome("succeeded")
+
+    def _end(self, part: Part) -> None:
+        with self.engine.ledger.read() as db:
+            if claims.try_end(db, part):
+                return
+        with self.engine.ledger.write(part.workspace) as db:
+            parts.end(db, part, None)
 
 
 def _attributes(part: Part, outcome: Outcome) -> Attributes:

@@ -7,6 +7,7 @@ from sqlalchemy import Column, Connection, Index, Table, Text, select
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.schema import Instant, required, schema, seq
 from memory_ops.ledger.statements import where_in
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.audit import AuditEntry
 from memory_ops.models.base import Page
 from memory_ops.models.caller import current_caller
@@ -28,6 +29,7 @@ audit = Table(
     Index(None, "workspace", "target"),
     sqlite_autoincrement=True,
 )
+_INSERT = audit.insert()
 
 
 def record(
@@ -40,7 +42,7 @@ def record(
     """Call it in the transaction that makes the change."""
     what = {"action": action, "target": target, "reason": reason}
     who = current_caller.get().name
-    db.execute(audit.insert(), {"workspace": workspace, "time": now(), "actor": who, **what})
+    write(db, _INSERT, [{"workspace": workspace, "time": now(), "actor": who, **what}])
 
 
 def drop_reasons(db: Connection, workspace: str, targets: Sequence[str]) -> None:

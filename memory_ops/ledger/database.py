@@ -3,6 +3,10 @@
 There is one locking rule: whoever changes a workspace first takes that workspace's lock, and
 holds it until the commit. So a check made in a write transaction still holds at its end, and
 no two writers can deadlock.
+
+A part's bookkeeping does without it, in single statements that hold no row while they wait for
+another: its claim and end, its lease, a vector and the index's marks. So a transaction that needs
+a part or a job to keep its status locks that row.
 """
 
 import json
@@ -29,7 +33,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
-from memory_ops.ledger import postgres
+from memory_ops.ledger import postgres, write_behind
 from memory_ops.ledger.migrate import upgrade
 from memory_ops.models import disk
 from memory_ops.models.errors import Outage, PermanentError, SettingsError
@@ -76,6 +80,7 @@ class Ledger:
             event.listen(self._pool, "connect", _configure_sqlite)
         else:
             postgres.configure(self._pool)
+            write_behind.configure(self._pool)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -104,7 +109,8 @@ class Ledger:
         while True:
             with self.read() as db, db.execution_options(isolation_level="READ COMMITTED").begin():
                 if _lock(db, workspace):
-                    yield db
+                    with write_behind.writing_behind(db):
+                        yield db
                     return
 
     def require_writable(self) -> None:

@@ -1,13 +1,15 @@
 """Queries on jobs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, RowMapping, bindparam, exists, select
+from sqlalchemy import Connection, Executable, RowMapping, bindparam, exists, select
 
 from memory_ops.ledger import metrics, outbox
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.tables import jobs, outages, parts
 from memory_ops.ledger.undo_tables import reverts
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.base import Page
 from memory_ops.models.errors import Conflict, NotFound
 from memory_ops.models.ids import now
@@ -15,6 +17,7 @@ from memory_ops.models.jobs import Job, JobError, JobResult, JobStatus, Progress
 from memory_ops.models.webhooks import EventType
 from memory_ops.models.workspaces import WHOLE_STORE
 
+_Row = Mapping[Any, Any]
 UNFINISHED = ("queued", "running")
 _EVENTS: dict[JobStatus, EventType] = {
     "succeeded": "job.succeeded",
@@ -29,6 +32,17 @@ _JOBS = select(
     .label("reverted_by"),
 )
 _IS_REVERTED = exists().where(reverts.c.job_id == jobs.c.id)
+_INSERT = jobs.insert()
+_BY_ID = _JOBS.where(jobs.c.id == bindparam("job"))
+_STATUS = select(*jobs.c["workspace", "status"]).where(jobs.c.id == bindparam("job"))
+_WITH_KEY = select(*jobs.c["id", "request_digest"]).where(
+    jobs.c.workspace == bindparam("of"), jobs.c.idempotency_key == bindparam("key")
+)
+_ITS_PARTS = (
+    select(*parts.c["status", "queue", "attempts", "result", "error"])
+    .where(parts.c.job_id == bindparam("job"))
+    .order_by(parts.c.seq)
+)
 _UPDATE = jobs.update().where(jobs.c.id == bindparam("job"))
 _START = _UPDATE.where(jobs.c.status == "queued").values(status="running")
 _COUNT_ENDED = _UPDATE.values(
@@ -45,42 +59,39 @@ def insert(
     workspace: str,
     kind: str,
     *,
-    total: int,
-    skipped: Sequence[Skip],
-    idempotency_key: str | None,
-    request_digest: str | None,
-) -> None:
+    results: Sequence[JobResult | None],
+    skipped: Sequence[Skip] = (),
+    idempotency_key: str | None = None,
+    request_digest: str | None = None,
+) -> Job:
+    """`results` has one for each of its parts, which is None unless that is committed already."""
     time = now()
-    db.execute(
-        jobs.insert(),
-        {
-            "id": job_id,
-            "workspace": workspace,
-            "kind": kind,
-            "status": "queued" if total else "succeeded",
-            "idempotency_key": idempotency_key,
-            "request_digest": request_digest,
-            "total": total,
-            "done": 0,
-            "failed": 0,
-            "skipped": [skip.model_dump() for skip in skipped],
-            **Usage().model_dump(),
-            "created_at": time,
-            "started_at": None if total else time,
-            "finished_at": None if total else time,
-        },
-    )
-    if not total:
+    row = {
+        "id": job_id,
+        "workspace": workspace,
+        "kind": kind,
+        "status": "queued" if results else "succeeded",
+        "idempotency_key": idempotency_key,
+        "request_digest": request_digest,
+        "total": len(results),
+        "done": 0,
+        "failed": 0,
+        "skipped": [skip.model_dump() for skip in skipped],
+        **Usage().model_dump(),
+        "created_at": time,
+        "started_at": None if results else time,
+        "finished_at": None if results else time,
+    }
+    write(db, _INSERT, [row])
+    if not results:
         outbox.add(db, workspace, "job.succeeded", job_id=job_id, kind=kind)
+    its_parts = [{"attempts": 0, "result": result.model_dump()} for result in results if result]
+    return _job(row, its_parts, None)
 
 
 def with_key(db: Connection, workspace: str, key: str, request_digest: str) -> str | None:
     """The job that this very request started before, if any."""
-    row = db.execute(
-        select(jobs.c.id, jobs.c.request_digest).where(
-            jobs.c.workspace == workspace, jobs.c.idempotency_key == key
-        )
-    ).first()
+    row = db.execute(_WITH_KEY, {"of": workspace, "key": key}).first()
     if row and row.request_digest not in (request_digest, None):  # None after an erasure
         raise Conflict(
             "this key was used for another request in this workspace",
@@ -105,8 +116,11 @@ def failed(db: Connection, workspace: str) -> dict[str, str]:
     return {row.id: row.kind for row in db.execute(query.where(~_IS_REVERTED).order_by(jobs.c.seq))}
 
 
-def workspace_and_status(db: Connection, job_id: str) -> tuple[str, JobStatus]:
-    row = _row(db, job_id)
+def workspace_and_status(
+    db: Connection, job_id: str, *, lock: bool = False
+) -> tuple[str, JobStatus]:
+    """With `lock`, the job keeps that status until the transaction ends."""
+    row = _row(db, _STATUS.with_for_update() if lock else _STATUS, job_id)
     return row["workspace"], row["status"]
 
 
@@ -138,11 +152,11 @@ def reopen(db: Connection, job_id: str) -> None:
 def add_usage(db: Connection, job_id: str, usage: Usage) -> None:
     added = {f"more_{name}": amount for name, amount in usage}
     if any(added.values()):
-        db.execute(_ADD_USAGE, {"job": job_id, **added})
+        write(db, _ADD_USAGE, [{}], job=job_id, **added)
 
 
 def get(db: Connection, job_id: str) -> Job:
-    return _job(db, _row(db, job_id))
+    return _read(db, _row(db, _BY_ID, job_id))
 
 
 def list_page(
@@ -160,26 +174,22 @@ def list_page(
         query = query.where(jobs.c.workspace.in_(workspaces))
     if status is not None:
         query = query.where(jobs.c.status == status)
-    return page(db, query, jobs.c.seq, paging, lambda row: _job(db, row))
+    return page(db, query, jobs.c.seq, paging, lambda row: _read(db, row))
 
 
-def _row(db: Connection, job_id: str) -> RowMapping:
-    row = db.execute(_JOBS.where(jobs.c.id == job_id)).mappings().first()
+def _row(db: Connection, query: Executable, job_id: str) -> RowMapping:
+    row = db.execute(query, {"job": job_id}).mappings().first()
     if row is None:
         raise NotFound("there is no such job")
     return row
 
 
-def _job(db: Connection, row: RowMapping) -> Job:
-    its_parts = (
-        db.execute(
-            select(*parts.c["status", "queue", "attempts", "result", "error"])
-            .where(parts.c.job_id == row["id"])
-            .order_by(parts.c.seq)
-        )
-        .mappings()
-        .all()
-    )
+def _read(db: Connection, row: RowMapping) -> Job:
+    its_parts = db.execute(_ITS_PARTS, {"job": row["id"]}).mappings().all()
+    return _job(row, its_parts, _error(db, row, its_parts))
+
+
+def _job(row: _Row, its_parts: Sequence[_Row], error: JobError | None) -> Job:
     return Job(
         id=row["id"],
         workspace=None if row["workspace"] == WHOLE_STORE else row["workspace"],
@@ -192,12 +202,12 @@ def _job(db: Connection, row: RowMapping) -> Job:
         finished_at=row["finished_at"],
         result=_result(row, its_parts),
         usage=Usage.model_validate(row),
-        error=_error(db, row, its_parts),
-        reverted_by=row["reverted_by"],
+        error=error,
+        reverted_by=row.get("reverted_by"),
     )
 
 
-def _result(row: RowMapping, its_parts: Sequence[RowMapping]) -> JobResult:
+def _result(row: _Row, its_parts: Sequence[_Row]) -> JobResult:
     results = [part["result"] for part in its_parts if part["result"]]
     created = dict.fromkeys(id_ for result in results for id_ in result["created"])
     updated = dict.fromkeys(id_ for result in results for id_ in result["updated"])

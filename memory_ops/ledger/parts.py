@@ -5,12 +5,23 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, RowMapping, Text, and_, bindparam, cast, exists, func, select
+from sqlalchemy import (
+    CTE,
+    Connection,
+    RowMapping,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    exists,
+    func,
+    select,
+)
 
 from memory_ops.ledger import jobs
-from memory_ops.ledger.database import upsert
 from memory_ops.ledger.schema import Instant
-from memory_ops.ledger.tables import outages, parts, turns
+from memory_ops.ledger.tables import outages, parts
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.ids import new_id, now
 from memory_ops.models.jobs import JobError, JobResult
 from memory_ops.telemetry import traceparent
@@ -19,31 +30,45 @@ QueueName = Literal["llm", "direct"]
 QUEUES: tuple[QueueName, ...] = ("llm", "direct")
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
-_QUEUE, _WORKSPACE = bindparam("in_queue", type_=Text), bindparam("of", type_=Text)
-_NOW = bindparam("now", callable_=lambda: now(), type_=Instant)
-_QUEUED = and_(parts.c.status == "queued", parts.c.queue == _QUEUE)
-_READY = and_(_QUEUED, parts.c.ready_at <= _NOW)
-_NOT_PAUSED = ~exists().where(outages.c.queue == _QUEUE, outages.c.paused_until > _NOW)
-_HELD = and_(
+QUEUE, _WORKSPACE = bindparam("in_queue", type_=Text), bindparam("of", type_=Text)
+NOW = bindparam("now", callable_=lambda: now(), type_=Instant)
+_QUEUED = and_(parts.c.status == "queued", parts.c.queue == QUEUE)
+READY = and_(_QUEUED, parts.c.ready_at <= NOW)
+NOT_PAUSED = ~exists().where(outages.c.queue == QUEUE, outages.c.paused_until > NOW)
+HELD = and_(
     parts.c.id == bindparam("part"),
     parts.c.token == bindparam("claim"),
     parts.c.status == "running",
 )
-_IS_HELD = select(exists().where(_HELD))
-_UPDATE_HELD = parts.update().where(_HELD)
+_IS_HELD = select(exists().where(HELD))
+_UPDATE_HELD = parts.update().where(HELD)
 
+
+def _workspaces_waiting() -> CTE:
+    """Each is one step through the index, however many parts it has."""
+    least = select(func.min(parts.c.workspace).label("name")).where(_QUEUED)
+    first = least.cte("waiting", recursive=True)
+    following = least.where(parts.c.workspace > first.c.name).correlate(first).scalar_subquery()
+    return first.union_all(select(following).where(first.c.name.is_not(None)))
+
+
+_WAITING, _NEXT = _workspaces_waiting(), parts.alias("next")
 _OLDEST_READY = (
-    select(parts.c.seq).where(_READY, parts.c.workspace == turns.c.workspace).order_by(parts.c.seq)
+    select(parts.c.seq).where(READY, parts.c.workspace == _WAITING.c.name).order_by(parts.c.seq)
 )
-_NEXT = parts.alias("next")
 _NEXT_OF_EACH = (
-    select(_NEXT.c.id, _NEXT.c.job_id, _NEXT.c.kind, _NEXT.c.token, _NEXT.c.queued_at)
+    select(*_NEXT.c["id", "job_id", "workspace", "kind", "token", "queued_at"])
     .join_from(
-        turns, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(turns).scalar_subquery()
+        _WAITING, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(_WAITING).scalar_subquery()
     )
-    .where(turns.c.queue == _QUEUE, _NOT_PAUSED)
-    .order_by(turns.c.served_at)
+    .where(NOT_PAUSED)
+    .order_by(_NEXT.c.seq.desc())
 )
+_BACKLOG = select(
+    func.count(),
+    *(select(outages.c.error).filter_by(queue=queue).scalar_subquery() for queue in QUEUES),
+).where(parts.c.status == "queued", parts.c.queue.in_(QUEUES), parts.c.workspace == _WORKSPACE)
+_INSERT = parts.insert()
 _WHERE_IT_STANDS = select(parts.c.workspace, parts.c.status).where(parts.c.id == bindparam("part"))
 _TO_COMMIT = (
     select(parts.c.seq)
@@ -52,16 +77,6 @@ _TO_COMMIT = (
     .order_by(parts.c.seq.desc())
     .limit(1)
 )
-_CLAIM = (
-    parts.update()
-    .where(parts.c.id == bindparam("part"), _READY, _NOT_PAUSED)
-    .values(status="running", attempts=parts.c.attempts + 1, token=parts.c.token + 1)
-    .returning(parts)
-)
-_TURN = and_(turns.c.queue == _QUEUE, turns.c.workspace == _WORKSPACE)
-_HAS_MORE = exists().where(_QUEUED, parts.c.workspace == _WORKSPACE)
-_GO_TO_THE_BACK = turns.update().where(_TURN, _HAS_MORE).values(served_at=_NOW)
-_LEAVE_LINE = turns.delete().where(_TURN)
 
 
 @dataclass(frozen=True)
@@ -89,14 +104,25 @@ class Part:
     outage_since: datetime | None
     result: JobResult | None
     traceparent: str | None = None
+    among_others: bool = False
+    """Its workspace had other unfinished parts."""
+    in_outage: bool = False
+    """Its queue had an outage, which ends if the part works."""
 
 
 class NextPart(NamedTuple):
     id: str
     job_id: str
+    workspace: str
     kind: str
     token: int
     queued_at: datetime
+
+
+class Backlog(NamedTuple):
+    waiting: int
+    """The workspace's queued parts."""
+    outages: dict[QueueName, JobError]
 
 
 class Depth(NamedTuple):
@@ -109,22 +135,16 @@ class Depth(NamedTuple):
 def insert(db: Connection, workspace: str, job_id: str, new: Sequence[NewPart]) -> None:
     common = {"workspace": workspace, "job_id": job_id, "token": 0, **_freshly_queued()}
     common["traceparent"] = traceparent()
-    if new:
-        rows = [
-            {**vars(part), **common, "result": part.result and part.result.model_dump()}
-            for part in new
-        ]
-        db.execute(parts.insert(), rows)
-    for queue in {part.queue for part in new}:
-        _join_line(db, queue, workspace)
+    rows = [
+        {**vars(part), **common, "result": part.result and part.result.model_dump()} for part in new
+    ]
+    write(db, _INSERT, rows)
 
 
-def waiting(db: Connection, workspace: str) -> int:
-    return db.execute(
-        select(func.count()).where(
-            parts.c.status == "queued", parts.c.queue.in_(QUEUES), parts.c.workspace == workspace
-        )
-    ).scalar_one()
+def backlog(db: Connection, workspace: str) -> Backlog:
+    waiting, *errors = db.execute(_BACKLOG, {"of": workspace}).one()
+    found = zip(QUEUES, errors, strict=True)
+    return Backlog(waiting, {queue: JobError.model_validate(its) for queue, its in found if its})
 
 
 def others_to_commit(db: Connection, part: Part) -> bool:
@@ -134,16 +154,16 @@ def others_to_commit(db: Connection, part: Part) -> bool:
 
 def depth(db: Connection, queue: QueueName) -> Depth:
     counts = select(
-        func.count().filter(_READY),
-        func.count().filter(_QUEUED, ~_READY),
+        func.count().filter(READY),
+        func.count().filter(_QUEUED, ~READY),
         func.count().filter(parts.c.status == "running"),
-        func.min(parts.c.queued_at).filter(_READY),
-    ).where(parts.c.status.in_(jobs.UNFINISHED), parts.c.queue == _QUEUE)
+        func.min(parts.c.queued_at).filter(READY),
+    ).where(parts.c.status.in_(jobs.UNFINISHED), parts.c.queue == QUEUE)
     return Depth(*db.execute(counts, {"in_queue": queue}).one())
 
 
 def next_of_each_workspace(db: Connection, queue: QueueName) -> list[NextPart]:
-    """In the order of their turns. So a bulk load delays another workspace by one part."""
+    """The latest to arrive first, so that it is published before a bulk load's next part."""
     return [NextPart(*row) for row in db.execute(_NEXT_OF_EACH, {"in_queue": queue})]
 
 
@@ -152,30 +172,22 @@ def workspace_and_status(db: Connection, part_id: str) -> tuple[str, str] | tupl
     return (row.workspace, row.status) if row else (None, None)
 
 
-def claim(db: Connection, queue: QueueName, part_id: str, lease_seconds: float) -> Part | None:
-    """Take the part if it is ready. The attempt counts now, in case it kills us."""
-    values = {"in_queue": queue, "part": part_id, "lease_until": _after(lease_seconds)}
-    row = db.execute(_CLAIM, values).mappings().first()
-    if row is None:
-        return None
-    line = {"in_queue": queue, "of": row["workspace"]}
-    jobs.mark_started(db, row["job_id"])
-    if not db.execute(_GO_TO_THE_BACK, line).rowcount:
-        db.execute(_LEAVE_LINE, line)
-    return _part(row)
+def is_running(db: Connection, part_id: str | None) -> bool:
+    """If it isn't, it won't be claimed before this transaction ends."""
+    return db.scalar(select(parts.c.status).filter_by(id=part_id).with_for_update()) == "running"
 
 
 def is_held(db: Connection, part: Part) -> bool:
     """False once the part was cancelled, erased or given to another worker."""
-    return bool(db.scalar(_IS_HELD, _claim_on(part)))
+    return bool(db.scalar(_IS_HELD, claim_on(part)))
 
 
 def renew(db: Connection, part: Part, lease_seconds: float) -> None:
-    _update_if_held(db, part, lease_until=_after(lease_seconds))
+    _update_if_held(db, part, lease_until=after(lease_seconds))
 
 
 def store_result(db: Connection, part: Part, result: JobResult) -> None:
-    _update_if_held(db, part, result=result.model_dump())
+    write(db, _UPDATE_HELD, [{"result": result.model_dump()}], **claim_on(part))
 
 
 def end(db: Connection, part: Part, error: JobError | None) -> None:
@@ -194,25 +206,23 @@ def put_back(
     outage_since: datetime | None = None,
 ) -> None:
     """Queue a claimed part again, in `part.queue`."""
-    queued = _update_if_held(
+    _update_if_held(
         db,
         part,
         status="queued",
         queue=part.queue,
-        ready_at=_after(delay),
+        ready_at=after(delay),
         attempts=part.attempts if uses_attempt else part.attempts - 1,
         error=error and error.model_dump(),
         outage_since=outage_since,
     )
-    if queued:
-        _join_line(db, part.queue, part.workspace)
 
 
 def running(db: Connection, lease_ends_before: datetime | None) -> list[Part]:
     query = select(parts).where(parts.c.status == "running")
     if lease_ends_before is not None:
         query = query.where(parts.c.lease_until < lease_ends_before)
-    return [_part(row) for row in db.execute(query).mappings()]
+    return [part_from(row) for row in db.execute(query).mappings()]
 
 
 def drop_skipped_texts(db: Connection, workspace: str, of: Container[str] | None = None) -> None:
@@ -228,9 +238,15 @@ def drop_skipped_texts(db: Connection, workspace: str, of: Container[str] | None
 
 def start_over(db: Connection, workspace: str) -> None:
     """Fence off the workspace's running parts, so that none commits what it read before now."""
-    for part in running(db, None):
-        if part.workspace == workspace and part.result is None:
-            put_back(db, part)
+    unfinished = (
+        select(parts)
+        .where(parts.c.status.in_(jobs.UNFINISHED), parts.c.queue.in_(QUEUES))
+        .where(parts.c.workspace == workspace, parts.c.result.is_(None))
+    )
+    # Nor may one be claimed, and read, before this transaction has ended.
+    for row in db.execute(unfinished.with_for_update()).mappings().all():
+        if row["status"] == "running":
+            put_back(db, part_from(row))
 
 
 def stop_relearning(db: Connection, workspace: str, source_id: str) -> None:
@@ -247,8 +263,8 @@ def stop_relearning(db: Connection, workspace: str, source_id: str) -> None:
 
 
 def lease_ended(db: Connection, part: Part) -> bool:
-    ended = exists().where(_HELD, parts.c.lease_until < _NOW)
-    return bool(db.scalar(select(ended), _claim_on(part)))
+    ended = exists().where(HELD, parts.c.lease_until < NOW)
+    return bool(db.scalar(select(ended), claim_on(part)))
 
 
 def cancel(db: Connection, job_id: str) -> None:
@@ -262,7 +278,7 @@ def cancel(db: Connection, job_id: str) -> None:
     )
 
 
-def queue_again(db: Connection, workspace: str, job_id: str, *, has_llm: bool) -> list[QueueName]:
+def queue_again(db: Connection, job_id: str, *, has_llm: bool) -> list[QueueName]:
     """Queue a job's failed and cancelled parts afresh, and return the queue of each."""
     queue = parts.c.queue if has_llm else "direct"
     queues = db.scalars(
@@ -271,8 +287,6 @@ def queue_again(db: Connection, workspace: str, job_id: str, *, has_llm: bool) -
         .values(**_freshly_queued(), queue=queue, error=None, outage_since=None)
         .returning(parts.c.queue)
     ).all()
-    for joined in set(queues):
-        _join_line(db, joined, workspace)
     return list(queues)
 
 
@@ -295,30 +309,23 @@ def fail_waiting(
         jobs.count_ended(db, job_id, failed=job_ids.count(job_id))
 
 
-def _join_line(db: Connection, queue: QueueName, workspace: str) -> None:
-    db.execute(
-        upsert(db, turns).on_conflict_do_nothing(),
-        {"queue": queue, "workspace": workspace, "served_at": now()},
-    )
-
-
 def _freshly_queued() -> dict[str, Any]:
     return {"status": "queued", "attempts": 0, "queued_at": now(), "ready_at": _NEVER}
 
 
-def _after(seconds: float) -> datetime:
+def after(seconds: float) -> datetime:
     return now() + timedelta(seconds=seconds)
 
 
-def _claim_on(part: Part) -> dict[str, object]:
+def claim_on(part: Part) -> dict[str, object]:
     return {"part": part.id, "claim": part.token}
 
 
 def _update_if_held(db: Connection, part: Part, **values: object) -> bool:
-    return bool(db.execute(_UPDATE_HELD, {**_claim_on(part), **values}).rowcount)
+    return bool(db.execute(_UPDATE_HELD, {**claim_on(part), **values}).rowcount)
 
 
-def _part(row: RowMapping) -> Part:
-    values = {name: row[name] for name in Part.__dataclass_fields__}
+def part_from(row: RowMapping) -> Part:
+    values = {name: row[name] for name in Part.__dataclass_fields__ if name in row}
     values["result"] = row["result"] and JobResult.model_validate(row["result"])
     return Part(**values)

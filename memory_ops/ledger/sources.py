@@ -22,6 +22,7 @@ from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.statements import bound_in, where_in
 from memory_ops.ledger.tables import contribution_sources, contributions, parts, sources
 from memory_ops.ledger.undo_tables import sealed_sources
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.base import Page
 from memory_ops.models.errors import NotFound
 from memory_ops.models.histories import first_messages
@@ -114,6 +115,7 @@ _STATES_BY_ID = _STATE.where(*_NAMED)
 _STATES_BY_IDENTITY = _STATE.where(_OF_WORKSPACE, sources.c.identity.in_(bindparam("among")))
 _CURRENT_BY_IDENTITY = _STATES_BY_IDENTITY.where(sources.c.replaced_by.is_(None))
 _CONTENTS = select(*sources.c["id", "content", "identity", "length", "grew_into"]).where(*_NAMED)
+_INSERT = sources.insert()
 _UPDATE = sources.update().where(*_NAMED)
 _WITHOUT_CONTENT = [column for column in sources.c if column.name != "content"]
 
@@ -126,11 +128,7 @@ def insert(
     part_ids: Mapping[str, str],
 ) -> None:
     common = {"workspace": workspace, "job_id": job_id, "created_at": now()}
-    if new:
-        db.execute(
-            sources.insert(),
-            [{**vars(source), **common, "part_id": part_ids.get(source.id)} for source in new],
-        )
+    write(db, _INSERT, [{**vars(its), **common, "part_id": part_ids.get(its.id)} for its in new])
 
 
 def mark_replaced(db: Connection, workspace: str, successors: Mapping[str, str]) -> None:
@@ -285,7 +283,7 @@ def _whole(db: Connection, workspace: str, row: RowMapping) -> dict[str, Any]:
 
 
 def _update(db: Connection, workspace: str, ids: Sequence[str], **values: object) -> None:
-    db.execute(_UPDATE, {"of": workspace, "among": ids, **values})
+    write(db, _UPDATE, [values], of=workspace, among=ids)
 
 
 def _current(workspace: str) -> list[ColumnElement[bool]]:

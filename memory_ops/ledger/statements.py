@@ -23,6 +23,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.write_behind import write
 
 Insert = postgresql.Insert | sqlite.Insert
 
@@ -61,15 +62,14 @@ def in_any_case(text: ColumnElement[str], word: str) -> ColumnElement[bool]:
 class Upsert:
     """An INSERT with an ON CONFLICT clause, built once for each database."""
 
-    def __init__(self, table: Table, on_conflict: Callable[[Insert], Executable]) -> None:
+    def __init__(self, table: Table, on_conflict: Callable[[Insert], Insert]) -> None:
         self._built = {
             "sqlite": on_conflict(sqlite.insert(table)),
             "postgresql": on_conflict(postgresql.insert(table)),
         }
 
     def run(self, db: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            db.execute(self._built[db.dialect.name], rows)
+        write(db, self._built[db.dialect.name], rows)
 
 
 def put(db: Connection, table: Table, key: tuple[str, ...], rows: Sequence[dict[str, Any]]) -> None:

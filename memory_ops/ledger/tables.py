@@ -82,16 +82,6 @@ parts = Table(
     sqlite_autoincrement=True,
 )
 
-# The workspaces that have parts waiting in a queue. The one served longest ago goes next.
-turns = Table(
-    "turns",
-    schema,
-    Column("queue", Text, primary_key=True),
-    Column("workspace", Text, primary_key=True),
-    required("served_at", Instant),
-    Index(None, "queue", "served_at"),
-)
-
 # A queue has a row here from the start of an outage until one of its parts works again.
 outages = Table(
     "outages",
@@ -256,6 +246,16 @@ memory_versions = Table(
     required("edits", Json),
     Index(None, "workspace", "memory_id", "version", unique=True),
     sqlite_autoincrement=True,
+)
+
+# Composed memories whose words don't yet follow from their latest contributions.
+compose_pending = Table(
+    "compose_pending",
+    schema,
+    Column("workspace", Text, primary_key=True),
+    Column("memory_id", Text, primary_key=True),
+    required("first", BigInteger),  # the `seq` of the earliest of those
+    required("since", Instant),
 )
 
 # Memories whose point may be out of date. A mark can outlive its memory.

@@ -10,7 +10,7 @@ from memory_ops import ledger
 from memory_ops.ledger.database import upsert
 from memory_ops.ledger.erasure_marks import marks
 from memory_ops.ledger.schema import schema
-from memory_ops.ledger.tables import index_pending, jobs, memories, parts, turns, workspaces
+from memory_ops.ledger.tables import index_pending, jobs, memories, parts, workspaces
 from memory_ops.models.ids import now
 
 ERASURE = "erase"
@@ -39,14 +39,13 @@ def delete_rows(
         ).rowcount
         for table in all_tables()
         if "workspace" in table.c
-        and table not in (index_pending, turns, marks)
+        and table not in (index_pending, marks)
         and table.name not in spare
     }
 
 
 def delete_name(db: Connection, workspace: str) -> bool:
     """Says whether there was such a workspace."""
-    db.execute(turns.delete().where(turns.c.workspace == workspace, turns.c.queue == "llm"))
     return bool(db.execute(workspaces.delete().where(workspaces.c.name == workspace)).rowcount)
 
 
@@ -58,5 +57,5 @@ def _mark_for_the_index(db: Connection, workspace: str) -> None:
     db.execute(
         upsert(db, index_pending)
         .from_select(index_pending.c.keys(), stale)
-        .on_conflict_do_nothing()
+        .on_conflict_do_update(index_elements=index_pending.primary_key, set_={"version": 0})
     )

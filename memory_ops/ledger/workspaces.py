@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Date, RowMapping, bindparam, func, select, tr
 
 from memory_ops.ledger.outcome_tables import holdouts
 from memory_ops.ledger.pages import Paging, page
+from memory_ops.ledger.statements import Upsert
 from memory_ops.ledger.tables import memories, sources, workspaces
 from memory_ops.ledger.token_use import token_use
 from memory_ops.models.base import Page
@@ -46,11 +47,12 @@ class Settings(NamedTuple):
 
 
 _SETTINGS = select(*workspaces.c[Settings._fields]).where(workspaces.c.name == bindparam("name"))
+_ENSURE = Upsert(workspaces, lambda new: new.on_conflict_do_nothing())
 
 
 def ensure(db: Connection, name: str) -> None:
-    if name != WHOLE_STORE and not exists(db, name):
-        db.execute(workspaces.insert(), {"name": name, "created_at": now()})
+    if name != WHOLE_STORE:
+        _ENSURE.run(db, [{"name": name, "created_at": now()}])
 
 
 def exists(db: Connection, name: str) -> bool:

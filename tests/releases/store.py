@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 
-from memory_ops.ledger import parts
+from memory_ops.ledger import claims, parts
 from memory_ops.lifecycle.keys import adopt_admin_key
 from memory_ops.models.errors import Outage
 from memory_ops.outcomes.backlog import record_now
@@ -85,7 +85,7 @@ def _leave_work_unfinished(rig):
     held = client.add_trajectories("w", [runs.distinct(8)])
     with rig.engine.ledger.write("w") as db:
         [ready] = parts.next_of_each_workspace(db, "llm")
-        assert parts.claim(db, "llm", ready.id, lease_seconds=0)
+        assert claims.claim(db, "llm", ready.id, lease_seconds=0)
     queued = client.add_conversation("w", "ann", [runs.user("I live in Porto")])
     imported = everything.send(rig, everything.as_file(everything.lesson("pump")), "imported")
     return [unindexed.id, held.id, queued.id, imported.json()["id"]]

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, plan_without_late
-from memory_ops.jobs.intake import Plan, notify_workers, store_job
+from memory_ops.jobs.intake import Plan, backlog_of, notify_workers, store_job
 from memory_ops.jobs.sources import skip, sources_part
 from memory_ops.ledger import contributions, memories, run_forms, sources, workspaces
-from memory_ops.ledger.parts import NewPart, QueueName
+from memory_ops.ledger.parts import NewPart, QueueName, is_running
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.derive import derive_again
 from memory_ops.models.ids import new_id, now
@@ -35,11 +35,11 @@ _SEALED = Skip(
 def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outcome:
     arrival = _arrival(workspace, outcome)
     record_now(engine, workspace)
-    job_id, plan = new_id(), Plan([])
+    job_id, plan, backlog = new_id(), Plan([]), backlog_of(engine, workspace)
     with engine.ledger.write(workspace) as db:
         screened = plan_without_late(db, workspace, [(outcome, arrival)], lambda _: plan)
         if screened.skipped:
-            store_job(engine, db, workspace, KIND, job_id, screened)
+            store_job(engine, db, workspace, KIND, job_id, screened, backlog)
             return Outcome(score=outcome.score, replaced=None, job_id=job_id)
         workspaces.ensure(db, workspace)
         replaced, run, form = credit_outcome(engine, db, workspace, outcome)
@@ -49,7 +49,7 @@ def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outco
             if feedback := redacted_feedback(outcome.feedback):
                 plan = _with_feedback(engine, db, workspace, form, feedback, plan)
         if has_job := bool(plan.parts or plan.skipped):
-            store_job(engine, db, workspace, KIND, job_id, plan)
+            store_job(engine, db, workspace, KIND, job_id, plan, backlog)
     notify_workers(engine, plan)
     score = outcome.score if run.score is None else run.score
     return Outcome(score=score, replaced=replaced, job_id=job_id if has_job else None)
@@ -117,7 +117,7 @@ def _with_feedback(
     if not note_feedback(db, workspace, run.id, feedback) or rescoring.parts:
         return rescoring
     # A part that is running has read the run without it.
-    again = run.learned_at is not None or run.part_status == "running"
+    again = run.learned_at is not None or is_running(db, run.part_id)
     runs = sources.learned_with(db, workspace, run)
     return Plan(
         [sources_part("attempts", learning_queue(engine), runs, again=again)] if runs else []

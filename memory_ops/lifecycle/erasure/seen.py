@@ -7,7 +7,7 @@ from memory_ops.jobs.intake import Plan, store_job
 from memory_ops.jobs.sources import sources_part
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.contributions import StoredContribution
-from memory_ops.ledger.parts import NewPart
+from memory_ops.ledger.parts import Backlog, NewPart
 from memory_ops.lifecycle.erasure.erasure import Erasure
 from memory_ops.lifecycle.erasure.lessons import remove_contributions
 from memory_ops.lifecycle.ledger import erasure as queries
@@ -42,7 +42,9 @@ def queue_relearning(engine: Engine, erasure: Erasure) -> list[NewPart]:
     new = [sources_part("attempts", queue, runs, again=True) for runs in together.values()]
     if new:
         job_id = new_id()
-        store_job(engine, db, workspace, "relearn", job_id, Plan(new, withdraws=True))
+        store_job(
+            engine, db, workspace, "relearn", job_id, Plan(new, withdraws=True), Backlog(0, {})
+        )
         detail = f"Lessons written in sight of the erased text went. Job {job_id} writes new ones."
         erasure.skipped.append(Skip(reason="relearning", detail=detail))
     return new

@@ -147,6 +147,5 @@ def _replace_index(old: Connection, new: Connection, edge_folder: Path, job_id: 
         absent = live._replace(generation=new_id())
         index_state.add(new, absent)
         index_state.make_live(new, absent.generation)
-    no_request = {"idempotency_key": None, "request_digest": None}
-    jobs.insert(new, job_id, WHOLE_STORE, "reindex", total=1, skipped=[], **no_request)
+    jobs.insert(new, job_id, WHOLE_STORE, "reindex", results=[None])
     parts.insert(new, WHOLE_STORE, job_id, [NewPart(REBUILD, "direct", {})])

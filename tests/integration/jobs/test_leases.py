@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from memory_ops.jobs.recovery import recover_parts
-from memory_ops.ledger import parts
+from memory_ops.ledger import claims, parts
 from memory_ops.registry import make_runner
 from tests.support import runs, scripted_lessons
 from tests.support.faults import Interrupted
@@ -12,7 +12,7 @@ from tests.support.scripted_llm import Hang
 def claim_and_die(rig, queue="direct"):
     with rig.engine.ledger.write("w") as db:
         ready = parts.next_of_each_workspace(db, queue)
-        return ready and parts.claim(db, queue, ready[0].id, lease_seconds=-1)
+        return ready and claims.claim(db, queue, ready[0].id, lease_seconds=-1)
 
 
 def test_a_part_whose_worker_died_is_run_by_another(rig):
@@ -118,7 +118,7 @@ def test_a_stopping_worker_hands_its_part_back_at_no_cost(llm_rig, llm_server):
 def test_a_stop_waits_for_a_part_that_is_just_being_claimed(make_rig, monkeypatch):
     rig = make_rig()
     job = rig.client.add_memories("w", [{"when_to_use": "Watering a fern", "content": "Daily."}])
-    claim, stops = parts.claim, []
+    claim, stops = claims.claim, []
 
     def stop():
         rig.runner.stop(grace_seconds=90)
@@ -129,7 +129,7 @@ def test_a_stop_waits_for_a_part_that_is_just_being_claimed(make_rig, monkeypatc
         wait(stops, timeout=0.2)
         return claim(*arguments)
 
-    monkeypatch.setattr(parts, "claim", stop_and_claim)
+    monkeypatch.setattr(claims, "claim", stop_and_claim)
     with ThreadPoolExecutor() as pool:
         rig.runner.run_next("direct")
 

@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from memory_ops.ledger import parts
+from memory_ops.ledger import claims, parts
 from memory_ops.lifecycle.ledger import restore as restoring
 from memory_ops.lifecycle.ledger.backup import back_up
 from memory_ops.lifecycle.ledger.restore import restore
@@ -101,7 +101,7 @@ def test_a_part_that_began_before_a_restore_commits_nothing_after_it(rig):
         restore(rig.engine.settings, BACKUP, replace=True)
         with rig.engine.ledger.write("w") as db:
             while ready := parts.next_of_each_workspace(db, "direct"):
-                parts.claim(db, "direct", ready[0].id, lease_seconds=30)
+                claims.claim(db, "direct", ready[0].id, lease_seconds=30)
 
     rig.swap(embedder=Interrupted(rig.engine.embedder, "embed", restore_and_claim_it_again))
 
