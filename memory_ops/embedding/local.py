@@ -1,11 +1,13 @@
 """An ONNX embedding model that runs in this process, through fastembed."""
 
 import difflib
+import math
 import os
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,7 @@ from memory_ops.text.terms import UNSPACED
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import DenseModelDescription
+    from onnxruntime import InferenceSession
     from tokenizers import Tokenizer
 
 _MINILM_FILES = {MINILM: "onnx/model.onnx", MINILM_INT8: "onnx/model_quantized.onnx"}
@@ -37,7 +40,7 @@ _OTHER_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W\d_{_LATIN}{UNSPACED}]+")
 
 @dataclass(frozen=True)
 class _Model:
-    encoder: "TextEmbedding"
+    encode: Callable[[str], Vector]
     tokenizer: "Tokenizer | None"
     unknown_token: int | None
     latin_only: bool
@@ -62,15 +65,17 @@ class LocalEmbedder:
             return []
         # One by one, which is as quick on a CPU. An int8 model scales a whole batch together, so
         # a text's vector would depend on the others.
-        encoder = self._loaded().encoder
-        vectors = np.array([v for text in texts for v in encoder.embed([_head(text)])], np.float32)
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        if not (np.isfinite(lengths).all() and lengths.all()):
+        encode = self._loaded().encode
+        return [self._unit(encode(_head(text))) for text in texts]
+
+    def _unit(self, vector: Vector) -> Vector:
+        length = math.sqrt(vector.dot(vector))
+        if not 0 < length < math.inf:
             raise PermanentError(
                 f"The embedding model {self.model} gave a zero or non-finite vector.",
                 code="embedding_invalid",
             )
-        return list(vectors / lengths)
+        return np.asarray(vector / length, np.float32)
 
     def understands(self, text: str) -> bool:
         text = _head(text)
@@ -137,7 +142,25 @@ def _load(name: str, threads: int) -> _Model:
         unknown_token = next((token for token in known if token is not None), None)
     languages = description.description.lower()
     latin_only = "english" in languages and not re.search("multi-?lingual|chinese", languages)
-    return _Model(encoder, tokenizer, unknown_token, latin_only)
+    encode = partial(_through_fastembed, encoder)
+    if description.model in _MINILM_FILES and tokenizer is not None:
+        encode = partial(_minilm, tokenizer, encoder.model.model)  # type: ignore[attr-defined]
+    return _Model(encode, tokenizer, unknown_token, latin_only)
+
+
+def _through_fastembed(encoder: "TextEmbedding", text: str) -> Vector:
+    return np.asarray(next(iter(encoder.embed([text]))), np.float32)
+
+
+def _minilm(tokenizer: "Tokenizer", session: "InferenceSession", text: str) -> Vector:
+    """The same direction as fastembed gives, without the batching that it does for one text."""
+    ids = np.array([tokenizer.encode(text).ids], np.int64)
+    inputs = {
+        "input_ids": ids,
+        "attention_mask": np.ones(ids.shape, np.int64),
+        "token_type_ids": np.zeros(ids.shape, np.int64),
+    }
+    return np.asarray(session.run(None, inputs)[0][0].sum(axis=0))
 
 
 def describe(name: str) -> "DenseModelDescription":

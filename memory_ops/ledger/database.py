@@ -13,7 +13,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -43,6 +43,7 @@ from memory_ops.settings import Settings
 T = TypeVar("T")
 _MIGRATION_LOCK = "/migration"
 _MAX_BOUND_VALUES = 1_000
+_SQLITE_CONNECTIONS = 48  # one for each of the gateway's threads, opened as they are needed
 BUSY_SECONDS = 60
 _READERS_SECONDS = 1
 PLACE_IN_LINE = "5s"
@@ -67,7 +68,7 @@ class Ledger:
             json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
             # Reads need no transaction; `write` opens its own.
             isolation_level="AUTOCOMMIT",
-            pool_size=8,
+            pool_size=_SQLITE_CONNECTIONS if self._is_sqlite else 8,
             pool_use_lifo=True,  # the connection that was used last has the warmest cache
             max_overflow=-1 if self._is_sqlite else 8,
             pool_pre_ping=not self._is_sqlite,
@@ -76,6 +77,7 @@ class Ledger:
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
         self._sqlite_writer = threading.Lock()
         self._rewritten_at: datetime | None = None
+        self._held = threading.local()
         if self._is_sqlite:
             event.listen(self._pool, "connect", _configure_sqlite)
         else:
@@ -83,9 +85,23 @@ class Ledger:
             write_behind.configure(self._pool)
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def one_connection(self) -> Iterator[None]:
+        """This thread's reads share a connection, since taking one costs more than a small query.
+
+        Each still sees the latest commit. PostgreSQL's are too few to hold while a model answers.
+        """
+        outer = getattr(self._held, "db", None)
+        with self.read() if self._is_sqlite else nullcontext() as self._held.db:
+            try:
+                yield
+            finally:
+                self._held.db = outer
+
+    @contextmanager
+    def read(self, *, apart: bool = False) -> Iterator[Connection]:
+        held = None if apart else getattr(self._held, "db", None)
         try:
-            with self._pool.connect() as db:
+            with nullcontext(held) if held else self._pool.connect() as db:
                 yield db
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             raise _outage(getattr(error, "orig", error)) from error
@@ -102,7 +118,7 @@ class Ledger:
     def write(self, workspace: str) -> Iterator[Connection]:
         """A transaction that holds the workspace's lock. Never call a model inside one."""
         if self._is_sqlite:
-            with self._sqlite_writer, self.read() as db, db.begin():
+            with self._sqlite_writer, self.read(apart=True) as db, db.begin():
                 db.exec_driver_sql("BEGIN IMMEDIATE")
                 yield db
             return

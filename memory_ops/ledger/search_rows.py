@@ -4,7 +4,6 @@ A search ranks some thirty rows and returns three. Making a `Memory` of each wou
 the search itself, so a row is parsed whole only when it is asked for.
 """
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -43,10 +42,14 @@ class SearchRow(NamedTuple):
     private: dict[str, Any] | None
     columns: Sequence[Any]
 
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.columns[_SCORED])
+
     def whole(self) -> Memory:
         fields = dict(zip(_NAMES, self.columns, strict=True))
         for name in _PARSED_LATE:
-            fields[name] = json.loads(fields[name])
+            fields[name] = from_json(fields[name])
         for name in _TIMES:
             fields[name] = fields[name] and _time(fields[name])
         return memory_from(fields)
@@ -62,6 +65,7 @@ _UNUSED = ("seq", "wording_key", "review", "rule_for")
 _PARSED_LATE = ("tags", "metadata", "sources", "edits")
 _COLUMNS = BY_IDS.selected_columns
 _NAMES = [*_FIRST, *(each.name for each in _COLUMNS if each.name not in (*_FIRST, *_UNUSED))]
+_SCORED = _NAMES.index("scored")
 _TIMES = [name for name in _NAMES if isinstance(_COLUMNS[name].type, Instant)]
 _SEARCH_ROWS = DirectQuery(
     BY_IDS.with_only_columns(*(_unparsed(_COLUMNS[name]).label(name) for name in _NAMES))

@@ -12,6 +12,7 @@ from memory_ops.memories.ranking import Ranked, ranked
 from memory_ops.memories.search import Candidate, Found, Query, find
 from memory_ops.models.retrieval import RetrievalRequest
 from memory_ops.text.redaction import redact_tags
+from memory_ops.text.terms import query_vector
 
 # Candidates from each half of the search beyond twice `top_k`: room for the halves to agree, and
 # for repeats. Every one costs a row from the ledger.
@@ -30,7 +31,7 @@ class Question:
     """What the run is stuck on. It is searched apart, or the longer text would drown the other."""
     top_k: int
     floor: float
-    _found: dict[tuple[str, Query], Found] = field(default_factory=dict)
+    _found: dict[tuple[str, Query, str], Found] = field(default_factory=dict)
 
     @property
     def queries(self) -> list[Query]:
@@ -44,13 +45,24 @@ class Question:
         tags, since = redact_tags(self.request.tags or ()), self.request.since
         return Scope(self.workspaces, [kind], tags=tags, since=since)
 
-    def found(self, kind: str, query: Query) -> Found:
-        """The index is asked once, however many ways a kind has of choosing among the hits."""
-        if (kind, query) not in self._found:
-            scope, limit = self.scope(kind), self.candidates
-            hits = find(self.engine, query, scope, limit) if query.text else Found(None, [])
-            self._found[kind, query] = hits
-        return self._found[kind, query]
+    def found(self, kind: str, query: Query, *, cue: str = "", limit: int = 0) -> Found:
+        """The index is asked once, however many ways a kind has of choosing among the hits.
+
+        The words of `cue` are searched for in place of the query's.
+        """
+        if not query.text:
+            return Found(None, [])
+        if (key := (kind, query, cue)) not in self._found:
+            scope, words = self.scope(kind), query_vector(cue or query.text)
+            self._found[key] = find(
+                self.engine, query, scope, limit or self.candidates, words=words
+            )
+        return self._found[key]
+
+    def hits(self, kind: str) -> list[Candidate]:
+        """All that the searches so far have found."""
+        searches = (found for (of, _, _), found in self._found.items() if of == kind)
+        return [each for found in searches for each in found.candidates]
 
     def nearest(
         self, kind: str, unless: Callable[[Candidate], bool] = lambda _: False

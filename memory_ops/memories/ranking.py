@@ -6,8 +6,7 @@ and one memory, so it means the same among ten memories as among ten thousand.
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -96,49 +95,52 @@ class Ranked:
 def ranked(embedder: Embedder, text: str, found: Found, floor: float) -> Iterator[Ranked]:
     """The candidates that clear the floor, best first. Each is read only when its turn comes."""
     items = list(scored(embedder, text, found))
-    waiting = [_Waiting.at(item, item.score) for item in items]
+    waiting = [_place(item, item.score, at) for at, item in enumerate(items)]
     heapq.heapify(waiting)
     given: list[frozenset[int]] = []
+    echoes: dict[int, _Echo] = {}
     while waiting:
-        _, item, compared, echo, advice = heapq.heappop(waiting)
-        if advice is None:
+        at = heapq.heappop(waiting)[-1]
+        item = items[at]
+        if (echo := echoes.get(at)) is None:
             if not item.clears(floor):
                 continue
             fields = item.candidate.fields
             advice = term_indices(fields.content) if fields.kind == "task" else frozenset()
+            echo = echoes[at] = _Echo(advice)
         # Three lessons that give much the same advice are worth less than three that differ.
-        worst = max([echo, *(_same_advice(advice, better) for better in given[compared:])])
-        score = max(0, item.score - _SAME_ADVICE * worst)
-        if worst > echo:
-            heapq.heappush(waiting, _Waiting.at(item, score, len(given), worst, advice))
+        has_grown = echo.grows_with(given)
+        score = max(0, item.score - _SAME_ADVICE * echo.worst)
+        if has_grown:
+            heapq.heappush(waiting, _place(item, score, at))
         elif _is_overcome(item, items, floor):
             leave_out("overcome", item.candidate.fields)
         else:
-            given.append(advice)
-            yield replace(item, score=score)
+            given.append(echo.advice)
+            item.score = score
+            yield item
 
 
-class _Waiting(NamedTuple):
-    place: tuple[float, int, str, str]
-    item: Ranked
-    compared: int
-    """With so many of those that were given."""
-    echo: float
-    advice: frozenset[int] | None
+def _place(item: Ranked, score: float, at: int) -> tuple[float, int, str, str, int]:
+    fields = item.candidate.fields
+    return -score, -fields.support, fields.id, fields.workspace, at
 
-    @classmethod
-    def at(
-        cls,
-        item: Ranked,
-        score: float,
-        compared: int = 0,
-        echo: float = 0,
-        advice: frozenset[int] | None = None,
-    ) -> "_Waiting":
-        fields = item.candidate.fields
-        return cls(
-            (-score, -fields.support, fields.id, fields.workspace), item, compared, echo, advice
-        )
+
+@dataclass
+class _Echo:
+    """How much of a lesson's advice a better one has given."""
+
+    advice: frozenset[int]
+    worst: float = 0
+    compared: int = 0
+
+    def grows_with(self, given: Sequence[frozenset[int]]) -> bool:
+        before = self.worst
+        for better in given[self.compared :]:
+            if shared := len(self.advice & better):
+                self.worst = max(self.worst, shared / (len(self.advice) + len(better) - shared))
+        self.compared = len(given)
+        return self.worst > before
 
 
 def _is_overcome(item: Ranked, others: Sequence[Ranked], floor: float) -> bool:
@@ -152,11 +154,6 @@ def _is_overcome(item: Ranked, others: Sequence[Ranked], floor: float) -> bool:
         and other.clears(floor)
         for other in others
     )
-
-
-def _same_advice(ours: frozenset[int], theirs: frozenset[int]) -> float:
-    shared = len(ours & theirs)
-    return shared / max(1, len(ours) + len(theirs) - shared)
 
 
 def scored(embedder: Embedder, text: str, found: Found) -> Iterator[Ranked]:

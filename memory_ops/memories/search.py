@@ -33,6 +33,8 @@ class Candidate:
     """None when the embedder can't read the query or the memory."""
     bm25: float
     unparsed_private: dict[str, Any] | None = None
+    is_scored: bool = False
+    """Whether any run that got it has a score."""
 
     @classmethod
     def named(cls, memory: Memory) -> "Candidate":
@@ -140,4 +142,4 @@ def _candidate(row: SearchRow, model: str, query: Vector | None, bm25: float) ->
     cosine = None
     if query is not None and vector is not None and vector.shape == query.shape:
         cosine = float(vector.dot(query))
-    return Candidate(row.fields, row.whole, row.cues, vector, cosine, bm25, row.private)
+    return Candidate(row.fields, row.whole, row.cues, vector, cosine, bm25, row.private, row.is_scored)

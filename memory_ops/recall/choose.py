@@ -113,7 +113,8 @@ def _asked(request: RetrievalRequest, meter: Meter) -> str:
 def _rendered(kind: Kind, items: Iterable[Ranked]) -> Iterator[Ranked]:
     for item in items:
         text = kind.render(item.memory)
-        yield replace(item, text=f"{text} [{item.note}]" if item.note else text)
+        item.text = f"{text} [{item.note}]" if item.note else text
+        yield item
 
 
 def _reranked(choice: Choice) -> Choice:

@@ -29,6 +29,13 @@ def retrieve(
     engine: Engine, workspace: str, request: RetrievalRequest, *, floor: float | None = None
 ) -> Retrieval:
     """`floor` stands in for the setting `retrieval.floor`."""
+    with engine.ledger.one_connection():
+        return _retrieve(engine, workspace, request, floor)
+
+
+def _retrieve(
+    engine: Engine, workspace: str, request: RetrievalRequest, floor: float | None
+) -> Retrieval:
     user = request.user and redact_name(request.user)
     run = RunRef.of(run_name(request.run_id), user)
     with engine.ledger.read() as db:
@@ -55,7 +62,10 @@ def retrieve(
 
         servings: dict[str, Serving] = {}
         if "task" in choice.by_kind:
-            lessons = by_record(choice.by_kind["task"], choice.top_k)
+            lessons = choice.by_kind["task"]
+            # Reordering reads lessons beyond `top_k`, and without scores it changes nothing.
+            if any(each.is_scored for each in choice.question.hits("task")):
+                lessons = by_record(lessons, choice.top_k)
             if engine.settings.outcomes.trials and not request.preview:
                 lessons = _past_trials(lessons, workspace, seed, servings)
             choice = replace(choice, by_kind={**choice.by_kind, "task": lessons})

@@ -16,6 +16,7 @@ from memory_ops.memories.search import Candidate
 
 
 def lessons_for(question: Question) -> Iterator[Ranked]:
+    """Every search is made before this returns. The hits are read as their turns come."""
     reader = reader_of(question.request, question.user)
     others = question.nearest("task", unless=_is_found_its_own_way)
     by_request = heapq.merge(playbooks_for(question), others, key=lambda item: -item.score)

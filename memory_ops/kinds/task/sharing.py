@@ -31,8 +31,11 @@ def for_reader(engine: Engine, items: Iterable[Ranked], reader: Reader) -> Itera
         memory = worded(engine, item.candidate.memory, item.candidate.private, reader)
         if memory and (memory.when_to_use, memory.content) not in given:
             given.add((memory.when_to_use, memory.content))
-            sources = list(map(_by_position, memory.sources))
-            yield replace(item, shown=memory.model_copy(update={"sources": sources}))
+            if not all(map(_is_by_position, memory.sources)):
+                sources = list(map(_by_position, memory.sources))
+                memory = memory.model_copy(update={"sources": sources})
+            item.shown = memory
+            yield item
         else:
             leave_out("repeat" if memory else "private", item.candidate.fields)
 
@@ -54,6 +57,10 @@ def _with_other_calls(engine: Engine, workspace: str, quote: Quote, reader: Read
     with engine.ledger.read() as db:
         met_by = origins.of_error(db, workspace, quote.error_of, quote.words)
     return replace(quote, origins=tuple(met_by))
+
+
+def _is_by_position(citation: Citation) -> bool:
+    return all(map(_POSITION.fullmatch, citation.message_ids))
 
 
 def _by_position(citation: Citation) -> Citation:

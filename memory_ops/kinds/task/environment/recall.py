@@ -1,15 +1,12 @@
 """Facts about the environment come with any coding task, whatever its subject."""
 
-from collections.abc import Iterator
-
 from memory_ops.kinds.task.environment.coding_tasks import is_coding_task
 from memory_ops.kinds.task.environment.drafts import has_commands
 from memory_ops.kinds.task.environment.lesson import CUE
 from memory_ops.kinds.task.errors.classes import missing_program
 from memory_ops.memories.question import Question
 from memory_ops.memories.ranking import Ranked, ranked
-from memory_ops.memories.search import Candidate, Found, find
-from memory_ops.text.terms import query_vector
+from memory_ops.memories.search import Candidate, Found
 from memory_ops.traces.commands import command_in
 from memory_ops.traces.runners import invocations_in, tests_ran
 from memory_ops.traces.steps import Step, stuck_at
@@ -22,18 +19,18 @@ def is_fact(candidate: Candidate) -> bool:
     return CUE in candidate.cues
 
 
-def facts_for(question: Question) -> Iterator[Ranked]:
+def facts_for(question: Question) -> list[Ranked]:
     """A run that is stuck gets them only if it is stuck on how to run something."""
     engine, asked = question.engine, question.asked
     if not (asked.text and _has_facts(question) and is_coding_task(asked)):
-        return
+        return []
     if (stuck := stuck_at(question.request.messages or [])) and not _could_not_start(stuck):
-        return
-    found = find(engine, asked, question.scope("task"), _CANDIDATES, words=query_vector(CUE))
+        return []
+    found = question.found("task", asked, cue=CUE, limit=_CANDIDATES)
     facts = Found(found.query, list(filter(is_fact, found.candidates)))
     items = ranked(engine.embedder, asked.text, facts, floor=0)
     # Code has counted the runs behind its facts, so they come before an LLM's.
-    yield from sorted(items, key=lambda item: item.candidate.fields.author != "extractive")
+    return sorted(items, key=lambda item: item.candidate.fields.author != "extractive")
 
 
 def _has_facts(question: Question) -> bool:

@@ -36,6 +36,8 @@ def playbooks_for(question: Question) -> Iterator[Ranked]:
     """The closest, and any that is almost as close or asked for besides."""
     found = question.found("task", question.asked)
     playbooks = Found(found.query, list(filter(is_found_by_requests, found.candidates)))
+    if not playbooks.candidates:
+        return
     items = list(scored(question.engine.embedder, question.asked.text, playbooks))
     items = [each if each.closeness is None else _by_closeness(each) for each in items]
     items.sort(key=lambda each: (-each.score, -each.candidate.fields.support))
