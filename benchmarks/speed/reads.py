@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.speed import peers
 from benchmarks.speed.stage import WORKSPACE, Stage, retrieval
-from benchmarks.speed.timing import Endpoint, Result, Times, in_turns, ratio
+from benchmarks.speed.timing import Endpoint, Result, Times, in_turns, per_second, ratio
 from memory_ops.settings.embedding import MINILM, MINILM_INT8
 from tests.support import runs
 from tests.support.processes import Process, with_llm
@@ -16,12 +16,14 @@ from tests.support.rig import eventually
 from tests.support.scripted_llm import Hang, ScriptedLLM
 
 _OWN, _SERVED = "its own int8 embedder", "the embedding server"
+_MEM0 = "mem0 on faiss"
+_CLIENTS, _CROWDS_QUERIES = 32, 1_280
 
 
 def beside_peers(stage: Stage) -> Iterator[Result]:
     remote = {"REMQ_EMBEDDING__MODEL": MINILM, "REMQ_EMBEDDING__BASE_URL": stage.embedding_url}
     rivals = {
-        "mem0 on faiss": peers.mem0(stage, "mem0", MINILM),
+        _MEM0: peers.mem0(stage, "mem0", MINILM),
         "ReMe on Chroma": peers.reme(stage, "chroma", MINILM),
         "ReMe on `local`": peers.reme(stage, "local", MINILM, every=20),
     }
@@ -33,7 +35,7 @@ def beside_peers(stage: Stage) -> Iterator[Result]:
         ),
         f"The floor, {_SERVED}": _floor(stage, "floor-served", MINILM, stage.embedding_url),
         **rivals,
-        "mem0 on faiss, the server running int8": peers.mem0(stage, "mem0-int8", MINILM_INT8),
+        f"{_MEM0}, the server running int8": peers.mem0(stage, "mem0-int8", MINILM_INT8),
     }
     times = in_turns(endpoints, stage.corpus.queries)
     for name, taken in times.items():
@@ -41,11 +43,23 @@ def beside_peers(stage: Stage) -> Iterator[Result]:
         yield Result(name, f"p50 {taken.p50:,.1f} ms, p95 {taken.p95:,.1f} ms, {found}")
     for embedder in (_OWN, _SERVED):
         ours, floor = times[f"Remq, {embedder}"].p50, times[f"The floor, {embedder}"].p50
-        yield ratio(f"Remq over the floor, {embedder}", ours, floor, at_most=1.4)
+        yield ratio(f"Remq over the floor, {embedder}", ours, floor, at_most=1.3)
     fastest = min(rivals, key=lambda name: times[name].p50)
     speed = times[fastest].p50 / times[f"Remq, {_OWN}"].p50
     measure = f"Speed with {_OWN}, over the fastest peer's ({fastest})"
     yield Result(measure, f"{speed:.2f}×", "at least 1.5×", speed >= 1.5)
+    ours, theirs = times[f"Remq, {_SERVED}"].p50, times[_MEM0].p50
+    yield ratio(f"Remq over {_MEM0}, both on {_SERVED}", ours, theirs, at_most=1)
+    yield from _crowded(stage, {name: its for name, its in endpoints.items() if "ReMe" not in name})
+
+
+def _crowded(stage: Stage, endpoints: dict[str, Endpoint]) -> Iterator[Result]:
+    stored = len(stage.corpus.memories)
+    unasked = stage.corpus.enlarged(stored + _CROWDS_QUERIES)[stored:]
+    rates = per_second(endpoints, unasked, _CLIENTS)
+    for name, rate in rates.items():
+        figure = f"{rate:,.0f} a second, {rate / rates[_MEM0]:.2f}× mem0's"
+        yield Result(f"{_CLIENTS} clients: {name}", figure)
 
 
 def at_size(stage: Stage) -> Iterator[Result]:

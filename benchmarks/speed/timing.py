@@ -3,7 +3,8 @@
 import http.client
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ import numpy as np
 
 WARM_UP = 20
 _TURN = 20
+_CROWDED_TURNS = 4
 _SETTLE_SECONDS = 0.3
 
 
@@ -76,7 +78,25 @@ def in_turns(endpoints: Mapping[str, Endpoint], queries: Sequence[str]) -> dict[
     return times
 
 
-def _ask(endpoint: Endpoint, queries: Sequence[str]) -> Times:
+def per_second(
+    endpoints: Mapping[str, Endpoint], queries: Sequence[str], clients: int
+) -> dict[str, float]:
+    """Each client asks again as soon as it is answered. The first turn only warms up."""
+    seconds, size = dict.fromkeys(endpoints, 0.0), len(queries) // _CROWDED_TURNS
+    with ThreadPoolExecutor(clients) as pool:
+        for turn in range(_CROWDED_TURNS):
+            for name, endpoint in endpoints.items():
+                waiting, started = iter(queries[turn * size :][:size]), time.perf_counter()
+                asked = list(pool.map(_ask, [endpoint] * clients, [waiting] * clients))
+                if turn:
+                    seconds[name] += time.perf_counter() - started
+                if not any(any(times.found) for times in asked):
+                    raise SystemExit(f"{name} never returned anything")
+                time.sleep(_SETTLE_SECONDS)
+    return {name: (_CROWDED_TURNS - 1) * size / taken for name, taken in seconds.items()}
+
+
+def _ask(endpoint: Endpoint, queries: Iterable[str]) -> Times:
     # The plainest client, since its own time is in every figure.
     url, times = urlsplit(endpoint.url), Times()
     connection = http.client.HTTPConnection(url.netloc, timeout=120)
