@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, exc
+from sqlalchemy import CompoundSelect, Connection, Select, exc
 from sqlalchemy.dialects import sqlite
 
 from memory_ops.ledger.database import batches
@@ -22,7 +22,7 @@ _LIST_STEP = 8
 class DirectQuery:
     """Its parameters are text or numbers, and its rows are plain sequences."""
 
-    def __init__(self, query: Select[*tuple[Any, ...]]) -> None:
+    def __init__(self, query: Select[*tuple[Any, ...]] | CompoundSelect[*tuple[Any, ...]]) -> None:
         self._query = query
         self._compiled = query.compile(dialect=_SQLITE)
         self._names = self._compiled.positiontup or []

@@ -142,4 +142,6 @@ def _candidate(row: SearchRow, model: str, query: Vector | None, bm25: float) ->
     cosine = None
     if query is not None and vector is not None and vector.shape == query.shape:
         cosine = float(vector.dot(query))
-    return Candidate(row.fields, row.whole, row.cues, vector, cosine, bm25, row.private, row.is_scored)
+    return Candidate(
+        row.fields, row.whole, row.cues, vector, cosine, bm25, row.private, row.is_scored
+    )

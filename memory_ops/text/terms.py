@@ -87,6 +87,7 @@ def query_vector(text: str) -> Sparse:
     return Sparse(indices, [weights[index] for index in indices])
 
 
+@lru_cache(maxsize=50_000)
 def term_weight(term: str) -> float:
     """How much a term says about its text's subject, where a telling word is 1."""
     if _IS_UNSPACED.match(term):

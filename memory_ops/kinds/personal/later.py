@@ -123,8 +123,8 @@ class _Remark:
         return said_order(self.candidate.memory)
 
     @lazy
-    def size(self) -> float:
-        return QueryWords(self.text).size
+    def words(self) -> QueryWords:
+        return QueryWords(self.text)
 
 
 class LaterWords:
@@ -141,6 +141,7 @@ class LaterWords:
         self._is_personal, self._asked = asked is not None, asked or frozenset()
         self._pool = {remark.key: remark for remark in map(_Remark, pool)}
         self._readable = [its for its in self._pool.values() if its.candidate.cosine is not None]
+        self._closes: dict[tuple[str, str], dict[tuple[str, str], float]] = {}
 
     def lead(self, hits: Iterable[Ranked], top_k: int) -> Iterator[Ranked]:
         """`hits` in their order, each behind the later ones that it must not come without."""
@@ -193,7 +194,9 @@ class LaterWords:
         """The likeliest, and the newest that is nearly as likely. Newest first."""
         if not can_go_stale(hit.candidate.memory) or not hit.text:
             return []
-        closes, words = self._closenesses(hit), QueryWords(hit.text)
+        if hit.key not in self._closes:
+            self._closes[hit.key] = self._closenesses(hit)
+        closes = self._closes[hit.key]
         # Reading a remark is slow, so only the closest and those on its subjects are read.
         others = [other for other in self._pool.values() if other.key not in but]
         near = (other for other in others if closes.get(other.key, -1) >= _LEAST_CLOSENESS)
@@ -209,7 +212,7 @@ class LaterWords:
         scored = [
             (score, other)
             for other in dict.fromkeys([*closest, *besides])
-            if (score := self._likelihood(hit, words, other, closes.get(other.key))) >= enough
+            if (score := self._likelihood(hit, other, closes.get(other.key), enough)) >= enough
         ]
         if not scored:
             return []
@@ -224,39 +227,44 @@ class LaterWords:
         return is_theirs and other.order > hit.order and self._when.sees(memory)
 
     def _likelihood(
-        self, hit: _Remark, words: QueryWords, other: _Remark, close: float | None
+        self, hit: _Remark, other: _Remark, close: float | None, enough: float
     ) -> float:
+        """Or 0, as soon as it is plain that it can't reach `enough`: the later tests are slow."""
         if not other.text or not can_go_stale(other.candidate.memory):
             return 0
-        shared = (hit.subjects | self._asked) & other.subjects
-        if _is_of_another(hit.text, other.text) and not shared & RELATIVES:
-            return 0
-        in_common, share, *_ = words.overlap(other.text)
+        in_common, share, *_ = hit.words.overlap(other.text)
         if close is None:
             score = _UNREADABLE + _SAME_WORDS_IF_UNREADABLE * share
             score = max(score, _A_WORD_IF_UNREADABLE * (in_common >= _ONE_WORD))
         else:
             score = max(close, _FAINT) + _SAME_WORDS * share
-        # Anything said of an allergy is news, however it is put.
-        if tells_of_an_end(other.text) or TOPICS[ALLERGIES] in shared:
-            score += _AN_END + _NAMES_NO_SUBJECT * bool(_LEANS_ON_IT.search(other.text))
-        elif tells_of_a_change(other.text):
-            score += _A_CHANGE
-        elif _HAPPENED.search(other.text):
-            score += _AN_EVENT
-        elif share < _SAME_FRAME:  # two remarks on one subject mostly both hold
-            score -= _NO_SIGN
-        penalty = self._length_penalty(hit) + self._length_penalty(other)
-        penalty *= _PENALTY_IF_ASKED if shared & self._asked else 1
+        subjects = hit.subjects | self._asked
+        shared = subjects and subjects & other.subjects
         is_aside = self._asked & hit.subjects and not shared & self._asked
-        return (
-            score + (_A_SUBJECT_NOT_ASKED if is_aside else _SAME_SUBJECT) * bool(shared) - penalty
-        )
+        score += (_A_SUBJECT_NOT_ASKED if is_aside else _SAME_SUBJECT) * bool(shared)
+        leniency = _PENALTY_IF_ASKED if shared & self._asked else 1
+        for remark in (hit, other):
+            score -= leniency * self._length_penalty(remark)
+            if score + _AN_END + _NAMES_NO_SUBJECT < enough:
+                return 0
+        if _is_of_another(hit.text, other.text) and not shared & RELATIVES:
+            return 0
+        # Anything said of an allergy is news, however it is put.
+        if TOPICS[ALLERGIES] in shared or tells_of_an_end(other.text):
+            return score + _AN_END + _NAMES_NO_SUBJECT * bool(_LEANS_ON_IT.search(other.text))
+        if score + _A_CHANGE < enough:
+            return 0
+        if tells_of_a_change(other.text):
+            return score + _A_CHANGE
+        if _HAPPENED.search(other.text):
+            return score + _AN_EVENT
+        # Two remarks on one subject mostly both hold.
+        return score - _NO_SIGN * (share < _SAME_FRAME)
 
     def _length_penalty(self, remark: _Remark) -> float:
         # A dialogue's many hits would each bring their like, so only a question gets the discount.
         is_discounted = self._is_personal and _UNSPACED.search(remark.text)
-        size = remark.size / _WORDS_COUNTED_TWICE if is_discounted else remark.size
+        size = remark.words.size / (_WORDS_COUNTED_TWICE if is_discounted else 1)
         return _FOR_A_FURTHER_WORD * max(0, size - _PLAIN_WORDS)
 
     def _closenesses(self, hit: _Remark) -> dict[tuple[str, str], float]:

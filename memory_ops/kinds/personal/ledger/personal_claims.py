@@ -12,6 +12,7 @@ from memory_ops.kinds.personal.ledger.personal_messages import Step
 from memory_ops.kinds.personal.ledger.personal_tables import personal_claims as claims
 from memory_ops.kinds.personal.ledger.personal_tables import personal_messages as messages
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.tables import contributions, memories
 
 
@@ -46,7 +47,7 @@ _STORED = select(
 ).join_from(claims, contributions)
 
 _FACT_CLAIM, _FACT = claims.alias(), contributions.alias()
-_DRAWN = (
+_DRAWN = DirectQuery(
     select(contributions.c.memory_id, memories.c.id, memories.c.status)
     .join_from(contributions, claims)
     .join(
@@ -114,11 +115,10 @@ def behind_outdated(db: Connection, workspace: str, ids: Sequence[str]) -> dict[
     """Those of these statements that a superseded fact was drawn from, each with all its facts."""
     facts: defaultdict[str, list[str]] = defaultdict(list)
     outdated = set()
-    for batch in batches(ids):
-        for statement, fact, status in db.execute(_DRAWN, {"workspace": workspace, "ids": batch}):
-            facts[statement].append(fact)
-            if status == "superseded":
-                outdated.add(statement)
+    for statement, fact, status in _DRAWN.rows_in(db, "ids", ids, workspace=workspace):
+        facts[statement].append(fact)
+        if status == "superseded":
+            outdated.add(statement)
     return {statement: facts[statement] for statement in outdated}
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import CompoundSelect, Connection, bindparam, func, select, union_all
+from sqlalchemy import Connection, bindparam, func, select, union_all
 
+from memory_ops.ledger.direct import DirectQuery
 from memory_ops.ledger.tables import memory_subjects as subjects
 
 
@@ -30,7 +31,9 @@ _PLACED = (
     .where(subjects.c.subject.in_(bindparam("among", expanding=True)))
     .subquery()
 )
-_LATEST_OF_EACH = select(*_PLACED.c[Mention._fields]).where(_PLACED.c.place <= bindparam("most"))
+_LATEST_OF_EACH = DirectQuery(
+    select(*_PLACED.c[Mention._fields]).where(_PLACED.c.place <= bindparam("most"))
+)
 
 
 def latest(db: Connection, workspace: str, user: str, most: Mapping[str, int]) -> list[Mention]:
@@ -38,7 +41,7 @@ def latest(db: Connection, workspace: str, user: str, most: Mapping[str, int]) -
     if not most:
         return []
     named = {f"subject{at}": subject for at, subject in enumerate(most)}
-    rows = db.execute(_latest(*most.values()), {"workspace": workspace, "user": user, **named})
+    rows = _latest(*most.values()).rows(db, workspace=workspace, user=user, **named)
     return [Mention(*row) for row in rows]
 
 
@@ -46,16 +49,15 @@ def latest_of_each(
     db: Connection, workspace: str, user: str, among: Sequence[str], most: int
 ) -> list[Mention]:
     """On these subjects, at most so many with one gist."""
-    asked = {"workspace": workspace, "user": user, "among": among, "most": most}
-    return [Mention(*row) for row in db.execute(_LATEST_OF_EACH, asked)]
+    rows = _LATEST_OF_EACH.rows_in(db, "among", among, workspace=workspace, user=user, most=most)
+    return [Mention(*row) for row in rows]
 
 
 @lru_cache(maxsize=64)
-def _latest(*limits: int) -> CompoundSelect[*tuple[Any, ...]]:
+def _latest(*limits: int) -> DirectQuery:
     newest = _THEIRS.order_by(*_NEWEST_FIRST)
-    return union_all(
-        *(
-            select(newest.filter_by(subject=bindparam(f"subject{at}")).limit(limit).subquery())
-            for at, limit in enumerate(limits)
-        )
+    each = (
+        select(newest.filter_by(subject=bindparam(f"subject{at}")).limit(limit).subquery())
+        for at, limit in enumerate(limits)
     )
+    return DirectQuery(union_all(*each))
