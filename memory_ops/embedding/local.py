@@ -21,7 +21,7 @@ from memory_ops.text.terms import UNSPACED
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import DenseModelDescription
-    from onnxruntime import InferenceSession
+    from onnxruntime import InferenceSession  # type: ignore[import-untyped]
     from tokenizers import Tokenizer
 
 _MINILM_FILES = {MINILM: "onnx/model.onnx", MINILM_INT8: "onnx/model_quantized.onnx"}

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 
-class lazy(Generic[T]):  # noqa: N801  # it stands where `cached_property` would
+class lazy(Generic[T]):
     """`cached_property` without its lock, for objects that belong to one thread.
 
     In Python 3.11 all instances share that lock, so one slow embedding would hold up every other.

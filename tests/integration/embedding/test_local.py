@@ -51,6 +51,15 @@ def test_any_text_gets_one_unit_vector(embedder):
     assert embedder.embed([]) == []
 
 
+def test_minilm_gives_the_vectors_that_fastembed_does(embedder):
+    from fastembed import TextEmbedding
+
+    texts = ["I want my money back", "", "A café on the “left” bank"]
+    ours = embedder.embed(texts)
+    theirs = TextEmbedding(embedder.model, cache_dir=str(model_cache()), threads=1)
+    np.testing.assert_allclose(ours, list(theirs.embed(texts, batch_size=1)), atol=1e-6)
+
+
 def test_like_texts_lie_closer_than_unlike_ones(embedder):
     query, like, unlike = embedder.embed(["I want my money back", "issue a refund", "bake bread"])
     assert query @ like > query @ unlike + 0.2
