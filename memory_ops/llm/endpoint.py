@@ -11,6 +11,7 @@ from tenacity import RetryCallState, Retrying, retry_if_result, wait_random_expo
 
 from memory_ops.llm.completion import Document, read_tokens
 from memory_ops.llm.failures import CLOSED, Cause, Failure
+from memory_ops.llm.loopback import LoopbackTransport, is_plain_loopback
 from memory_ops.models.errors import RemqError
 from memory_ops.models.jobs import Usage
 from memory_ops.settings import LOOPBACK_HOSTS
@@ -43,7 +44,7 @@ class Endpoint:
         self._api_key = api_key.get_secret_value() if api_key else None
         self._retries = retries
         self._lock = threading.Lock()
-        self._transport: Transport | None = None
+        self._transport: Transport | LoopbackTransport | None = None
         self._closed = False
 
     def deadline(self, seconds: float) -> float:
@@ -94,13 +95,18 @@ class Endpoint:
         if self._transport:
             self._transport.close()
 
-    def _open(self) -> "Transport | None":
+    def _open(self) -> "Transport | LoopbackTransport | None":
         with self._lock:
             if not self._closed and not self._transport:
-                from memory_ops.llm.transport import Transport
-
-                self._transport = Transport(self._base_url, self._api_key)
+                self._transport = self._new_transport()
             return self._transport
+
+    def _new_transport(self) -> "Transport | LoopbackTransport":
+        if self._section == "embedding" and is_plain_loopback(self._base_url):
+            return LoopbackTransport(self._base_url, self._api_key)
+        from memory_ops.llm.transport import Transport
+
+        return Transport(self._base_url, self._api_key)
 
     def _send(
         self, path: str, body: Document, deadline: float, usage: Usage

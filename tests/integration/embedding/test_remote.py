@@ -1,4 +1,5 @@
 import base64
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -6,11 +7,21 @@ import pytest
 from pydantic import ValidationError
 
 from memory_ops.embedding.remote import RemoteEmbedder
+from memory_ops.llm import endpoint
 from memory_ops.llm.errors import PromptTooLong
+from memory_ops.llm.loopback import is_plain_loopback
 from memory_ops.models.errors import Outage, PermanentError, RemqError, RetryableError
 from memory_ops.settings.embedding import EmbeddingSettings
 from memory_ops.text.tokens import estimate_tokens
-from tests.support.scripted_llm import Garbage, ScriptedLLM, Status, Trickle, word_vectors
+from tests.support.scripted_llm import (
+    Drop,
+    Garbage,
+    Hang,
+    ScriptedLLM,
+    Status,
+    Trickle,
+    word_vectors,
+)
 
 
 @pytest.fixture
@@ -19,12 +30,15 @@ def server():
         yield server
 
 
-@pytest.fixture
-def make_embedder(server):
+@pytest.fixture(params=["on this machine", "elsewhere"])
+def make_embedder(server, request, monkeypatch):
+    monkeypatch.setattr(endpoint, "is_plain_loopback", lambda _: request.param == "on this machine")
     with ExitStack() as stack:
 
         def make(**settings):
-            settings = EmbeddingSettings(model="scripted", base_url=server.base_url, **settings)
+            settings = EmbeddingSettings(
+                model="scripted", **{"base_url": server.base_url} | settings
+            )
             return stack.enter_context(closing(RemoteEmbedder(settings)))
 
         yield make
@@ -138,6 +152,68 @@ def test_a_trickling_server_times_out(server, make_embedder):
     server.embed = Trickle()
     with pytest.raises(RetryableError, match=r"embedding\.timeout_seconds"):
         make_embedder(timeout_seconds=1).embed(["a"])
+
+
+def test_the_key_and_the_address_s_query_are_sent(server, make_embedder):
+    make_embedder(base_url=f"{server.base_url}/?api-version=1", api_key="key").embed(["a"])
+    make_embedder().embed(["a"])
+    assert server.paths == ["/v1/embeddings?api-version=1", "/v1/embeddings"]
+    assert [each.get("authorization") for each in server.headers] == ["Bearer key", None]
+
+
+def test_a_redirect_is_not_followed(server, embedder):
+    server.embed = Status(307, headers={"Location": f"{server.base_url}/moved"})
+    with pytest.raises(RemqError):
+        embedder.embed(["a"])
+    assert set(server.paths) == {"/v1/embeddings"}
+
+
+def test_a_server_that_hangs_up_or_restarts_is_reached_again(server, embedder):
+    server.queue(Drop())
+    [first] = embedder.embed(["a"])
+    server.stop()
+    with pytest.raises(Outage):
+        embedder.embed(["a"])
+    server.start()
+    server.queue(Status(200, {"data": [{"embedding": first.tolist()}]}, {"Connection": "close"}))
+    for _ in range(3):
+        np.testing.assert_allclose(embedder.embed(["a"]), [first], atol=1e-6)
+    assert len(server.requests) == 5
+
+
+def test_threads_get_their_own_answers(embedder):
+    texts = [f"word{number} and more" for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda text: embedder.embed([text])[0], texts))
+    np.testing.assert_allclose(together, embedder.embed(texts))
+
+
+def test_closing_ends_a_request_in_flight(server, embedder):
+    server.embed = Hang()
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(embedder.embed, ["a"])
+        assert server.embed.reached.wait(30)
+        embedder.close()
+        with pytest.raises(Outage, match="closed"):
+            waiting.result()
+
+
+@pytest.mark.parametrize(
+    ("url", "proxies", "is_plain"),
+    [
+        ("http://localhost:11434/v1", {}, True),
+        ("http://[::1]:11434/v1", {"https": "set"}, True),
+        ("http://localhost:11434/v1", {"http": "set"}, False),
+        ("https://localhost/v1", {}, False),
+        ("http://ann:word@localhost/v1", {}, False),
+        ("http://embedder.example/v1", {}, False),
+    ],
+)
+def test_only_a_plain_address_on_this_machine_is_called_directly(
+    monkeypatch, url, proxies, is_plain
+):
+    monkeypatch.setattr("memory_ops.llm.loopback.getproxies", lambda: proxies)
+    assert is_plain_loopback(url) == is_plain
 
 
 def test_a_width_that_changes_or_is_not_the_configured_one_is_refused(server, make_embedder):
