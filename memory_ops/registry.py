@@ -17,6 +17,7 @@ from memory_ops.lifecycle.transfer.apply import apply_import, finish_import
 from memory_ops.lifecycle.transfer.prepare import prepare_chunk
 from memory_ops.lifecycle.transfer.submit import APPLY, PREPARE, drop_abandoned
 from memory_ops.lifecycle.undo import revert
+from memory_ops.memories.composing import compose_overdue
 from memory_ops.memories.kind import Kind, learning
 from memory_ops.memories.notes import learn_notes
 from memory_ops.outcomes.forget import drop_old_fences
@@ -53,5 +54,12 @@ def handlers() -> dict[str, Handler]:
 
 
 def periodic_tasks() -> list[Callable[[Engine], None]]:
-    shared = [reindex.mend_index, drop_old_fences, expire_when_due, retire_expired, drop_abandoned]
+    shared = [
+        compose_overdue,
+        reindex.mend_index,
+        drop_old_fences,
+        expire_when_due,
+        retire_expired,
+        drop_abandoned,
+    ]
     return [*shared, *(task for kind in KINDS for task in kind.periodic_tasks)]

@@ -1,6 +1,6 @@
 """Making sure that one part at a time learns a source, and that it is learned once."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,8 +21,11 @@ WAIT_FOR_OTHER_PART_SECONDS = 1.0
 @dataclass(frozen=True)
 class Taken:
     states: list[SourceState]
-    contents: dict[str, dict[str, Any]]
     skipped: list[Skip]
+    stored: list[SourceState]
+    """All the part's sources that are still there, taken or not."""
+    contents: dict[str, dict[str, Any]]
+    """Of all that aren't replaced."""
 
     def __iter__(self) -> Iterator[SourceState]:
         return iter(self.states)
@@ -54,25 +57,22 @@ def is_duplicate(source: NewSource | SourceState, queued: Container[str]) -> boo
     return source.id in queued or (isinstance(source, SourceState) and source.learned)
 
 
-def take_sources(work: Work, *, read: bool = True) -> Taken:
+def take_sources(work: Work) -> Taken:
     """The part's sources that are still to be learned, which no other part will now touch."""
     part, ledger = work.part, work.engine.ledger
     with ledger.read() as db:
-        wanted, skipped = _sort_out(db, part)
+        taken = _sort_out(db, part)
     # A source that is a running part's stays its own, so only taking one over needs the lock.
-    if any(source.part_id != part.id for source in wanted):
+    if any(source.part_id != part.id for source in taken):
         with ledger.write(part.workspace) as db:
-            wanted, skipped = _sort_out(db, part)
-            sources.assign(db, part.workspace, [source.id for source in wanted], part.id)
-    if not read:
-        return Taken(wanted, {}, skipped)
-    with ledger.read() as db:
-        contents = sources.contents(db, part.workspace, [source.id for source in wanted])
-    return Taken(wanted, contents, skipped)
+            taken = _sort_out(db, part)
+            sources.assign(db, part.workspace, [source.id for source in taken], part.id)
+    return taken
 
 
-def _sort_out(db: Connection, part: Part) -> tuple[list[SourceState], list[Skip]]:
-    stored = {its.id: its for its in sources.states(db, part.workspace, part.input["sources"])}
+def _sort_out(db: Connection, part: Part) -> Taken:
+    states, contents = sources.with_contents(db, part.workspace, part.input["sources"])
+    stored = {its.id: its for its in states}
     wanted, skipped = [], [skip(_ERASED, i) for i in part.input["sources"] if i not in stored]
     for source in stored.values():
         if source.sealed:
@@ -85,12 +85,17 @@ def _sort_out(db: Connection, part: Part) -> tuple[list[SourceState], list[Skip]
             skipped.append(skip(DUPLICATE, source.id))
         else:
             wanted.append(source)
-    return wanted, skipped
+    return Taken(wanted, skipped, states, contents)
 
 
-def check_unchanged(db: Connection, part: Part, used: Sequence[SourceState]) -> None:
+def forms_of(db: Connection, part: Part, its_sources: Iterable[SourceState]) -> list[SourceState]:
+    """These sources as they stand now, with their earlier and later forms."""
+    identities = sorted({source.identity for source in its_sources})
+    return sources.with_identities(db, part.workspace, identities)
+
+
+def check_unchanged(used: Sequence[SourceState], forms: Sequence[SourceState]) -> None:
     """Start over if a source was replaced, rescored or erased while the part worked with it."""
-    found = sources.states(db, part.workspace, [source.id for source in used])
-    scores = {source.id: source.score for source in found if not source.replaced_by}
-    if scores != {source.id: source.score for source in used}:
+    current = {(form.id, form.score) for form in forms if not form.replaced_by}
+    if not {(source.id, source.score) for source in used} <= current:
         raise Deferred

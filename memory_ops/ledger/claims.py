@@ -8,6 +8,7 @@ under the lock, as it always does on SQLite.
 from typing import Any
 
 from sqlalchemy import (
+    ColumnElement,
     Connection,
     Update,
     bindparam,
@@ -38,7 +39,7 @@ from memory_ops.ledger.parts import (
 )
 from memory_ops.ledger.tables import jobs, outages, parts
 
-_OTHERS = parts.alias("others")
+_OTHERS, _JOB = parts.alias("others"), jobs.alias("its_job")
 _CLAIMABLE = (parts.c.id == bindparam("part"), READY, NOT_PAUSED)
 
 
@@ -49,12 +50,13 @@ def _claiming(*conditions: Any) -> Update:
         "token": parts.c.token + 1,
         "lease_until": bindparam("until"),
     }
-    others = exists().where(
+    others: ColumnElement[bool] = exists().where(
         _OTHERS.c.status.in_(UNFINISHED),
         _OTHERS.c.queue.in_(QUEUES),
         _OTHERS.c.workspace == literal_column("parts.workspace"),
         _OTHERS.c.id != bindparam("part"),
     )
+    others |= exists().where(_JOB.c.id == literal_column("parts.job_id"), _JOB.c.total > 1)
     outage = exists().where(outages.c.queue == QUEUE)
     update = parts.update().where(*conditions).values(claimed)
     return update.returning(parts, others.label("among_others"), outage.label("in_outage"))

@@ -6,34 +6,59 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, bindparam, distinct, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Text,
+    bindparam,
+    cast,
+    distinct,
+    func,
+    select,
+)
 
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.statements import where_in
 from memory_ops.ledger.tables import contribution_sources, contributions, memories, sources
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import now
 
 _DRAFT = TypeAdapter(Draft)
 _LOOKED_BACK = 10
-_ORIGINS = (
-    select(
-        sources.c.tags, func.coalesce(*sources.c["time", "created_at"], contributions.c.created_at)
-    )
-    .outerjoin_from(
-        contributions,
-        sources,
-        (sources.c.workspace == contributions.c.workspace)
-        & (sources.c.id == contributions.c.origin_id),
-    )
-    .where(
-        contributions.c.workspace == bindparam("workspace"),
-        contributions.c.memory_id == bindparam("memory_id"),
-        contributions.c.withdrawn_by.is_(None),
-    )
-    .order_by(contributions.c.seq.desc())
-    .limit(bindparam("most"))
+_LIVE = (
+    contributions.c.workspace == bindparam("workspace"),
+    contributions.c.memory_id == bindparam("memory_id"),
+    contributions.c.withdrawn_by.is_(None),
 )
+_WITH_ORIGIN = select(
+    sources.c.tags, func.coalesce(*sources.c["time", "created_at"], contributions.c.created_at)
+).outerjoin_from(
+    contributions,
+    sources,
+    (sources.c.workspace == contributions.c.workspace)
+    & (sources.c.id == contributions.c.origin_id),
+)
+_ORIGINS = _WITH_ORIGIN.where(*_LIVE).order_by(contributions.c.seq.desc()).limit(bindparam("most"))
+_SUPPORT = select(func.count(distinct(contributions.c.origin_id))).where(*_LIVE)
+
+
+def _latest_live() -> Executable:
+    seq, key = contributions.c.seq, contributions.c.repeat_key
+    recent = select(seq, key).where(*_LIVE).order_by(seq.desc())
+    among = recent.limit(bindparam("looked_back")).subquery()
+    place = func.row_number().over(partition_by=among.c.repeat_key, order_by=among.c.seq.desc())
+    placed = select(among.c.seq, place.label("place")).subquery()
+    chosen = seq.in_(select(placed.c.seq).where(placed.c.place <= bindparam("most")))
+    # As text, which pydantic reads faster than it would take Python's objects.
+    draft = cast(contributions.c.draft, Text)
+    return _WITH_ORIGIN.add_columns(seq, contributions.c.job_id, draft).where(chosen).order_by(seq)
+
+
+_LATEST_LIVE = _latest_live()
+_INSERT = contributions.insert().returning(contributions.c.seq)
+_INSERT_LINKS = contribution_sources.insert()
 
 
 class Origin(NamedTuple):
@@ -46,6 +71,14 @@ class Origin(NamedTuple):
 class Contribution(NamedTuple):
     job_id: str
     draft: Draft
+
+
+class Latest(NamedTuple):
+    """A memory's latest live contributions and their origins, oldest first."""
+
+    contributions: list[Contribution]
+    origins: list[Origin]
+    last_seq: int
 
 
 class StoredContribution(NamedTuple):
@@ -71,7 +104,7 @@ def insert(
 ) -> int:
     cited = list(dict.fromkeys(evidence.source_id for evidence in contribution.draft.evidence))
     seq = db.execute(
-        contributions.insert().returning(contributions.c.seq),
+        _INSERT,
         {
             "workspace": workspace,
             "memory_id": memory_id,
@@ -82,13 +115,11 @@ def insert(
             "draft": _DRAFT.dump_python(contribution.draft, mode="json"),
         },
     ).scalar_one()
-    db.execute(
-        contribution_sources.insert(),
-        [
-            {"contribution": seq, "source_id": id_, "learned_from": id_ in learned_from}
-            for id_ in dict.fromkeys([*cited, *contribution.draft.context])
-        ],
-    )
+    links = [
+        {"contribution": seq, "source_id": id_, "learned_from": id_ in learned_from}
+        for id_ in dict.fromkeys([*cited, *contribution.draft.context])
+    ]
+    write(db, _INSERT_LINKS, links)
     return int(seq)
 
 
@@ -198,15 +229,20 @@ def first_live(db: Connection, workspace: str, memory_id: str, limit: int) -> li
 
 
 def latest_live(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Contribution]:
-    """Up to `limit` for each repeat key, oldest first."""
-    seq, key = contributions.c.seq, contributions.c.repeat_key
-    recent = select(seq, key).where(*_live(workspace, memory_id)).order_by(seq.desc())
-    among = recent.limit(_LOOKED_BACK * limit).subquery()
-    place = func.row_number().over(partition_by=among.c.repeat_key, order_by=among.c.seq.desc())
-    placed = select(among.c.seq, place.label("place")).subquery()
-    chosen = seq.in_(select(placed.c.seq).where(placed.c.place <= limit))
-    rows = db.execute(select(*contributions.c["job_id", "draft"]).where(chosen).order_by(seq))
-    return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
+    return latest(db, workspace, memory_id, limit).contributions
+
+
+def latest(db: Connection, workspace: str, memory_id: str, limit: int) -> Latest:
+    """Up to `limit` for each repeat key."""
+    limits = {"most": limit, "looked_back": _LOOKED_BACK * limit}
+    rows = db.execute(
+        _LATEST_LIVE, {"workspace": workspace, "memory_id": memory_id, **limits}
+    ).all()
+    return Latest(
+        [Contribution(job_id, _DRAFT.validate_json(draft)) for *_, job_id, draft in rows],
+        [Origin(tags or (), time) for tags, time, *_ in rows],
+        rows[-1].seq if rows else 0,
+    )
 
 
 def live_origins(
@@ -231,8 +267,7 @@ def latest_with_key(db: Connection, workspace: str, repeat_key: str) -> str | No
 
 
 def support(db: Connection, workspace: str, memory_id: str) -> int:
-    origins = func.count(distinct(contributions.c.origin_id))
-    return db.execute(select(origins).where(*_live(workspace, memory_id))).scalar_one()
+    return db.execute(_SUPPORT, {"workspace": workspace, "memory_id": memory_id}).scalar_one()
 
 
 def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[StoredContribution]:

@@ -13,7 +13,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -112,6 +112,10 @@ class Ledger:
                     with write_behind.writing_behind(db):
                         yield db
                     return
+
+    def write_row(self, workspace: str) -> AbstractContextManager[Connection]:
+        """For one statement of bookkeeping, which on PostgreSQL needs no lock."""
+        return self.write(workspace) if self._is_sqlite else self.read()
 
     def require_writable(self) -> None:
         """Ask the ledger for a write that changes nothing and waits for no one."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Text, bindparam, cast, func, or_, select
+from sqlalchemy import Connection, Text, bindparam, cast, func, or_, select, tuple_, union
 
 from memory_ops.ledger.database import batches
 from memory_ops.ledger.jobs import UNFINISHED
@@ -46,8 +46,8 @@ _BUILDER_LIVES = index_generations.c.generation.in_(
         parts.c.status == "running", parts.c.kind == REBUILD
     )
 )
-_WRITTEN_TO = _GENERATIONS.where(or_(index_generations.c.live, _BUILDER_LIVES)).order_by(
-    ~index_generations.c.live
+_WRITTEN_TO = _GENERATIONS.add_columns(index_generations.c.live).where(
+    or_(index_generations.c.live, _BUILDER_LIVES)
 )
 
 _OF_WORKSPACE = index_pending.c.workspace == bindparam("workspace")
@@ -61,12 +61,26 @@ _UNMARK = index_pending.delete().where(
     _OF_WORKSPACE, index_pending.c.memory_id.in_(bindparam("ids"))
 )
 _MARKED = select(index_pending.c.memory_id).where(_OF_WORKSPACE)
-_MARKED_AND_TAUGHT = _MARKED.where(
+_TAUGHT = select(contributions.c.memory_id)
+_TAUGHT_BY_SOURCES = _TAUGHT.join(contribution_sources).where(
+    contribution_sources.c.source_id.in_(bindparam("sources"))
+)
+_IS_AMONG = index_pending.c.memory_id.in_
+_MARKED_AMONG = union(
+    _MARKED.where(_IS_AMONG(bindparam("ids", expanding=True))),
+    _MARKED.where(_IS_AMONG(_TAUGHT_BY_SOURCES)),
+    _MARKED.where(_IS_AMONG(_TAUGHT.where(contributions.c.job_id == bindparam("job")))),
+)
+_WRITTEN = index_pending.alias("written")
+_TRY_UNMARK = index_pending.delete().where(
+    _OF_WORKSPACE,
     index_pending.c.memory_id.in_(
-        select(contributions.c.memory_id)
-        .join(contribution_sources)
-        .where(contribution_sources.c.source_id.in_(bindparam("sources")))
-    )
+        select(_WRITTEN.c.memory_id)
+        .where(_WRITTEN.c.workspace == bindparam("workspace"))
+        .where(_WRITTEN.c.memory_id.in_(bindparam("ids")))
+        .where(tuple_(*_WRITTEN.c["memory_id", "version"]).in_(bindparam("versions")))
+        .with_for_update(skip_locked=True)
+    ),
 )
 
 
@@ -80,9 +94,15 @@ def live(db: Connection) -> Generation | None:
     return Generation(*row) if row else None
 
 
-def written_to(db: Connection) -> list[Generation]:
-    """The live generation first, then any that is catching up to replace it."""
-    return [Generation(*row) for row in db.execute(_WRITTEN_TO)]
+def written_to(db: Connection) -> tuple[Generation | None, list[Generation]]:
+    """The live generation, and any that is catching up to replace it."""
+    found = {Generation(*row[:-1]): row.live for row in db.execute(_WRITTEN_TO)}
+    others = [generation for generation, is_live in found.items() if not is_live]
+    return next(iter(found.keys() - others), None), others
+
+
+def generations(db: Connection) -> list[Generation]:
+    return [Generation(*row) for row in db.execute(_GENERATIONS)]
 
 
 def obsolete(db: Connection) -> list[Generation]:
@@ -135,6 +155,12 @@ def unmark(db: Connection, workspace: str, ids: Sequence[str]) -> None:
         db.execute(_UNMARK, {"workspace": workspace, "ids": batch})
 
 
+def try_unmark(db: Connection, workspace: str, written: Mapping[str, int]) -> bool:
+    """Remove the marks of these very versions, without the lock. Says whether each had one."""
+    asked = {"workspace": workspace, "ids": list(written), "versions": list(written.items())}
+    return db.execute(_TRY_UNMARK, asked).rowcount == len(written)
+
+
 def pending_in(db: Connection, workspace: str, limit: int) -> list[str]:
     return list(db.scalars(_MARKED.limit(limit), {"workspace": workspace}))
 
@@ -144,5 +170,9 @@ def pending_since(db: Connection, time: datetime, limit: int) -> list[MemoryKey]
     return [MemoryKey(*row) for row in db.execute(marked.limit(limit))]
 
 
-def pending_from(db: Connection, workspace: str, source_ids: Sequence[str]) -> list[str]:
-    return list(db.scalars(_MARKED_AND_TAUGHT, {"workspace": workspace, "sources": source_ids}))
+def pending_among(
+    db: Connection, workspace: str, ids: Sequence[str], sources: Sequence[str], job_id: str | None
+) -> list[str]:
+    """Among these memories, and those that the sources or the job have taught."""
+    asked = {"workspace": workspace, "ids": ids, "sources": sources, "job": job_id}
+    return list(db.scalars(_MARKED_AMONG, asked))

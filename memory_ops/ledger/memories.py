@@ -1,6 +1,6 @@
 """Queries on memories and their history."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.statements import bound_in, in_any_case
 from memory_ops.ledger.tables import memories, memory_versions, profile_pending
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.base import Page
 from memory_ops.models.checks import rule_for
 from memory_ops.models.errors import NotFound
@@ -54,7 +55,14 @@ _RULES = _WITH_OUTCOMES.where(
 )
 # As a negation, or SQLite may walk the index of statuses through the whole workspace.
 _ACTIVE_RULES = _RULES.where(memories.c.status.not_in(["retired", "pending"]))
-_VERSIONS = BY_IDS.with_only_columns(memories.c.id, memories.c.version)
+_VERSIONS = select(*memories.c["id", "version"]).where(
+    memories.c.workspace == bindparam("workspace"), memories.c.id.in_(bindparam("ids"))
+)
+_INSERT, _INSERT_VERSION = memories.insert(), memory_versions.insert()
+_UPDATE = memories.update().where(
+    memories.c.workspace == bindparam("memory_of"), memories.c.id == bindparam("memory")
+)
+_UPDATE_UNCHANGED = _UPDATE.where(memories.c.version == bindparam("read"))
 
 
 @dataclass(frozen=True)
@@ -106,42 +114,38 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
         "review": stored.review and REVIEW.dump_python(stored.review, mode="json"),
         "wording_key": wording_key,
         "rule_for": rule_for(memory.kind, memory.metadata),
-        **_vector_columns(stored.embedded),
+        **vector_columns(stored.embedded),
     }
     if memory.version == 1:
-        db.execute(memories.insert(), values)
+        write(db, _INSERT, [values])
     else:
-        this = (memories.c.workspace == memory.workspace) & (memories.c.id == memory.id)
-        db.execute(memories.update().where(this).values(values))
+        write(db, _UPDATE, [values], memory_of=memory.workspace, memory=memory.id)
+    version = {
+        **vars(change),
+        "workspace": memory.workspace,
+        "memory_id": memory.id,
+        "version": memory.version,
+        "time": memory.updated_at,
+        "state": memory.model_dump(mode="json", include=_VERSIONED),
+        "edits": stored.edits,
+    }
+    write(db, _INSERT_VERSION, [version])
     subjects.save(db, memory.workspace, [values])
-    db.execute(
-        memory_versions.insert(),
-        {
-            **vars(change),
-            "workspace": memory.workspace,
-            "memory_id": memory.id,
-            "version": memory.version,
-            "time": memory.updated_at,
-            "state": memory.model_dump(mode="json", include=_VERSIONED),
-            "edits": stored.edits,
-        },
-    )
     index_state.mark(db, memory.workspace, {memory.id: memory.version})
 
 
-def save_vectors(db: Connection, embedded: Iterable[Stored]) -> None:
+def save_vectors(db: Connection, embedded: Sequence[Stored]) -> None:
     """A memory that has changed since it was read keeps what it has."""
-    for stored in embedded:
-        memory = stored.memory
-        db.execute(
-            memories.update()
-            .where(
-                memories.c.workspace == memory.workspace,
-                memories.c.id == memory.id,
-                memories.c.version == memory.version,
-            )
-            .values(_vector_columns(stored.embedded))
-        )
+    rows = [
+        {
+            "memory_of": its.memory.workspace,
+            "memory": its.memory.id,
+            "read": its.memory.version,
+            **vector_columns(its.embedded),
+        }
+        for its in embedded
+    ]
+    db.execute(_UPDATE_UNCHANGED, rows)
 
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[Stored]:
@@ -267,7 +271,7 @@ def _active(workspace: str) -> list[Any]:
     return [memories.c.workspace == workspace, memories.c.status == "active"]
 
 
-def _vector_columns(embedded: Embedded | None) -> dict[str, Any]:
+def vector_columns(embedded: Embedded | None) -> dict[str, Any]:
     vector = embedded.vector if embedded else None
     return {
         "embedded_with": embedded.model if embedded else None,

@@ -105,7 +105,7 @@ class Part:
     result: JobResult | None
     traceparent: str | None = None
     among_others: bool = False
-    """Its workspace had other unfinished parts."""
+    """Its job has other parts, or its workspace had other unfinished ones."""
     in_outage: bool = False
     """Its queue had an outage, which ends if the part works."""
 
@@ -174,7 +174,8 @@ def workspace_and_status(db: Connection, part_id: str) -> tuple[str, str] | tupl
 
 def is_running(db: Connection, part_id: str | None) -> bool:
     """If it isn't, it won't be claimed before this transaction ends."""
-    return db.scalar(select(parts.c.status).filter_by(id=part_id).with_for_update()) == "running"
+    status: str | None = db.scalar(select(parts.c.status).filter_by(id=part_id).with_for_update())
+    return status == "running"
 
 
 def is_held(db: Connection, part: Part) -> bool:

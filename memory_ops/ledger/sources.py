@@ -115,6 +115,7 @@ _STATES_BY_ID = _STATE.where(*_NAMED)
 _STATES_BY_IDENTITY = _STATE.where(_OF_WORKSPACE, sources.c.identity.in_(bindparam("among")))
 _CURRENT_BY_IDENTITY = _STATES_BY_IDENTITY.where(sources.c.replaced_by.is_(None))
 _CONTENTS = select(*sources.c["id", "content", "identity", "length", "grew_into"]).where(*_NAMED)
+_WITH_CONTENTS = _STATES_BY_ID.add_columns(sources.c.content)
 _INSERT = sources.insert()
 _UPDATE = sources.update().where(*_NAMED)
 _WITHOUT_CONTENT = [column for column in sources.c if column.name != "content"]
@@ -170,6 +171,15 @@ def set_content(db: Connection, workspace: str, source_id: str, content: dict[st
 
 def states(db: Connection, workspace: str, ids: Sequence[str]) -> list[SourceState]:
     return _states_among(db, _STATES_BY_ID, workspace, ids)
+
+
+def with_contents(
+    db: Connection, workspace: str, ids: Sequence[str]
+) -> tuple[list[SourceState], dict[str, dict[str, Any]]]:
+    """Their states, and the contents of those that aren't replaced."""
+    rows = [row._mapping for row in bound_in(db, _WITH_CONTENTS, "among", ids, of=workspace)]
+    current = {row["id"]: _whole(db, workspace, row) for row in rows if not row["replaced_by"]}
+    return _in_order(rows), current
 
 
 def attempts_after(
@@ -316,7 +326,9 @@ def _in_order(rows: Iterable[RowMapping]) -> list[SourceState]:
 
 
 def _state(row: RowMapping) -> SourceState:
-    return SourceState(**{**row, "tags": tuple(row["tags"])})
+    values = {**row, "tags": tuple(row["tags"])}
+    values.pop("content", None)
+    return SourceState(**values)
 
 
 def has_user(db: Connection, workspace: str, user: str) -> bool:

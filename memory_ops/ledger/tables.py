@@ -256,6 +256,12 @@ compose_pending = Table(
     Column("memory_id", Text, primary_key=True),
     required("first", BigInteger),  # the `seq` of the earliest of those
     required("since", Instant),
+    ForeignKeyConstraint(
+        ["workspace", "memory_id"],
+        ["memories.workspace", "memories.id"],
+        ondelete="CASCADE",
+        name="fk_compose_pending_memory",
+    ),
 )
 
 # Memories whose point may be out of date. A mark can outlive its memory.

@@ -9,18 +9,29 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Engine, Executable, Insert, Update, bindparam, event, select
+from sqlalchemy import (
+    Connection,
+    Delete,
+    Engine,
+    Executable,
+    Insert,
+    Update,
+    bindparam,
+    event,
+    select,
+)
 
+_Statement = Insert | Update | Delete
 _WAITING = "waiting_writes"
 
 
 class _Shape(NamedTuple):
-    statement: Insert | Update
+    statement: _Statement
     columns: tuple[str, ...]
 
 
 class _Write(NamedTuple):
-    statement: Insert | Update
+    statement: _Statement
     row: Mapping[str, Any]
     where: Mapping[str, Any]
 
@@ -42,7 +53,7 @@ def writing_behind(db: Connection) -> Iterator[None]:
 
 
 def write(
-    db: Connection, statement: Insert | Update, rows: Sequence[Mapping[str, Any]], **where: Any
+    db: Connection, statement: _Statement, rows: Sequence[Mapping[str, Any]], **where: Any
 ) -> None:
     """`statement` is a constant. The rows name its columns, and `where` its other parameters."""
     waiting: list[_Write] | None = db.info.get(_WAITING)
@@ -68,8 +79,12 @@ def _flush(db: Connection) -> None:
 
 @lru_cache(maxsize=256)
 def _joined(shapes: tuple[_Shape, ...]) -> Executable:
-    bound = (
-        statement.values({name: bindparam(f"w{at}_{name}") for name in columns}).cte(f"w{at}")
-        for at, (statement, columns) in enumerate(shapes)
+    return select(1).add_cte(
+        *(_bound(its, f"w{at}").cte(f"w{at}") for at, its in enumerate(shapes))
     )
-    return select(1).add_cte(*bound)
+
+
+def _bound(shape: _Shape, prefix: str) -> _Statement:
+    if isinstance(shape.statement, Delete):
+        return shape.statement
+    return shape.statement.values({name: bindparam(f"{prefix}_{name}") for name in shape.columns})

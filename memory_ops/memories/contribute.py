@@ -1,16 +1,19 @@
 """Storing what a part has learned."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
-from memory_ops.ledger import contributions, memories, sources
+from memory_ops.ledger import compose_pending, contributions, memories
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.composers import is_composed
+from memory_ops.memories.composing import may_wait
 from memory_ops.memories.derive import derive_again, derive_new
 from memory_ops.memories.repeats import Prepared, find_repeated, repeat_key
 from memory_ops.memories.search_text import dense_text
@@ -18,6 +21,7 @@ from memory_ops.memories.vectors import embed
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import new_id
 from memory_ops.models.jobs import JobResult
+from memory_ops.models.memories import Memory
 
 
 def prepare(engine: Engine, drafts: Sequence[Draft]) -> list[Prepared]:
@@ -27,53 +31,89 @@ def prepare(engine: Engine, drafts: Sequence[Draft]) -> list[Prepared]:
     return [Prepared(draft, none if draft.observed else next(made)) for draft in drafts]
 
 
+class Contributed(NamedTuple):
+    result: JobResult
+    heeded: set[str]
+    """Sources that are now known to stand behind an active memory. There may be more."""
+
+
 def contribute(
     db: Connection,
     part: Part,
     learned_from: Sequence[SourceState],
+    forms: Sequence[SourceState],
     drafts: Sequence[Prepared],
     unjudged: Collection[str] = (),
-) -> JobResult:
-    """Make `drafts` all that these sources teach, in place of whatever they taught before."""
-    source_ids = [source.id for source in learned_from]
-    forms = sources.with_identities(db, part.workspace, [s.identity for s in learned_from])
-    replaced = [form.id for form in forms if form.replaced_by]
+) -> Contributed:
+    """Make `drafts` all that these sources teach, in place of what any of their forms taught."""
+    workspace, source_ids = part.workspace, [source.id for source in learned_from]
+    kept, weakened = _withdraw_earlier(db, part, learned_from, forms, drafts)
+    new = [prepared for prepared in drafts if prepared.draft not in kept]
+    # Drafts that are to be composed together agree on an id beforehand.
+    agreed = {its.draft.same_as for its in new if its.draft.observed and its.draft.same_as}
+    stored = {its.memory.id: its for its in memories.load(db, workspace, sorted(agreed))}
+
+    result, active = JobResult(), set[str]()
+    added: defaultdict[str, dict[int, Draft]] = defaultdict(dict)
+    touched = set(weakened)
+    for prepared in new:
+        draft, contribution = prepared.draft, Contribution(part.job_id, prepared.draft)
+        if draft.observed and (memory_id := draft.same_as):
+            is_repeat = memory_id in stored or memory_id in added
+        else:
+            repeated = find_repeated(db, workspace, prepared, unjudged)
+            memory_id, is_repeat = repeated or new_id(), repeated is not None
+        key = repeat_key(draft)
+        seq = contributions.insert(db, workspace, memory_id, contribution, key, source_ids)
+        added[memory_id][seq] = draft
+        if is_repeat:
+            touched.add(memory_id)
+        elif derive_new(db, workspace, memory_id, contribution, prepared.embedded):
+            result.created.append(memory_id)
+            active.add(memory_id)
+
+    others = memories.load(db, workspace, sorted(touched - stored.keys()))
+    stored |= {its.memory.id: its for its in others}
+    for memory_id in sorted(touched & stored.keys()):
+        old = stored[memory_id]
+        if memory_id not in weakened and may_wait(part, old):
+            compose_pending.mark(db, workspace, memory_id, min(added[memory_id]))
+            changed: Memory | None = old.memory
+        else:
+            changed = derive_again(db, old, job_id=part.job_id)
+        if changed and memory_id not in result.created:
+            _listing(old, changed, result).append(memory_id)
+        (active.add if (changed or old.memory).status == "active" else active.discard)(memory_id)
+    behind = (draft for memory_id in active for draft in added[memory_id].values())
+    return Contributed(result, {its.source_id for draft in behind for its in draft.evidence})
+
+
+def _withdraw_earlier(
+    db: Connection,
+    part: Part,
+    learned_from: Sequence[SourceState],
+    forms: Sequence[SourceState],
+    drafts: Sequence[Prepared],
+) -> tuple[list[Draft], list[str]]:
+    """Returns the drafts that are stored already, and the memories that have lost something."""
+    identities = {source.identity for source in learned_from}
+    replaced = [form.id for form in forms if form.replaced_by and form.identity in identities]
+    ids = {source.id for source in learned_from}
+    learned = [form.id for form in forms if form.learned_at and form.id in ids]
+    if not (replaced or learned) and all(its.job_id == part.job_id for its in learned_from):
+        return [], []
     # What is learned again word for word keeps its place, and so decides the same wording.
-    before = contributions.drawing_on(db, [s.id for s in learned_from if s.learned_at])
-    taught = [prepared.draft for prepared in drafts]
+    before, taught = contributions.drawing_on(db, learned), [each.draft for each in drafts]
     same = {its.seq: its.draft for its in before if not its.withdrawn_by and its.draft in taught}
-    touched = contributions.withdraw(
-        db, part.job_id, learned_from=source_ids, citing=replaced, keeping=list(same)
+    hit = contributions.withdraw(
+        db, part.job_id, learned_from=sorted(ids), citing=replaced, keeping=list(same)
     )
-
-    created = []
-    for prepared in drafts:
-        draft = prepared.draft
-        if draft in same.values():
-            continue
-        contribution = Contribution(part.job_id, draft)
-        repeated = find_repeated(db, part.workspace, prepared, unjudged)
-        # Drafts that are to be composed together agree on an id beforehand.
-        memory_id = repeated or (draft.same_as if draft.observed else None) or new_id()
-        contributions.insert(
-            db, part.workspace, memory_id, contribution, repeat_key(draft), source_ids
-        )
-        if repeated:
-            touched.append(memory_id)
-        elif derive_new(db, part.workspace, memory_id, contribution, prepared.embedded):
-            created.append(memory_id)
-
-    result = JobResult(created=created)
-    for old in memories.load(db, part.workspace, sorted(set(touched))):
-        if derive_again(db, old, job_id=part.job_id) and old.memory.id not in created:
-            _listing(db, old, result).append(old.memory.id)
-    return result
+    return list(same.values()), hit
 
 
-def _listing(db: Connection, old: Stored, result: JobResult) -> list[str]:
+def _listing(old: Stored, new: Memory, result: JobResult) -> list[str]:
     """A composed memory is news only from when it has enough behind it to be served."""
     is_waiting = old.memory.status == "retired" and old.memory.support and not old.edits
     if not (is_waiting and is_composed(old.memory.metadata)):
         return result.updated
-    holds = memories.get(db, old.memory.workspace, old.memory.id).memory.status != "retired"
-    return result.created if holds else []
+    return result.created if new.status != "retired" else []

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection
 
-from memory_ops.ledger import contributions, memories, outbox, review, workspaces
-from memory_ops.ledger.contributions import Contribution
+from memory_ops.ledger import compose_pending, contributions, memories, outbox, review, workspaces
+from memory_ops.ledger.contributions import Contribution, Origin
 from memory_ops.ledger.memories import Change, Embedded, Stored
+from memory_ops.ledger.workspaces import Settings
 from memory_ops.memories.composers import WINDOW, Composed, composed, is_composed
 from memory_ops.memories.review.gate import Terms, gated
 from memory_ops.memories.review.lines import item_keys
@@ -41,6 +42,29 @@ class Validity(NamedTuple):
         return cls(memory.valid_from, memory.valid_to)
 
 
+class Teaching(NamedTuple):
+    """What a memory's live contributions come to. It is most of a derivation's work."""
+
+    live: list[Contribution]
+    """Those that decide its words."""
+    origins: list[Origin]
+    support: int
+    lesson: Composed | None
+    last_seq: int
+
+
+def teaching_of(db: Connection, workspace: str, memory_id: str) -> Teaching:
+    live, origins, last_seq = contributions.latest(db, workspace, memory_id, WINDOW)
+    if any(contribution.draft.observed for contribution in live):
+        support = len({each.draft.evidence[0].source_id for each in live})
+    else:
+        support = contributions.support(db, workspace, memory_id)
+        if len(live) >= WINDOW:
+            live = contributions.first_live(db, workspace, memory_id, _MOST_SOURCES)
+    lesson = _lesson(live, support) if live else None
+    return Teaching(live, origins[-WINDOW:], support, lesson, last_seq)
+
+
 def derive_new(
     db: Connection, workspace: str, memory_id: str, first: Contribution, embedded: Embedded | None
 ) -> bool:
@@ -57,10 +81,11 @@ def derive_new(
         updated_at=time,
         **_fields(lesson, [first]),
     )
-    memory = _scoped(db, memory, [first], {})
+    origins = contributions.latest_origins(db, workspace, memory_id, WINDOW)
+    memory, settings = _scoped(memory, [first], origins, {}), workspaces.settings(db, workspace)
     embedded = None if first.draft.observed else embedded
-    stored = _shared(db, Stored(memory, list(lesson.cues), {}, embedded), lesson)
-    stored = _reviewed(db, stored, None, lesson)
+    stored = _shared(settings, Stored(memory, list(lesson.cues), {}, embedded), lesson)
+    stored = _reviewed(db, settings, stored, None, lesson)
     _save(db, stored, Change("created", first.job_id))
     return lesson.holds
 
@@ -75,20 +100,20 @@ def derive_again(
     validity: Validity | None = None,
     cause: Cause | None = None,
     vouched: Collection[str] = (),
-) -> bool:
-    """Bring a memory in line with its contributions and `edits`; say whether it changed.
+    teaching: Teaching | None = None,
+) -> Memory | None:
+    """Bring a memory in line with its contributions and `edits`. Returns it if it changed.
 
     Its validity follows from other memories, and is personal/validity.py's to work out.
     `vouched` are the fields whose words a reviewer has just written, and so need no review.
+    `teaching` is for a caller that has read it without the lock, and knows that it still holds.
     """
     workspace, memory_id = old.memory.workspace, old.memory.id
     edits = {**old.edits, **(edits or {})}
-    live = _live(db, workspace, memory_id)
-    if any(contribution.draft.observed for contribution in live):
-        support = len({each.draft.evidence[0].source_id for each in live})
-    else:
-        support = contributions.support(db, workspace, memory_id)
-    lesson = _lesson(live, support) if live else None
+    live, origins, support, lesson, _ = teaching or teaching_of(db, workspace, memory_id)
+    settings = workspaces.settings(db, workspace)
+    if is_composed(old.memory.metadata) and not teaching:
+        compose_pending.unmark(db, workspace, memory_id)
 
     # With nothing left behind it a memory keeps its last text, and stays only if a person wrote it.
     taught = _fields(lesson, live) if lesson else {"sources": []}
@@ -104,17 +129,17 @@ def derive_again(
     memory.valid_from, memory.valid_to = validity or Validity.of(old.memory)
     if memory.status == "active" and memory.valid_to:
         memory.status = "superseded"
-    memory = _scoped(db, memory, live, edits)
+    memory = _scoped(memory, live, origins, edits)
     # A situation that a person has rewritten is the only one that the memory answers.
     cues = list(lesson.cues) if lesson and "when_to_use" not in edits else []
-    new = _shared(db, Stored(memory, cues, edits, old.embedded), lesson, old.private)
+    new = _shared(settings, Stored(memory, cues, edits, old.embedded), lesson, old.private)
     # A guide has no quotes, so only its present words are known to fit the workspace's settings.
     is_rewritten = cause == "reworded" and lesson is not None and lesson.draft.quotes is None
-    new = _reviewed(db, new, old, lesson, vouched, is_rewritten)
+    new = _reviewed(db, settings, new, old, lesson, vouched, is_rewritten)
     if _substance(new) == _substance(old):
         if new.review != old.review:
             review.save_state(db, new)
-        return False
+        return None
 
     if search_text(new) != search_text(old):
         new = replace(new, embedded=None)
@@ -124,29 +149,23 @@ def derive_again(
         cause = cause or "proposed"
     cause = cause or _cause(old.memory, memory, by_hand=job_id is None)
     _save(db, new, Change(cause, job_id, reason))
-    return True
+    return memory
 
 
 def taught_words(db: Connection, stored: Stored) -> dict[str, Any]:
     """The words that a memory would have with no edits. Empty if nothing is left behind it."""
-    live = _live(db, stored.memory.workspace, stored.memory.id)
-    if not live:
+    teaching = teaching_of(db, stored.memory.workspace, stored.memory.id)
+    if not (lesson := teaching.lesson):
         return {}
-    lesson = _lesson(live, support=1)
-    memory = stored.memory.model_copy(update=_fields(lesson, live))
-    return _shared(db, Stored(memory, [], {}, None), lesson).memory.model_dump(include={*WORDED})
+    memory = stored.memory.model_copy(update=_fields(lesson, teaching.live))
+    shared = _shared(
+        workspaces.settings(db, memory.workspace), Stored(memory, [], {}, None), lesson
+    )
+    return shared.memory.model_dump(include={*WORDED})
 
 
 def search_text(stored: Stored) -> str:
     return dense_text(stored.whole.when_to_use, stored.whole.content, stored.cues)
-
-
-def _live(db: Connection, workspace: str, memory_id: str) -> list[Contribution]:
-    """Those that decide its words."""
-    latest = contributions.latest_live(db, workspace, memory_id, WINDOW)
-    if len(latest) < WINDOW or any(contribution.draft.observed for contribution in latest):
-        return latest
-    return contributions.first_live(db, workspace, memory_id, _MOST_SOURCES)
 
 
 def _lesson(live: Sequence[Contribution], support: int) -> Composed:
@@ -166,16 +185,16 @@ def _fields(lesson: Composed, live: Sequence[Contribution]) -> dict[str, Any]:
 
 
 def _scoped(
-    db: Connection, memory: Memory, live: Sequence[Contribution], edits: dict[str, Any]
+    memory: Memory, live: Sequence[Contribution], origins: Sequence[Origin], edits: dict[str, Any]
 ) -> Memory:
-    memory = memory.model_copy(update=scope_of(db, memory, live, edits))
+    memory = memory.model_copy(update=scope_of(memory, live, origins, edits))
     if has_expired(memory):
         memory.status = "retired"
     return memory
 
 
 def _shared(
-    db: Connection, stored: Stored, lesson: Composed | None, last: Private | None = None
+    settings: Settings, stored: Stored, lesson: Composed | None, last: Private | None = None
 ) -> Stored:
     """Give the memory the wording that anyone may see, and keep the whole beside it."""
     memory = stored.memory
@@ -185,7 +204,7 @@ def _shared(
     if last is None:
         return stored
     edited = {name: stored.edits[name] for name in WORDED[:2] if name in stored.edits}
-    single_user = workspaces.is_single_user(db, memory.workspace)
+    single_user = settings.single_user
     private = replace(last, **edited, edited=tuple(edited), single_user=single_user)
     text = shown(private, Reader())
     fields = {k: v for k, v in text.fields(memory.metadata).items() if k not in stored.edits}
@@ -196,6 +215,7 @@ def _shared(
 
 def _reviewed(
     db: Connection,
+    settings: Settings,
     taught: Stored,
     old: Stored | None,
     lesson: Composed | None,
@@ -204,7 +224,7 @@ def _reviewed(
 ) -> Stored:
     if taught.memory.kind == "personal":
         return taught
-    is_on, single_user, _ = workspaces.settings(db, taught.memory.workspace)
+    is_on, single_user, _ = settings
     keys = item_keys(taught, lesson.keys if lesson else ())
     memory = taught.memory
     is_set_aside = bool(lesson and lesson.holds) and memory.status == "retired"

@@ -61,8 +61,13 @@ def finish_pending(engine: Engine) -> None:
 
 def _write_once(engine: Engine, workspace: str, ids: Sequence[str]) -> list[str]:
     """Returns those that changed meanwhile, whose points we may have set back."""
-    live = writable_generation(engine)
-    rows = _rows(engine, workspace, ids)
+    with engine.ledger.read() as db:
+        rows = memories.load(db, workspace, ids)
+        # A generation that joins later than this finds these rows when it catches up.
+        live, others = index_state.written_to(db)
+    if live is None:
+        writable_generation(engine)
+        return _write_once(engine, workspace, ids)
     try:
         _write(engine, live, workspace, ids, rows)
     except IndexMissing:
@@ -70,9 +75,6 @@ def _write_once(engine: Engine, workspace: str, ids: Sequence[str]) -> list[str]
             raise
         return list(ids)  # a reindex has just swapped it out
 
-    # A generation that joins later than this finds these changes when it catches up.
-    with engine.ledger.read() as db:
-        others = [other for other in index_state.written_to(db) if other != live]
     for other in others:
         try:
             _write(engine, other, workspace, ids, rows)
@@ -83,6 +85,10 @@ def _write_once(engine: Engine, workspace: str, ids: Sequence[str]) -> list[str]
             log.warning("index_write_put_off", code=error.code)
             return []
 
+    written = dict.fromkeys(ids, 0) | {row.memory.id: row.memory.version for row in rows}
+    with engine.ledger.write_row(workspace) as db:
+        if index_state.try_unmark(db, workspace, written):
+            return []
     with engine.ledger.write(workspace) as db:
         stale = _stale(db, workspace, ids, rows)
         index_state.unmark(db, workspace, [id_ for id_ in ids if id_ not in stale])
@@ -123,10 +129,15 @@ def _by_workspace(keys: Sequence[MemoryKey]) -> Iterator[tuple[str, Sequence[str
             yield workspace, batch
 
 
-def index_result(engine: Engine, part: Part, result: JobResult) -> None:
-    ids = {*result.created, *result.updated}
-    if part.input.get("sources"):
+def index_result(engine: Engine, part: Part, result: JobResult, *, ends_job: bool) -> None:
+    """With `ends_job`, also what the job's other parts have left to it."""
+    ids, sources = {*result.created, *result.updated}, part.input.get("sources", ())
+    # A try that died may have set a point back, with no mark to show for it.
+    if_marked = sorted(ids)[:_BATCH] if part.token == 1 else []
+    if sources or ends_job:
         # An earlier part may have committed these sources' memories and failed to index them.
         with engine.ledger.read() as db:
-            ids.update(index_state.pending_from(db, part.workspace, part.input["sources"]))
+            job_id = part.job_id if ends_job else None
+            marked = index_state.pending_among(db, part.workspace, if_marked, sources, job_id)
+        ids = ids.difference(if_marked).union(marked)
     write_points(engine, [MemoryKey(part.workspace, id_) for id_ in ids])

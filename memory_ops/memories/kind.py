@@ -13,6 +13,7 @@ from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import NewPart, Part
 from memory_ops.ledger.sources import SourceState
+from memory_ops.memories.composing import compose_for_job
 from memory_ops.memories.derive import derive_again
 from memory_ops.memories.indexing import index_result
 from memory_ops.memories.question import Question
@@ -193,5 +194,6 @@ def catch_up(engine: Engine, part: Part) -> None:
 
 
 def _finish(engine: Engine, part: Part, result: JobResult) -> None:
-    index_result(engine, part, result)
+    ends_job = (part.among_others or part.token > 1) and compose_for_job(engine, part)
+    index_result(engine, part, result, ends_job=ends_job)
     catch_up(engine, part)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.jobs.intake import accept_sources, check_items
-from memory_ops.jobs.sources import check_unchanged, sources_part, take_sources
+from memory_ops.jobs.sources import check_unchanged, forms_of, sources_part, take_sources
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.ledger import sources
 from memory_ops.ledger.database import batches
@@ -43,8 +43,9 @@ def learn_notes(work: Work) -> Commit:
     prepared = prepare(work.engine, drafts)
 
     def commit(db: Connection) -> JobResult:
-        check_unchanged(db, work.part, taken.states)
-        result = contribute(db, work.part, taken.states, prepared)
+        forms = forms_of(db, work.part, taken)
+        check_unchanged(taken.states, forms)
+        result = contribute(db, work.part, taken.states, forms, prepared).result
         sources.mark_learned(db, work.part.workspace, [note.id for note in taken], {})
         result.skipped = taken.skipped
         return result

@@ -41,8 +41,6 @@ def find_repeated(
 ) -> str | None:
     """`unjudged` are memories that came too late for the LLM to compare this draft with."""
     draft = prepared.draft
-    if draft.observed and draft.same_as:
-        return next(iter(memories.versions(db, workspace, [draft.same_as])), None)
     if draft.observed:
         return contributions.latest_with_key(db, workspace, repeat_key(draft))
 

@@ -4,11 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection
-
 from memory_ops.index.base import Scope
-from memory_ops.ledger import contributions
-from memory_ops.ledger.contributions import Contribution
+from memory_ops.ledger.contributions import Contribution, Origin
 from memory_ops.ledger.search_rows import RankingFields
 from memory_ops.memories.composers import WINDOW
 from memory_ops.models.ids import now
@@ -19,10 +16,12 @@ SCOPED = ("tags", "expires_at")
 
 
 def scope_of(
-    db: Connection, memory: Memory, live: Sequence[Contribution], edits: Mapping[str, Any]
+    memory: Memory,
+    live: Sequence[Contribution],
+    origins: Sequence[Origin],
+    edits: Mapping[str, Any],
 ) -> dict[str, Any]:
     """The tags of all its latest sources, the time of the last, and its latest expiry."""
-    origins = contributions.latest_origins(db, memory.workspace, memory.id, WINDOW)
     times = [*(its.time for its in origins), *filter(None, [memory.valid_from])]
     if len(origins) == WINDOW and memory.learned_at:  # older logs may have come after newer ones
         times.append(memory.learned_at)

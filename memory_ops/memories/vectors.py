@@ -57,8 +57,9 @@ def points(engine: Engine, rows: Sequence[Stored], dimensions: int) -> list[Poin
     made = embed(engine.embedder, [search_text(row) for row in lacking])
     embedded = [replace(row, embedded=new) for row, new in zip(lacking, made, strict=True)]
     for workspace, its_rows in groupby(embedded, lambda row: row.memory.workspace):
-        with engine.ledger.write(workspace) as db:
-            memories.save_vectors(db, its_rows)
+        its = list(its_rows)
+        with (engine.ledger.write if len(its) > 1 else engine.ledger.write_row)(workspace) as db:
+            memories.save_vectors(db, its)
     active.update({_key(row): row for row in embedded})
     return [_point(row, model) for row in active.values()]
 

@@ -105,3 +105,9 @@ def failing(command, output, status=1, tool="bash"):
 def session(*parts, **fields):
     """A coding agent's run, which has no score."""
     return run(user("Fix the bug in the date parser."), *parts, **{"score": None, **fields})
+
+
+def three_calls(number, tools=("list_orders", "check_orders", "archive_orders"), **fields):
+    """A request of its own, settled with these tools."""
+    request, *_, reply = distinct(number)["messages"]
+    return run(request, *(call(tool, {"batch": number}) for tool in tools), reply, **fields)

@@ -2,29 +2,28 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from memory_ops.jobs.work import Commit, Work
+from memory_ops.jobs.sources import Taken
+from memory_ops.jobs.work import Work
 from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.learn import learn_attempts
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.kinds.tool.excerpts import class_of_failure, kept_input, kept_output, kept_task
-from memory_ops.kinds.tool.ledger import former_calls, rule_schedule, rules, tool_calls, tool_tasks
+from memory_ops.kinds.tool.ledger import former_calls, rule_schedule, tool_calls
 from memory_ops.kinds.tool.ledger.tool_calls import Call
 from memory_ops.kinds.tool.record import record, tasks_of, withdraw
 from memory_ops.kinds.tool.vectors import vectors_of
-from memory_ops.ledger import run_forms, sources
+from memory_ops.ledger import run_forms
+from memory_ops.ledger.memories import Embedded
 from memory_ops.ledger.parts import Part
 from memory_ops.ledger.sources import SourceState
 from memory_ops.ledger.tool_keys import is_unique
 from memory_ops.models.ids import digest
-from memory_ops.models.jobs import JobResult
 from memory_ops.models.sources import Trajectory
 from memory_ops.text.stopped import is_stopped
 from memory_ops.traces.steps import Step
@@ -32,24 +31,6 @@ from memory_ops.traces.steps import Step
 _LONGEST_RUN_SECONDS = 86_400
 _ID_CHARS = 256
 _NUMBER_DIGITS = 6
-
-
-def learn_attempts_and_calls(work: Work) -> Commit:
-    flow = work.engine.settings.flows.trajectories
-    # The calls come first, so that an embedder that fails does so before the LLM is paid.
-    found, new = _read_calls(work) if flow.record_calls.enabled else ({}, [])
-    vectors = vectors_of(work.engine.embedder, tasks_of(new))
-    commit_lessons = learn_attempts(work)
-
-    def commit(db: Connection) -> JobResult:
-        result = commit_lessons(db)
-        _note_former_calls(db, work.part)
-        _note_new_scores(db, work.part)
-        _store(db, work.part, found)
-        tool_tasks.save_vectors(db, work.part.workspace, vectors)
-        return result
-
-    return commit
 
 
 class _RunCalls:
@@ -60,11 +41,12 @@ class _RunCalls:
         run: ParsedAttempt,
         steps: dict[str, Step],
         task: str | None,
-        times: tuple[datetime | None, datetime],
+        source: SourceState,
         earlier: Collection[str] = (),
     ) -> None:
         """`earlier` holds the keys of stored calls that come before the messages of `run`."""
-        self._run, self._task, (self._took_place, self._arrived) = run, task, times
+        self._run, self._task = run, task
+        self._took_place, self._arrived = source.time, source.created_at
         self._made: dict[str, Call] = {}
         self.steps, self.keys = steps, {*earlier, *steps}
 
@@ -150,39 +132,70 @@ def _after(
     return (run, steps) if is_all and all(step.worked for step in steps.values()) else None
 
 
-def _read_calls(work: Work) -> tuple[dict[str, _RunCalls], list[Call]]:
-    """Each run's calls, and those of them whose task no earlier form of the run has brought."""
-    workspace = work.part.workspace
-    with work.engine.ledger.read() as db:
-        runs = _not_recorded(db, work.part)
-        ids = [run.id for run in runs]
-        contents = sources.contents(db, workspace, ids)
-        times = tool_calls.source_times(db, workspace, ids)
-        older = {run.id: run_forms.replaced(db, workspace, run.identity) for run in runs}
-        stored = {id_: tool_calls.of_runs(db, workspace, older[id_]) for id_ in ids}
-        # Finding the task takes a pass over all that was said, too much for every turn.
-        growing = ids if work.part.input.get("put_off") else []
-        tasks = {id_: tool_calls.last_task(db, workspace, older[id_]) for id_ in growing}
+class FoundCalls(NamedTuple):
+    by_run: dict[str, _RunCalls]
+    vectors: dict[str, Embedded]
+    """Of their tasks."""
+    success_threshold: float
+
+
+def read_calls(work: Work, taken: Taken, parsed: Mapping[str, ParsedAttempt]) -> FoundCalls:
+    """`parsed` has those of the runs that have been read already."""
+    threshold = work.engine.settings.task.success_threshold
+    if not work.engine.settings.flows.trajectories.record_calls.enabled:
+        return FoundCalls({}, {}, threshold)
     found, new = {}, []
-    for run in runs:
-        if run.id not in contents or run.id not in times:  # it has just been erased
-            continue
-        messages, task = contents[run.id]["messages"], tasks.get(run.id)
-        keys = {key for key in stored[run.id].values() if key}
+    for run in _not_recorded(work, taken):
+        messages = taken.contents[run.id]["messages"]
+        task, keys = _recorded_before(work, run)
         if task and keys and (end := _after(run, messages, keys)):
-            found[run.id] = _RunCalls(*end, task, times[run.id], keys)
+            found[run.id] = _RunCalls(*end, task, run, keys)
         elif any("tool_calls" in message for message in messages):
-            read = _run_of(run, messages)
-            found[run.id] = _RunCalls(read, dict(_keyed_steps(read)), task, times[run.id])
+            read = parsed.get(run.id) or _run_of(run, messages)
+            found[run.id] = _RunCalls(read, dict(_keyed_steps(read)), task, run)
             new += [] if task else found[run.id].other_than(keys)
-    return found, new
+    return FoundCalls(found, vectors_of(work.engine.embedder, tasks_of(new)), threshold)
 
 
-def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
+def _not_recorded(work: Work, taken: Taken) -> list[SourceState]:
+    """It may name too many: the commit decides."""
+    runs = [run for run in taken.stored if not run.replaced_by]
+    if learned := [run.id for run in runs if run.learned_at]:
+        with work.engine.ledger.read() as db:
+            recorded = tool_calls.tools_by_run(db, work.part.workspace, learned)
+        return [run for run in runs if run.id not in recorded]
+    return runs
+
+
+def _recorded_before(work: Work, run: SourceState) -> tuple[str | None, set[str]]:
+    """The task and the calls' keys of a long run's earlier forms.
+
+    Finding them again takes a pass over all that was said, too much for every turn.
+    """
+    workspace = work.part.workspace
+    if not work.part.input.get("put_off"):
+        return None, set()
+    with work.engine.ledger.read() as db:
+        older = run_forms.replaced(db, workspace, run.identity)
+        keys = tool_calls.of_runs(db, workspace, older).values()
+        return tool_calls.last_task(db, workspace, older), set(filter(None, keys))
+
+
+def store_calls(
+    db: Connection, part: Part, found: FoundCalls, forms: Sequence[SourceState]
+) -> None:
     """Record each run's calls unless they are there by now, keeping what older forms shared."""
-    workspace = part.workspace
-    for run in _not_recorded(db, part):
-        calls, older = found.get(run.id), run_forms.replaced(db, workspace, run.identity)
+    workspace, own = part.workspace, [form for form in forms if form.id in part.input["sources"]]
+    identities = {run.identity for run in own}
+    replaced = [form for form in forms if form.replaced_by and form.identity in identities]
+    # A guide may still quote the calls of a run's older forms, and an erasure must know.
+    former_calls.note(db, workspace, "source_id", [form.id for form in replaced])
+    recorded = tool_calls.tools_by_run(db, workspace, [run.id for run in own])
+    # Calls that are stored already are here because their run's score may have changed.
+    rule_schedule.note_changes(db, workspace, Counter(chain(*recorded.values())))
+    for run in (run for run in own if not run.replaced_by and run.id not in recorded):
+        calls = found.by_run.get(run.id)
+        older = [form.id for form in replaced if form.identity == run.identity]
         stored = tool_calls.of_runs(db, workspace, older)
         if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.keys]:
             withdraw(db, workspace, ids=gone)
@@ -192,7 +205,8 @@ def _store(db: Connection, part: Part, found: Mapping[str, _RunCalls]) -> None:
             added = calls.other_than(set(stored.values()))
             if run.opening and run.run_name and not run.task_id:  # its id was made for one turn
                 added = _not_in_other_turns(db, workspace, added, stored)
-            record(db, workspace, part.job_id, added)
+            went_well = run.score is not None and run.score >= found.success_threshold
+            record(db, workspace, part.job_id, added, found.vectors, went_well=went_well)
 
 
 def _not_in_other_turns(
@@ -211,25 +225,3 @@ def _not_in_other_turns(
             new.append(replace(call, id=id_))
             taken.add(id_)
     return new
-
-
-def _not_recorded(db: Connection, part: Part) -> list[SourceState]:
-    runs = sources.states(db, part.workspace, part.input["sources"])
-    return [
-        run
-        for run in runs
-        if not run.replaced_by and not tool_calls.has_source(db, part.workspace, run.id)
-    ]
-
-
-def _note_former_calls(db: Connection, part: Part) -> None:
-    """A guide may still quote the calls of a run's older forms, and an erasure must know."""
-    runs = sources.states(db, part.workspace, part.input["sources"])
-    forms = sources.with_identities(db, part.workspace, [run.identity for run in runs])
-    former_calls.note(db, part.workspace, "source_id", [f.id for f in forms if f.replaced_by])
-
-
-def _note_new_scores(db: Connection, part: Part) -> None:
-    """Calls that are stored already are here because their run's score may have changed."""
-    tools = rules.tools_of_runs(db, part.workspace, part.input["sources"])
-    rule_schedule.note_changes(db, part.workspace, Counter(tools))

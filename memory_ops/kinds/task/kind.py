@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.kinds.task import rescore, submit
-from memory_ops.kinds.task.calls import learn_attempts_and_calls
+from memory_ops.kinds.task.learn import learn_attempts
 from memory_ops.kinds.task.playbooks import compose  # noqa: F401 - it registers itself
 from memory_ops.kinds.task.recall import lessons_for
 from memory_ops.kinds.task.revert import revert_runs
@@ -23,7 +23,7 @@ from memory_ops.memories.ranking import Ranked
 class TaskKind(Kind):
     name = "task"
     handlers: Mapping[str, Handler] = {
-        "attempts": learning(learn_attempts_and_calls),
+        "attempts": learning(learn_attempts),
         rescore.KIND: learning(committed_with_its_job),
     }
     periodic_tasks = (submit.learn_quiet_runs, learn_traces, drop_old_spans)

@@ -1,10 +1,13 @@
 """Running a part that holds attempts at one task."""
 
+from collections.abc import Callable, Sequence
+
 from sqlalchemy import Connection
 
-from memory_ops.jobs.sources import check_unchanged, skip, take_sources
+from memory_ops.jobs.sources import Taken, check_unchanged, forms_of, skip, take_sources
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.kinds.task.attempt import Learned, attempt_of
+from memory_ops.kinds.task.calls import read_calls, store_calls
 from memory_ops.kinds.task.environment.drafts import without_idle_drafts
 from memory_ops.kinds.task.errors.placing import with_gone_tools_placed
 from memory_ops.kinds.task.exchanges import exchange_of
@@ -13,6 +16,7 @@ from memory_ops.kinds.task.llm.consult import Consultation
 from memory_ops.kinds.task.playbooks.placing import placed
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions, sources
+from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.contribute import contribute, prepare
 from memory_ops.memories.generations import live_generation
 from memory_ops.models.jobs import JobResult, Skip
@@ -23,20 +27,39 @@ _PUT_OFF = Skip(
 )
 
 
-def learn_attempts(work: Work) -> Commit:
-    engine, part, flow = work.engine, work.part, work.engine.settings.flows.trajectories
-    writer = work.window(flow.write_lessons)
-    llm = Consultation(work, writer) if writer else None
-    live_generation(engine)  # an index that doesn't fit must fail the part before the LLM is paid
-    is_put_off = bool(part.input.get("put_off"))
-    taken = take_sources(work, read=not is_put_off)
-    if not taken.states:
-        return lambda db: JobResult(skipped=taken.skipped)
-    if is_put_off:
-        put_off = [skip(_PUT_OFF, run.id) for run in taken]
-        return lambda db: JobResult(skipped=taken.skipped + put_off)
+_CommitLessons = Callable[[Connection, Sequence[SourceState]], JobResult]
+"""It is given every form of the part's runs, and of those that they were compared with."""
 
-    runs = [ParsedAttempt(attempt_of(run, taken.contents[run.id])) for run in taken]
+
+def learn_attempts(work: Work) -> Commit:
+    engine, part = work.engine, work.part
+    writer = work.window(engine.settings.flows.trajectories.write_lessons)
+    llm = Consultation(work, writer) if writer else None
+    if llm:
+        live_generation(engine)  # an index that doesn't fit must fail the part before it is paid
+    taken = take_sources(work)
+    due = [] if part.input.get("put_off") else taken.states
+    runs = {run.id: ParsedAttempt(attempt_of(run, taken.contents[run.id])) for run in due}
+    # The calls come first, so that an embedder that fails does so before the LLM is paid.
+    calls = read_calls(work, taken, runs)
+    commit_lessons = _learn(work, llm, taken, list(runs.values())) if runs else None
+
+    def commit(db: Connection) -> JobResult:
+        forms = forms_of(db, part, [*taken.stored, *(llm.earlier if llm else ())])
+        if commit_lessons:
+            result = commit_lessons(db, forms)
+        else:
+            result = JobResult(skipped=taken.skipped + [skip(_PUT_OFF, run.id) for run in taken])
+        store_calls(db, part, calls, forms)
+        return result
+
+    return commit
+
+
+def _learn(
+    work: Work, llm: Consultation | None, taken: Taken, runs: Sequence[ParsedAttempt]
+) -> _CommitLessons:
+    engine, part, flow = work.engine, work.part, work.engine.settings.flows.trajectories
     settings = engine.settings.task
     if llm is None:
         kept = (exchange_of(run, settings.success_threshold) for run in runs)
@@ -49,15 +72,17 @@ def learn_attempts(work: Work) -> Commit:
         found += extract(run, score, settings)
     prepared = prepare(engine, [*found, *learned.drafts])
 
-    def commit(db: Connection) -> JobResult:
-        check_unchanged(db, part, [*taken, *(llm.earlier if llm else ())])
+    def commit(db: Connection, forms: Sequence[SourceState]) -> JobResult:
+        check_unchanged([*taken, *(llm.earlier if llm else ())], forms)
         drafts = placed(db, part.workspace, prepared)
         drafts = with_gone_tools_placed(db, part.workspace, drafts)
         drafts = without_idle_drafts(db, part.workspace, drafts)
-        result = contribute(db, part, taken.states, drafts, llm.unseen(db) if llm else ())
+        unseen = llm.unseen(db) if llm else ()
+        result, accounted = contribute(db, part, taken.states, forms, drafts, unseen)
         sources.mark_learned(db, part.workspace, [run.id for run in taken], learned.judged_scores)
-        accounted = contributions.heeded(db, [run.id for run in taken])
         accounted.update(each.source_id for each in learned.skipped if each.source_id)
+        if others := [run.id for run in taken if run.id not in accounted]:
+            accounted |= contributions.heeded(db, others)
         idle = [run for run in runs if run.attempt.source_id not in accounted]
         result.skipped = taken.skipped + learned.skipped
         reasons = [nothing_to_learn(run, settings) for run in idle]

@@ -1,7 +1,7 @@
 """Adding calls and taking them back, with all that follows from them, in one transaction."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -19,11 +19,24 @@ from memory_ops.kinds.tool.ledger.rule_schedule import URGENT
 from memory_ops.kinds.tool.ledger.tool_calls import Call, Report
 from memory_ops.kinds.tool.likeness import packed_terms
 from memory_ops.kinds.tool.pairing import combined, other_report
+from memory_ops.ledger.memories import Embedded
 
 
-def record(db: Connection, workspace: str, job_id: str, calls: Sequence[Call]) -> None:
-    """A call that has already arrived the other way is completed, and not counted again."""
-    _add(db, workspace, [Report(**vars(call), job_id=job_id) for call in calls])
+def record(
+    db: Connection,
+    workspace: str,
+    job_id: str,
+    calls: Sequence[Call],
+    vectors: Mapping[str, Embedded] | None = None,
+    *,
+    went_well: bool = False,
+) -> None:
+    """A call that has already arrived the other way is completed, and not counted again.
+
+    `vectors` are those of their tasks. `went_well` says that they are of a run that succeeded.
+    """
+    reports = [Report(**vars(call), job_id=job_id) for call in calls]
+    _add(db, workspace, reports, vectors or {}, went_well)
 
 
 def withdraw(
@@ -73,12 +86,18 @@ def withdraw(
     if lost:
         calls_changed(db, workspace, lost)
         rule_schedule.note_changes(db, workspace, dict.fromkeys(lost, URGENT))
-    lost.subtract(call.tool for call in _add(db, workspace, staying))
+    lost.subtract(call.tool for call in _add(db, workspace, staying, {}, False))
     tool_tasks.drop_unused(db, workspace, sorted(tasks))
     return dict(lost)
 
 
-def _add(db: Connection, workspace: str, reports: Sequence[Report]) -> list[Report]:
+def _add(
+    db: Connection,
+    workspace: str,
+    reports: Sequence[Report],
+    vectors: Mapping[str, Embedded],
+    went_well: bool,
+) -> list[Report]:
     """Returns those that were new calls."""
     new = []
     # In the order given, and so that the two reports of one call meet even within an import.
@@ -97,13 +116,14 @@ def _add(db: Connection, workspace: str, reports: Sequence[Report]) -> list[Repo
         counted = [*single, *after]
         tool_stats.count(db, workspace, counted, +1)
         tool_stats.count(db, workspace, before, -1)
-        terms = {key: packed_terms(task) for key, task in tasks_of(counted).items()}
-        tool_tasks.add(db, workspace, terms)
-        tool_tasks.drop_unused(db, workspace, list(tasks_of(before)))
         changes = Counter(call.tool for call in counted)
         calls_changed(db, workspace, changes)
         failing = {call.tool: URGENT for call in counted if not call.success}
-        rule_schedule.note_changes(db, workspace, {**changes, **failing})
+        doubted = {c.tool for c in counted if not c.success or (c.source_id and not went_well)}
+        rule_schedule.note_changes(db, workspace, {**changes, **failing}, changes.keys() - doubted)
+        terms = {key: packed_terms(task) for key, task in tasks_of(counted).items()}
+        tool_tasks.add(db, workspace, terms, vectors)
+        tool_tasks.drop_unused(db, workspace, list(tasks_of(before)))
         new += single
     return new
 

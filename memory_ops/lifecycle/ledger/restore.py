@@ -140,7 +140,7 @@ def _replace_index(old: Connection, new: Connection, edge_folder: Path, job_id: 
     new.execute(tables.index_generations.delete())
     # With the ledger lost, only the folder knows which shards there are.
     shards = (Generation(path.name, "", 0, "edge") for path in edge_folder.glob(_SHARD))
-    named = (*index_state.written_to(old), *index_state.obsolete(old))
+    named = index_state.generations(old)
     for generation in {each.generation: each for each in (*shards, *named)}.values():
         index_state.add(new, generation)
     if live:

@@ -29,6 +29,7 @@ def broker(rig):
 
 def test_a_bulk_load_delays_another_workspace_by_one_part(rig, broker):
     bulk = rig.client.add_trajectories("bulk", map(runs.distinct, range(5)))
+    broker.sweep()
     small = rig.client.add_trajectories("small", [runs.refund()])
 
     for _ in range(3):

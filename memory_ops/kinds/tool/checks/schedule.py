@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
 from memory_ops.kinds.tool.checks.observations import Observer
-from memory_ops.kinds.tool.checks.stored import stored_rules
+from memory_ops.kinds.tool.checks.stored import StoredRule, stored_rules
 from memory_ops.kinds.tool.checks.update import store, work_out
 from memory_ops.kinds.tool.ledger import guides, rule_schedule, rules, tool_stats
 from memory_ops.kinds.tool.ledger.rule_schedule import URGENT, Repeats, Standing
@@ -38,12 +38,13 @@ def catch_up(engine: Engine, part: Part) -> None:
         if not behind or parts.others_to_commit(db, part):
             return
         observer = Observer(db, part.workspace, engine.settings.task.success_threshold)
-        waiting = [standing for standing in behind if not _is_due(observer, standing)]
+        few = [its for its in behind if its.changes - its.seen < _WORTH_AN_UPDATE * its.examined]
+        active = stored_rules(db, part.workspace, [its.tool for its in few], active=True)
+        waiting = [standing for standing in few if not _is_warned_of(observer, standing, active)]
     if waiting:
         with engine.ledger.write(part.workspace) as db:
             rules.save_facts(db, part.workspace, observer.new_facts)
-            for standing in waiting:
-                rule_schedule.put_off(db, part.workspace, standing)
+            rule_schedule.put_off(db, part.workspace, waiting)
     for standing in behind:
         if standing not in waiting:
             _update_quietly(engine, part.workspace, standing.tool)
@@ -104,11 +105,10 @@ def _update_quietly(engine: Engine, workspace: str, tool: str) -> None:
             rule_schedule.caught_up(db, workspace, standing, Repeats())
 
 
-def _is_due(observer: Observer, standing: Standing) -> bool:
+def _is_warned_of(observer: Observer, standing: Standing, stored: Iterable[StoredRule]) -> bool:
+    """Whether one of these rules applies to any of the tool's new calls."""
     db, workspace, new = observer.db, observer.workspace, standing.changes - standing.looked
-    if standing.changes - standing.seen >= _WORTH_AN_UPDATE * standing.examined:
-        return True
-    if not (active := stored_rules(db, workspace, [standing.tool], active=True)):
+    if not (active := [its for its in stored if its.rule.tool == standing.tool]):
         return False
     latest = observer.observe(rules.latest_calls(db, workspace, standing.tool, new))
     return any(matches(its.rule, call.facts) for its in active for call in latest)

@@ -26,7 +26,7 @@ rule_schedule = Table(
     required("changes", BigInteger),  # only ever rises
     required("looked", BigInteger),  # `changes`, when an update was last considered
     required("seen", BigInteger),  # `changes`, as the latest update read it
-    # `changes`, after the latest that could give a tool with no failures its first rule
+    # `changes`, after the latest that may be a failure. 0 once an update has found none.
     Column("doubted", BigInteger, nullable=False, server_default="0"),
     required("examined", BigInteger),  # how many calls that update read
     Column("repeats", Json),  # how the calls went that repeated a failed one

@@ -57,6 +57,11 @@ _CALLS = (
     )
     .where(tool_calls.c.workspace == bindparam("workspace"))
 )
+_LATEST_CALLS = (
+    _CALLS.where(tool_calls.c.tool == bindparam("tool"))
+    .order_by(tool_calls.c.time.desc(), tool_calls.c.seq.desc())
+    .limit(bindparam("most"))
+)
 _SAVE_FACTS = tool_calls.update().where(
     tool_calls.c.workspace == bindparam("of"), tool_calls.c.id == bindparam("call")
 )
@@ -78,9 +83,8 @@ def delete(db: Connection, workspace: str, ids: Sequence[str]) -> None:
 
 def latest_calls(db: Connection, workspace: str, tool: str, limit: int) -> list[CallRow]:
     """Oldest first."""
-    query = _CALLS.where(tool_calls.c.tool == tool).limit(limit)
-    query = query.order_by(tool_calls.c.time.desc(), tool_calls.c.seq.desc())
-    return [CallRow._make(row) for row in db.execute(query, {"workspace": workspace})][::-1]
+    rows = db.execute(_LATEST_CALLS, {"workspace": workspace, "tool": tool, "most": limit}).all()
+    return [CallRow._make(row) for row in reversed(rows)]
 
 
 def calls_with(db: Connection, workspace: str, column: str, values: Sequence[str]) -> list[CallRow]:
@@ -88,12 +92,6 @@ def calls_with(db: Connection, workspace: str, column: str, values: Sequence[str
     query = _CALLS.where(tool_calls.c[column].in_(bindparam("values")))
     rows = bound_in(db, query, "values", values, workspace=workspace)
     return sorted(map(CallRow._make, rows), key=lambda call: (call.time, call.seq))
-
-
-def tools_of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> list[str]:
-    """One for each call."""
-    query = select(tool_calls.c.tool).filter_by(workspace=workspace)
-    return list(db.scalars(query.where(tool_calls.c.source_id.in_(source_ids))))
 
 
 def save_facts(db: Connection, workspace: str, facts: Mapping[str, dict[str, Any]]) -> None:

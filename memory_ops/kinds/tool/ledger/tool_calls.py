@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select, union_all
 
 from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
 from memory_ops.ledger import quoted_blocks
 from memory_ops.ledger.database import batches
-from memory_ops.ledger.tables import sources
+from memory_ops.ledger.statements import bound_in
 from memory_ops.ledger.tool_keys import search_keys
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.ids import digest, new_id
 
 Way = Literal["direct", "run"]
@@ -69,12 +70,20 @@ class StoredCall(Report):
 
 
 COLUMNS = [tool_calls.c[its.name] for its in fields(StoredCall)]
-_HAS_SOURCE = select(
-    exists().where(
-        tool_calls.c.workspace == bindparam("workspace"),
-        tool_calls.c.source_id == bindparam("source"),
+_TOOLS_OF_RUNS = select(*tool_calls.c["source_id", "tool"]).where(
+    tool_calls.c.workspace == bindparam("workspace"), tool_calls.c.source_id.in_(bindparam("runs"))
+)
+_KEYS_OF_RUNS = union_all(
+    *(
+        select(*table.c["id", "repeat_key"]).where(
+            table.c.workspace == bindparam("workspace"),
+            table.c.source_id.in_(bindparam("runs", expanding=True)),
+            *unpaired,
+        )
+        for table, unpaired in ((tool_calls, [tool_calls.c.way.is_not(None)]), (paired_calls, []))
     )
 )
+_INSERT = tool_calls.insert()
 _LATEST_FIRST = (tool_calls.c.time.desc(), tool_calls.c.seq.desc())
 
 
@@ -83,8 +92,7 @@ def insert(db: Connection, workspace: str, reports: Sequence[Report]) -> None:
         {**vars(its), **search_keys(vars(its)), "workspace": workspace, "task_key": its.task_key}
         for its in reports
     ]
-    if rows:
-        db.execute(tool_calls.insert(), rows)
+    write(db, _INSERT, rows)
 
 
 def recent(
@@ -115,8 +123,12 @@ def known(db: Connection, workspace: str, column: str, values: Sequence[str]) ->
     }
 
 
-def has_source(db: Connection, workspace: str, source_id: str) -> bool:
-    return bool(db.scalar(_HAS_SOURCE, {"workspace": workspace, "source": source_id}))
+def tools_by_run(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[str, list[str]]:
+    """The tool of each call, for those of these trajectories that have any."""
+    found: dict[str, list[str]] = {}
+    for source_id, tool in bound_in(db, _TOOLS_OF_RUNS, "runs", source_ids, workspace=workspace):
+        found.setdefault(source_id, []).append(tool)
+    return found
 
 
 def has_own_calls(db: Connection, workspace: str, tool: str) -> bool:
@@ -135,13 +147,8 @@ def last_through(db: Connection, workspace: str, tool: str, seq: int) -> str | N
 
 def of_runs(db: Connection, workspace: str, source_ids: Sequence[str]) -> dict[str, str | None]:
     """The `repeat_key` of each report from these trajectories, by its id."""
-    found: dict[str, str | None] = {}
-    for table, unpaired in ((tool_calls, [tool_calls.c.way.is_not(None)]), (paired_calls, [])):
-        query = select(*table.c["id", "repeat_key"]).where(table.c.workspace == workspace)
-        for batch in batches(source_ids):
-            rows = db.execute(query.where(table.c.source_id.in_(batch), *unpaired))
-            found.update((row.id, row.repeat_key) for row in rows)
-    return found
+    rows = bound_in(db, _KEYS_OF_RUNS, "runs", source_ids, workspace=workspace)
+    return {row.id: row.repeat_key for row in rows}
 
 
 def last_task(db: Connection, workspace: str, source_ids: Sequence[str]) -> str | None:
@@ -164,15 +171,6 @@ def hand_over(db: Connection, workspace: str, job_id: str, source_id: str, heir:
     for table in (tool_calls, paired_calls):
         its = table.update().filter_by(workspace=workspace, job_id=job_id, source_id=source_id)
         db.execute(its.values(job_id=heir))
-
-
-def source_times(
-    db: Connection, workspace: str, ids: Sequence[str]
-) -> dict[str, tuple[datetime | None, datetime]]:
-    """When each run took place, if that was said, and when it arrived."""
-    query = select(*sources.c["id", "time", "created_at"]).filter_by(workspace=workspace)
-    rows = db.execute(query.where(sources.c.id.in_(ids)))
-    return {row.id: (row.time, row.created_at) for row in rows}
 
 
 def remove(

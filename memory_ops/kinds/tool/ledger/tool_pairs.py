@@ -6,12 +6,13 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Text, bindparam, case, exists, select
+from sqlalchemy import Connection, Executable, Text, bindparam, case, func, select
 
 from memory_ops.kinds.tool.ledger.tool_calls import COLUMNS, Call, Report, StoredCall
-from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls
+from memory_ops.kinds.tool.ledger.tool_tables import paired_calls, tool_calls, tool_tallies
 from memory_ops.ledger import export_rows
 from memory_ops.ledger.database import batches
+from memory_ops.ledger.statements import bound_in
 from memory_ops.ledger.tool_keys import search_keys, span_of
 from memory_ops.ledger.undo_tables import sealed_sources
 
@@ -22,7 +23,17 @@ _WAITING = [
     *(tool_calls.c[name] == bindparam(name) for name in ("workspace", "tool", "way")),
     tool_calls.c.not_after >= bindparam("not_before"),
 ]
-_ANY_WAITING = select(exists().where(*_WAITING))
+_LATEST_WAITING = select(
+    tool_tallies.c.tool,
+    select(func.max(tool_calls.c.not_after))
+    .where(tool_calls.c.workspace == tool_tallies.c.workspace)
+    .where(tool_calls.c.tool == tool_tallies.c.tool, tool_calls.c.way == bindparam("way"))
+    .scalar_subquery(),
+).where(
+    tool_tallies.c.workspace == bindparam("workspace"),
+    tool_tallies.c.facet == "all",
+    tool_tallies.c.tool.in_(bindparam("tools")),
+)
 _COMPLETE = tool_calls.update().where(tool_calls.c.seq == bindparam("row"))
 
 
@@ -56,18 +67,14 @@ def candidates(db: Connection, workspace: str, call: Call) -> Iterator[list[Stor
 
 
 def tools_waiting_for(db: Connection, workspace: str, calls: Sequence[Call]) -> set[str]:
-    """The tools for which any of these calls may have candidates."""
-    earliest: dict[tuple[str, str], datetime] = {}
+    """The tools for which any of these calls, which all came one way, may have candidates."""
+    earliest: dict[str, datetime] = {}
     for call in calls:
-        key, (start, _) = (call.tool, _OTHER[call.way]), span_of(call.time, call.time_margin)
-        earliest[key] = min(start, earliest.get(key, start))
-    return {
-        tool
-        for (tool, way), start in earliest.items()
-        if db.scalar(
-            _ANY_WAITING, {"workspace": workspace, "tool": tool, "way": way, "not_before": start}
-        )
-    }
+        start, _ = span_of(call.time, call.time_margin)
+        earliest[call.tool] = min(start, earliest.get(call.tool, start))
+    asked = {"workspace": workspace, "way": _OTHER[calls[0].way]}
+    latest = bound_in(db, _LATEST_WAITING, "tools", list(earliest), **asked)
+    return {tool for tool, until in latest if until and until >= earliest[tool]}
 
 
 def join(db: Connection, workspace: str, first: StoredCall, second: Report, both: Report) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -18,13 +17,24 @@ from sqlalchemy import (
 )
 
 from memory_ops.kinds.tool.ledger.tool_tables import tool_calls, tool_tallies, tool_tasks
-from memory_ops.ledger.database import batches, upsert
-from memory_ops.ledger.memories import Embedded
+from memory_ops.ledger.database import batches
+from memory_ops.ledger.memories import Embedded, vector_columns
+from memory_ops.ledger.statements import Upsert
 from memory_ops.models.ids import now
 
 _ITS_CALLS = (
     tool_calls.c.workspace == tool_tasks.c.workspace,
     tool_calls.c.task_key == tool_tasks.c.key,
+)
+
+
+_ADD = Upsert(
+    tool_tasks,
+    lambda new: new.on_conflict_do_update(
+        index_elements=tool_tasks.primary_key,
+        set_={name: new.excluded[name] for name in ("embedded_with", "vector")},
+        where=new.excluded.embedded_with.is_not(None),
+    ),
 )
 
 
@@ -42,13 +52,16 @@ class StoredTask(NamedTuple):
     vector: bytes | None
 
 
-def add(db: Connection, workspace: str, terms: Mapping[str, bytes]) -> None:
+def add(
+    db: Connection, workspace: str, terms: Mapping[str, bytes], made: Mapping[str, Embedded]
+) -> None:
+    """`made` has the vectors that are ready."""
     common = {"workspace": workspace, "created_at": now()}
-    if terms:
-        db.execute(
-            upsert(db, tool_tasks).on_conflict_do_nothing(),
-            [{**common, "key": key, "terms": its} for key, its in terms.items()],
-        )
+    rows = [
+        {**common, "key": key, "terms": its, **vector_columns(made.get(key))}
+        for key, its in terms.items()
+    ]
+    _ADD.run(db, rows)
 
 
 def drop_unused(db: Connection, workspace: str, keys: Sequence[str]) -> None:
@@ -86,14 +99,7 @@ def texts(db: Connection, workspace: str, keys: Sequence[str]) -> dict[str, str]
 
 def save_vectors(db: Connection, workspace: str, made: Mapping[str, Embedded]) -> None:
     """A task that was withdrawn meanwhile stays gone."""
-    rows = [
-        {
-            "task": key,
-            "embedded_with": its.model,
-            "vector": None if its.vector is None else np.asarray(its.vector, "<f4").tobytes(),
-        }
-        for key, its in made.items()
-    ]
+    rows = [{"task": key, **vector_columns(its)} for key, its in made.items()]
     if rows:
         this = (tool_tasks.c.workspace == workspace, tool_tasks.c.key == bindparam("task"))
         db.execute(tool_tasks.update().where(*this), rows)

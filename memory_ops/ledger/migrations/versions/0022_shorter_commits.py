@@ -17,6 +17,12 @@ def upgrade() -> None:
         sa.Column("memory_id", sa.Text, primary_key=True),
         sa.Column("first", sa.BigInteger, nullable=False),
         sa.Column("since", Instant, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace", "memory_id"],
+            ["memories.workspace", "memories.id"],
+            ondelete="CASCADE",
+            name="fk_compose_pending_memory",
+        ),
     )
     op.add_column(
         "rule_schedule", sa.Column("doubted", sa.BigInteger, nullable=False, server_default="0")

@@ -3,7 +3,7 @@
 from sqlalchemy import Column, Integer, MetaData, Table, Text
 
 from memory_ops.jobs.intake import accept_sources
-from memory_ops.jobs.sources import sources_part, take_sources
+from memory_ops.jobs.sources import forms_of, sources_part, take_sources
 from memory_ops.ledger import sources
 from memory_ops.ledger.sources import NewSource
 from memory_ops.memories.contribute import contribute, prepare
@@ -48,7 +48,8 @@ def learn(work):
         for id_, text in said.items():
             row = {"workspace": work.part.workspace, "source_id": id_, "words": len(text.split())}
             db.execute(lengths.insert(), row)
-        result = contribute(db, work.part, taken.states, prepared)
+        forms = forms_of(db, work.part, taken)
+        result = contribute(db, work.part, taken.states, forms, prepared).result
         sources.mark_learned(db, work.part.workspace, list(said), {})
         return result
 

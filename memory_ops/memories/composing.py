@@ -1,0 +1,77 @@
+"""Composing a memory after the commits that added to it, without the workspace's lock.
+
+Under load many parts add to one playbook. Each only marks it, and whoever ends a job composes it
+once for them all. Whatever takes a contribution away derives the memory at once, under the lock,
+which removes the mark. So words that were read before an erasure are never saved after it.
+"""
+
+import threading
+from collections.abc import Iterable
+from datetime import timedelta
+
+from memory_ops.engine import Engine
+from memory_ops.ledger import compose_pending, memories, parts
+from memory_ops.ledger.compose_pending import Waiting
+from memory_ops.ledger.memories import Stored
+from memory_ops.ledger.parts import Part
+from memory_ops.memories.composers import is_composed
+from memory_ops.memories.derive import derive_again, teaching_of
+from memory_ops.models.ids import now
+
+_ESTABLISHED = 10
+"""With less support, one more run may change which runs belong to it."""
+_SWEEPS_TO_WAIT = 5
+_MOST_IN_A_SWEEP = 100
+# So that threads that wait for the same memory share one composition.
+_composing = [threading.Lock() for _ in range(64)]
+
+
+def may_wait(part: Part, stored: Stored) -> bool:
+    """A reviewer must approve what they saw, so a memory under review never waits."""
+    memory = stored.memory
+    is_settled = memory.status == "active" and memory.support >= _ESTABLISHED and not stored.review
+    return part.among_others and is_settled and is_composed(memory.metadata)
+
+
+def compose_for_job(engine: Engine, part: Part) -> bool:
+    """Leaves it to a later part of the job, if there is one. Says whether there was none."""
+    with engine.ledger.read() as db:
+        if parts.others_to_commit(db, part):
+            return False
+        waiting = compose_pending.of_job(db, part.workspace, part.job_id)
+    _compose_all(engine, waiting)
+    return True
+
+
+def compose_overdue(engine: Engine) -> None:
+    """For a long job, and one that never got to its end. The sweeper indexes them next."""
+    since = now() - timedelta(seconds=_SWEEPS_TO_WAIT * engine.settings.jobs.sweep_seconds)
+    with engine.ledger.read() as db:
+        waiting = compose_pending.overdue(db, since, _MOST_IN_A_SWEEP)
+    _compose_all(engine, waiting)
+
+
+def _compose_all(engine: Engine, waiting: Iterable[Waiting]) -> None:
+    for each in waiting:
+        with _composing[hash(each.memory_id) % len(_composing)]:
+            while _compose(engine, *each):
+                pass
+
+
+def _compose(engine: Engine, workspace: str, memory_id: str, last: int) -> bool:
+    """Says whether someone else got in between, who may have read less."""
+    with engine.ledger.read() as db:
+        first = compose_pending.first(db, workspace, memory_id)
+        if first is None or first > last:
+            return False
+        teaching = teaching_of(db, workspace, memory_id)
+    with engine.ledger.write(workspace) as db:
+        if compose_pending.take_in(db, workspace, memory_id, first, teaching.last_seq):
+            old, job_id = memories.get(db, workspace, memory_id), teaching.live[-1].job_id
+            derive_again(db, old, job_id=job_id, teaching=teaching)
+            return False
+        if compose_pending.first(db, workspace, memory_id) != first:
+            return True
+        # What was read is gone, as after a restore.
+        derive_again(db, memories.get(db, workspace, memory_id), cause="revised")
+    return False
