@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import hooks, reads, startup, steps, writes
+from benchmarks.speed import hooks, million, reads, startup, steps, writes
 from benchmarks.speed.corpus import read_corpus
 from benchmarks.speed.stage import Stage
 
@@ -20,11 +20,12 @@ PARTS = {
     "startup": startup.startup,
     "hooks": hooks.hooks,
 }
+ON_REQUEST = {"million": million.a_million}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS | ON_REQUEST, default=list(PARTS))
     parser.add_argument(
         "--data",
         type=Path,
@@ -41,7 +42,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for part in given.only:
             with Stage(folder, corpus) as stage:
-                for result in PARTS[part](stage):
+                for result in (PARTS | ON_REQUEST)[part](stage):
                     print(result, flush=True)
 
 

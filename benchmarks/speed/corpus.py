@@ -20,13 +20,18 @@ class Corpus:
     queries: list[str]
     """None of them is among the memories."""
 
-    def enlarged(self, size: int) -> list[str]:
-        """The memories, and then texts that begin like one of them and end like another."""
-        draw, texts = random.Random(0), dict.fromkeys(self.memories)
+    def enlarged(self, size: int) -> dict[str, tuple[int, int]]:
+        """The memories, and then texts that begin like one of them and end like another.
+
+        Each comes with the positions of those two.
+        """
+        draw, texts = random.Random(0), {text: (at, at) for at, text in enumerate(self.memories)}
         while len(texts) < size:
-            first, second = (text.split() for text in draw.sample(self.memories, 2))
-            texts[" ".join(first[: len(first) // 2] + second[len(second) // 2 :])] = None
-        return list(texts)
+            one, other = draw.sample(range(len(self.memories)), 2)
+            first, second = self.memories[one].split(), self.memories[other].split()
+            spliced = " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+            texts.setdefault(spliced, (one, other))
+        return texts
 
 
 def read_corpus(data: Path | None) -> Corpus:

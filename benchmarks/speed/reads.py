@@ -49,7 +49,7 @@ def beside_peers(stage: Stage) -> Iterator[Result]:
 
 
 def at_size(stage: Stage) -> Iterator[Result]:
-    large = stage.remq("remq-large", {WORKSPACE: stage.corpus.enlarged(100_000)})
+    large = stage.remq("remq-large", {WORKSPACE: list(stage.corpus.enlarged(100_000))})
     large.client.compact(wait=True)
     endpoints = {"large": retrieval(large), "usual": retrieval(_ten_thousand(stage))}
     times = in_turns(endpoints, stage.corpus.queries)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, RowMapping, Text, bindparam, func, select
 
@@ -29,7 +28,7 @@ from memory_ops.models.memories import (
 )
 from memory_ops.models.quotes import Private
 from memory_ops.models.review import Proposed, ReviewState
-from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.models.vectors import MemoryKey, Vector, packed, unpacked
 from memory_ops.text.search_terms import search_terms
 
 PRIVATE = TypeAdapter(Private)
@@ -275,7 +274,7 @@ def vector_columns(embedded: Embedded | None) -> dict[str, Any]:
     vector = embedded.vector if embedded else None
     return {
         "embedded_with": embedded.model if embedded else None,
-        "vector": None if vector is None else vector.astype("<f4").tobytes(),
+        "vector": None if vector is None else packed(vector),
     }
 
 
@@ -289,7 +288,7 @@ def _stored(row: RowMapping) -> Stored:
 def embedded_from(model: str | None, vector: bytes | None) -> Embedded | None:
     if model is None:
         return None
-    return Embedded(model, None if vector is None else np.frombuffer(vector, dtype="<f4"))
+    return Embedded(model, None if vector is None else unpacked(vector))
 
 
 def memory_from(row: Mapping[Any, Any]) -> Memory:

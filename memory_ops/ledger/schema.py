@@ -3,12 +3,14 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import sqlalchemy
 from sqlalchemy import (
     JSON,
     BigInteger,
     Column,
     DateTime,
     Dialect,
+    Index,
     Integer,
     MetaData,
     TypeDecorator,
@@ -43,3 +45,9 @@ def seq() -> Column[int]:
 
 def required(name: str, type_: Any, *args: Any) -> Column[Any]:
     return Column(name, type_, *args, nullable=False)
+
+
+def index_where_set(column: str, *columns: str | Column[Any]) -> Index:
+    """An index on `columns`, of only the rows that have a value in `column`."""
+    is_set = sqlalchemy.column(column).is_not(None)
+    return Index(None, *columns, sqlite_where=is_set, postgresql_where=is_set)

@@ -15,7 +15,7 @@ from sqlalchemy import (
     false,
 )
 
-from memory_ops.ledger.schema import Instant, Json, required, schema, seq
+from memory_ops.ledger.schema import Instant, Json, index_where_set, required, schema, seq
 
 workspaces = Table(
     "workspaces",
@@ -125,10 +125,10 @@ sources = Table(
     Column("tags", Json, nullable=False, server_default="[]"),
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "identity"),
-    Index(None, "workspace", "task_id", "seq"),
-    Index(None, "workspace", "run_name"),
-    Index(None, "workspace", "opening", "history"),
-    Index(None, "due_at"),
+    index_where_set("task_id", "workspace", "task_id", "seq"),
+    index_where_set("run_name", "workspace", "run_name"),
+    index_where_set("opening", "workspace", "opening", "history"),
+    index_where_set("due_at", "due_at"),
     Index(None, "workspace", "seq"),
     sqlite_autoincrement=True,
 )
@@ -190,7 +190,7 @@ memories = Table(
     required("created_at", Instant),
     required("updated_at", Instant),
     Column("embedded_with", Text),  # null while the vector is still to be made
-    Column("vector", LargeBinary),  # little-endian float32; null if the model can't read the text
+    Column("vector", LargeBinary),  # little-endian float16; null if the model can't read the text
     Column("valid_from", Instant),
     Column("valid_to", Instant),
     Column("private", Json),  # the whole wording, where the memory may show only part of it
@@ -200,14 +200,14 @@ memories = Table(
     Column("tags", Json, nullable=False, server_default="[]"),
     Column("learned_at", Instant),
     Column("expires_at", Instant),
-    Index(None, "expires_at", "status"),
+    index_where_set("expires_at", "expires_at", "status"),
     Index(None, "workspace", "awaits_review", "seq"),
-    Index(None, "workspace", "rule_for"),
+    index_where_set("rule_for", "workspace", "rule_for"),
     Index(None, "workspace", "id", unique=True),
     Index(None, "workspace", "status", "seq"),
     Index(None, "workspace", "wording_key"),
     Index(None, "workspace", "kind", "author"),
-    Index(None, "workspace", "user", "seq"),
+    index_where_set("user", "workspace", "user", "seq"),
     sqlite_autoincrement=True,
 )
 

@@ -24,7 +24,7 @@ from memory_ops.models.tools import (
     RecommendedTool,
     ToolEvidence,
 )
-from memory_ops.models.vectors import Vector
+from memory_ops.models.vectors import Vector, packed_size, unpacked
 from memory_ops.text.redaction import redact, redact_name
 
 _CALLS_READ = 3_000
@@ -80,7 +80,7 @@ def _likeness(engine: Engine, workspace: str, task: str, past: Sequence[StoredTa
     features, lacking = [], []
     for its in past:
         usable = _has_vector_like(its, model, vector)
-        stored = np.frombuffer(its.vector, "<f4") if usable and its.vector else None
+        stored = unpacked(its.vector) if usable and its.vector else None
         features.append(Features(its.terms, stored))
         if not usable and (its.embedded_with or its.is_old):
             lacking.append(its.key)
@@ -91,7 +91,9 @@ def _likeness(engine: Engine, workspace: str, task: str, past: Sequence[StoredTa
 
 def _has_vector_like(task: StoredTask, model: str, vector: Vector | None) -> bool:
     """One model can be set to give vectors of another width."""
-    same_width = vector is None or task.vector is None or len(task.vector) == vector.nbytes
+    same_width = (
+        vector is None or task.vector is None or len(task.vector) == packed_size(len(vector))
+    )
     return task.embedded_with == model and same_width
 
 

@@ -55,7 +55,9 @@ def apply_import(work: Work) -> Commit:
         merge = Merge(work.engine, db, part)
         types = record_types(work.engine) | {its.name: its for its in _OF_OTHER_FORMATS}
         for number in range(part.input["chunks"]):
-            _apply(merge, types, load_chunk(db, part.input["upload"], number))
+            chunk = load_chunk(db, part.input["upload"], number)
+            import_chunks.remove(db, part.input["upload"], number)  # its memories take its room
+            _apply(merge, types, chunk)
         import_chunks.drop(db, part.input["upload"])
         _settle(merge)
         return merge.result().model_copy(update={"removed": removed})

@@ -3,6 +3,7 @@
 from base64 import b64decode, b64encode
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
@@ -17,6 +18,7 @@ from memory_ops.memories.vectors import embed
 from memory_ops.memories.wording import wording_key
 from memory_ops.models.errors import PermanentError
 from memory_ops.models.jobs import JobResult
+from memory_ops.models.vectors import packed
 
 
 def prepare_chunk(work: Work) -> Commit:
@@ -39,7 +41,7 @@ def prepare_chunk(work: Work) -> Commit:
     prepared = {
         str(at): {
             "wording_key": wording_key(record["kind"], record["user"], whole[at]["content"]),
-            **_packed(vectors[texts[at]] if at in texts else None),
+            **_as_json(vectors[texts[at]] if at in texts else None),
         }
         for at, record in its_memories.items()
     }
@@ -60,8 +62,9 @@ def load_chunk(db: Connection, upload_id: str, number: int) -> Chunk:
 
 def prepared_columns(chunk: Chunk, at: int) -> dict[str, Any]:
     """What the memory at this place of the chunk has in the ledger beside its record."""
-    packed = (chunk.prepared or {})[str(at)]
-    return {**packed, "vector": packed["vector"] and b64decode(packed["vector"])}
+    made = (chunk.prepared or {})[str(at)]
+    vector = made["vector"] and packed(np.frombuffer(b64decode(made["vector"]), "<f4"))
+    return {**made, "vector": vector}
 
 
 def _made_before(engine: Engine, workspace: str, ids: list[str]) -> dict[str, Embedded]:
@@ -74,7 +77,7 @@ def _made_before(engine: Engine, workspace: str, ids: list[str]) -> dict[str, Em
     }
 
 
-def _packed(embedded: Embedded | None) -> dict[str, str | None]:
+def _as_json(embedded: Embedded | None) -> dict[str, str | None]:
     vector = embedded.vector if embedded else None
     return {
         "embedded_with": embedded.model if embedded else None,

@@ -12,10 +12,10 @@ from sqlalchemy import (
     Text,
 )
 
-from memory_ops.ledger.schema import Instant, Json, required, schema, seq
+from memory_ops.ledger.schema import Instant, Json, index_where_set, required, schema, seq
 from memory_ops.ledger.tables import sources
 
-Index(None, sources.c.workspace, sources.c.user, sources.c.seq)
+index_where_set("user", *sources.c["workspace", "user", "seq"])
 
 # One row for each message of a conversation source, by which it is recognised when it comes again.
 personal_messages = Table(

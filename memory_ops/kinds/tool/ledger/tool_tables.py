@@ -110,5 +110,5 @@ tool_tasks = Table(
     required("created_at", Instant),
     required("terms", LargeBinary),  # little-endian uint32
     Column("embedded_with", Text),  # null while the vector is still to be made
-    Column("vector", LargeBinary),  # little-endian float32; null if the model can't read the text
+    Column("vector", LargeBinary),  # little-endian float16; null if the model can't read the text
 )

@@ -21,6 +21,7 @@ from memory_ops.ledger.database import batches
 from memory_ops.ledger.memories import Embedded, vector_columns
 from memory_ops.ledger.statements import Upsert
 from memory_ops.models.ids import now
+from memory_ops.models.vectors import packed_size
 
 _ITS_CALLS = (
     tool_calls.c.workspace == tool_tasks.c.workspace,
@@ -86,7 +87,7 @@ def unfit(
     query = select(*place).where(
         tuple_(*place) > after,
         tool_tasks.c.embedded_with.is_distinct_from(model)
-        | (func.length(tool_tasks.c.vector) != 4 * dimensions),
+        | (func.length(tool_tasks.c.vector) != packed_size(dimensions)),
     )
     return [(workspace, key) for workspace, key in db.execute(query.order_by(*place).limit(limit))]
 
