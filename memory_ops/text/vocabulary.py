@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from memory_ops.text.plain_words import FUNCTION_WORDS, PLAIN_WORDS
@@ -20,8 +21,9 @@ _CHARACTERS_IN_A_WORD = 1.6
 class Vocabulary:
     """A word is in it whatever its case and inflection. Nothing is read until it is asked."""
 
-    def __init__(self, *texts: str) -> None:
-        self._texts = texts
+    def __init__(self, *texts: str, besides: "Vocabulary | None" = None) -> None:
+        """It has the texts of `besides` too, without reading them again."""
+        self._texts, self._besides = texts, besides
 
     def __contains__(self, word: str) -> bool:
         if _UNSPACED.match(word):
@@ -30,22 +32,72 @@ class Vocabulary:
 
     def holds(self, passage: str) -> bool:
         """Whether one of the texts has this passage, in which a placeholder stands for anything."""
-        pieces = [_spaced(piece) for piece in _GAP.split(passage) if TOKEN.search(piece)]
-        return all(piece in self._in_order for piece in pieces)
+        return all(piece in self._in_order for piece in _pieces(passage))
 
     @cached_property
     def _stems(self) -> frozenset[str]:
-        tokens = {run or word for text in self._texts for run, word in TOKEN.findall(text)}
-        parts = {part for token in tokens for part in parts_of(token)}
-        return frozenset(map(_stem, tokens | parts))
+        distinct = " ".join({piece for text in self._texts for piece in text.split()})
+        tokens = {run or word for run, word in TOKEN.findall(distinct)}
+        joined = (token for token in tokens if "_" in token or not token.islower())
+        stems = frozenset(map(_stem, tokens.union(*map(parts_of, joined))))
+        return stems | self._besides._stems if self._besides else stems
 
     @cached_property
     def _in_order(self) -> str:
-        return "\n".join(map(_spaced, self._texts))
+        others = [self._besides._in_order] if self._besides else []
+        return "\n".join([*others, *map(_spaced, self._texts)])
 
 
 FUNCTION = Vocabulary(FUNCTION_WORDS)
 PLAIN = Vocabulary(*PLAIN_WORDS.split())
+
+
+class Speakers:
+    """Who has said what. Only those who have the rarest word of a question are asked it."""
+
+    def __init__(self, said: Mapping[str, Vocabulary]) -> None:
+        self._said = said
+
+    def of_word(self, word: str) -> Iterator[str]:
+        if _UNSPACED.match(word) and len(word) > 1:
+            return self.of_passage(word)
+        return iter(self._by_stem.get(word if _UNSPACED.match(word) else _stem(word), ()))
+
+    def of_passage(self, passage: str) -> Iterator[str]:
+        pieces = _pieces(passage)
+        likely = self._fewest(self._by_unit.get(unit, ()) for p in pieces for unit in p.split())
+        return (name for name in likely if all(p in self._said[name]._in_order for p in pieces))
+
+    def of_every_word(self, text: str) -> Iterator[str]:
+        """In any order, and leaving aside function words."""
+        likely = self._fewest(group for word in words_in(text) for group in self._needed(word))
+        return (
+            name for name in likely if not any(unknown_in(text, among(FUNCTION, self._said[name])))
+        )
+
+    def _needed(self, word: str) -> list[Collection[str]]:
+        """Whoever has the word is in each of these. An unspaced stretch may be several words."""
+        if _UNSPACED.match(word):
+            return [self._by_unit.get(unit, ()) for unit in _spaced(word).split()]
+        return [self._by_stem.get(_stem(word), ())]
+
+    def _fewest(self, groups: Iterable[Collection[str]]) -> Collection[str]:
+        return min(groups, key=len, default=self._said)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        return self._by(lambda said: said._stems)
+
+    @cached_property
+    def _by_unit(self) -> dict[str, list[str]]:
+        return self._by(lambda said: set(said._in_order.split()))
+
+    def _by(self, keys_of: Callable[[Vocabulary], Iterable[str]]) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name, said in self._said.items():
+            for key in keys_of(said):
+                names[key].append(name)
+        return names
 
 
 def among(*vocabularies: Vocabulary) -> Callable[[str], bool]:
@@ -101,6 +153,10 @@ def copied_from(source: Vocabulary, text: str) -> Iterator[str]:
             start = end
         else:
             start += 1
+
+
+def _pieces(passage: str) -> list[str]:
+    return [_spaced(piece) for piece in _GAP.split(passage) if TOKEN.search(piece)]
 
 
 def _spaced(text: str) -> str:

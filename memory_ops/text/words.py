@@ -6,6 +6,7 @@ from memory_ops.text.writing_system import script_of
 
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _WORD = re.compile(r"[^\W\d_\u4e00-\u9fff]{2,}|[\u4e00-\u9fff]+")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
 _SAMPLE_CHARS = 6_000
 
 
@@ -44,7 +45,7 @@ def topics(text: str) -> set[str]:
         if "\u4e00" <= word[0] <= "\u9fff":
             found.update({word[at : at + 2] for at in range(len(word) - 1)} - _FILLER)
         elif word not in _FILLER:
-            found.add(re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)[:6])
+            found.add(_ENDING.sub("", word)[:6])
     return found
 
 

@@ -1,7 +1,7 @@
 """What the user wanted, in the user's own generalised sentences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memory_ops.models.messages import Message
@@ -75,15 +75,64 @@ class _Sentence:
     turns_aside: bool
     """It says something of substance after a word such as "actually"."""
 
+    asks: bool
+    is_filler: bool
 
-def goal_of(
-    messages: Sequence[Message], span: range, known: Identifiers, done: set[str], changed: set[str]
-) -> Goal:
+
+class UserTurns:
+    """What a run's user wrote. Many goals are drawn from it, and each message is read once."""
+
+    def __init__(self, messages: Sequence[Message], known: Identifiers) -> None:
+        self._known = known
+        self.words = {at: own_words(m.content) for at, m in enumerate(messages) if m.role == "user"}
+        """By position. Empty where a harness wrote it all."""
+        self._sentences: dict[int, list[str]] = {}
+        self._telling: dict[tuple[int, int], list[_Sentence]] = {}
+
+    def sentences_at(self, at: int) -> list[str]:
+        if at not in self._sentences:
+            self._sentences[at] = sentences_in(self.words[at], self._known)
+        return self._sentences[at]
+
+    def telling_in(self, span: range) -> list[_Sentence]:
+        """The distinct sentences that a goal may be made of."""
+        said = [at for at in span if self.words.get(at)]
+        found: dict[str, _Sentence] = {}
+        for turn, at in enumerate(said[:_MAX_SENTENCES]):
+            if (at, turn) not in self._telling:
+                self._telling[at, turn] = list(self._telling_at(at, turn))
+            for sentence in self._telling[at, turn]:
+                found.setdefault(sentence.text, sentence)
+            if len(found) >= _MAX_SENTENCES:
+                break
+        return list(found.values())
+
+    def _telling_at(self, at: int, turn: int) -> Iterator[_Sentence]:
+        content = self.words[at]
+        turn_at = _TURN.search(content[:_MESSAGE_CHARS]) if turn else None
+        after_turn = sentences_in(content[turn_at.start() :], self._known) if turn_at else []
+        for text in self.sentences_at(at):
+            about = frozenset(topics(PLACEHOLDER.sub(" ", text)))
+            wishes, says_aside = _WISH.search(text), _ASIDE.search(text)
+            is_aside = says_aside or (_HANDS_OVER.search(text) and len(about) < 5)
+            if about and (not is_aside or ((wishes or turn == 0) and len(about) > 3)):
+                yield _Sentence(
+                    text,
+                    at,
+                    turn,
+                    about,
+                    turns_aside=text in after_turn and len(about) >= _SUBSTANTIAL,
+                    asks=bool(wishes or (turn == 0 and _TROUBLE.search(text))),
+                    is_filler=bool(says_aside or _REFERS_BACK.search(text)),
+                )
+
+
+def goal_of(turns: UserTurns, span: range, done: set[str], changed: set[str]) -> Goal:
     """`done` holds the topics of what the agent went on to do, which a real request shares.
 
     `changed` are those that only its changes have, such as "cancel" but not "order".
     """
-    sentences = _sentences(messages, span, known)
+    sentences = turns.telling_in(span)
     # An opener with substance names the subject, even if the wish comes after it.
     chosen = [s for s in sentences[:1] if s.turn == 0 and len(s.topics) > 2]
     # Users change their minds, and the goal must hold whatever led to the change that was made.
@@ -114,9 +163,9 @@ def goal_of(
 
 def is_wish(sentence: str) -> bool:
     """Whether it asks for something of substance, and doesn't only agree or thank."""
-    is_filler = _ASIDE.search(sentence) or _REFERS_BACK.search(sentence)
-    about = topics(PLACEHOLDER.sub(" ", sentence))
-    return bool(_WISH.search(sentence)) and not is_filler and len(about) > 1
+    if not _WISH.search(sentence) or _ASIDE.search(sentence) or _REFERS_BACK.search(sentence):
+        return False
+    return len(topics(PLACEHOLDER.sub(" ", sentence))) > 1
 
 
 def turns_aside(text: str) -> bool:
@@ -137,36 +186,16 @@ def sentences_in(text: str, known: Identifiers, *, every_number: bool = True) ->
     return [shorten(part[0].upper() + part[1:], _MAX_SENTENCE_CHARS) for part in found if part]
 
 
-def _sentences(messages: Sequence[Message], span: range, known: Identifiers) -> list[_Sentence]:
-    turns = ((at, m.content) for at in span if (m := messages[at]).role == "user")
-    said = [(at, text) for at, content in turns if (text := own_words(content))]
-    found: dict[str, _Sentence] = {}
-    for turn, (at, content) in enumerate(said[:_MAX_SENTENCES]):
-        turn_at = _TURN.search(content[:_MESSAGE_CHARS]) if turn else None
-        after_turn = sentences_in(content[turn_at.start() :], known) if turn_at else []
-        for text in sentences_in(content, known):
-            about = frozenset(topics(PLACEHOLDER.sub(" ", text)))
-            is_aside = _ASIDE.search(text) or (_HANDS_OVER.search(text) and len(about) < 5)
-            is_request = _WISH.search(text) and len(about) > 3
-            if about and (not is_aside or is_request or (turn == 0 and len(about) > 3)):
-                is_turn = text in after_turn and len(about) >= _SUBSTANTIAL
-                found.setdefault(text, _Sentence(text, at, turn, about, is_turn))
-        if len(found) >= _MAX_SENTENCES:
-            break
-    return list(found.values())
-
-
 def _worth(sentence: _Sentence, done: set[str], covered: set[str]) -> float:
     new = sentence.topics - covered
-    asks = _WISH.search(sentence.text) or (sentence.turn == 0 and _TROUBLE.search(sentence.text))
     return (
-        bool(asks)
+        sentence.asks
         + 0.6 * min(len(new & done), 2)
         + 0.2 * min(len(new), 5)
         + (0.8 if sentence.turn == 0 else -0.15 * min(sentence.turn, 6))
         - (len(new) < 2)
-        - (not asks and sentence.turn > 0 and len(covered) >= _SUBSTANTIAL)
-        - bool(_ASIDE.search(sentence.text) or _REFERS_BACK.search(sentence.text))
+        - (not sentence.asks and sentence.turn > 0 and len(covered) >= _SUBSTANTIAL)
+        - sentence.is_filler
     )
 
 

@@ -11,12 +11,14 @@ from itertools import takewhile
 from pydantic import JsonValue
 
 from memory_ops.kinds.task.attempt import Attempt
-from memory_ops.kinds.task.goal import Goal, goal_of
+from memory_ops.kinds.task.goal import Goal, UserTurns, goal_of
 from memory_ops.memories.copies import Witness, witness_of
 from memory_ops.models.drafts import Evidence
 from memory_ops.models.quotes import BLANK, origin_of
 from memory_ops.text.recalled import without_recalled
+from memory_ops.text.redaction.memo import remembered
 from memory_ops.text.shapes import ARGUMENT_NAME
+from memory_ops.text.vocabulary import Vocabulary
 from memory_ops.text.words import language_of, name_parts, shorten, topics, word_set
 from memory_ops.traces.commands import Command, command_in, operation_in
 from memory_ops.traces.effects import only_looks, only_thinks
@@ -76,6 +78,10 @@ class ParsedAttempt:
         return Identifiers.of_run(self.messages, self.attempt.trajectory.user)
 
     @cached_property
+    def turns(self) -> UserTurns:
+        return UserTurns(self.messages, self.known)
+
+    @cached_property
     def goal(self) -> Goal:
         return self.goal_in(range(len(self.messages)), self.actions)
 
@@ -85,7 +91,7 @@ class ParsedAttempt:
         changes = [action for action in actions if not (action.only_looks or action.hands_over)]
         # The user's own calls follow the agent's advice, and were never requested.
         changed = _topics_of(action for action in changes if not action.step.by_user) - looked
-        return goal_of(self.messages, span, self.known, _topics_of(changes) or looked, changed)
+        return goal_of(self.turns, span, _topics_of(changes) or looked, changed)
 
     @cached_property
     def prose(self) -> str:
@@ -119,7 +125,7 @@ class ParsedAttempt:
         """
 
         def is_general(line: str) -> bool:
-            return not (self.known.names_a_person(line) or _OPENS_A_PROFILE.search(line))
+            return not (self.known.names_a_person(line) or _opens_a_profile(line))
 
         opening = takewhile(lambda message: message.role == "system", self.messages)
         prompt = _AFTER_A_HEADING.sub(r"\1\n", "\n\n".join(m.content for m in opening))
@@ -140,6 +146,10 @@ class ParsedAttempt:
         """The workspace's own words."""
         called = (" ".join([tool, *names]) for tool, names in self.argument_names.items())
         return [self.policy, *called, *(tool.text for tool in self.attempt.trajectory.tools)]
+
+    @cached_property
+    def own_vocabulary(self) -> Vocabulary:
+        return Vocabulary(*self.own_texts)
 
     @cached_property
     def action_keys(self) -> set[str]:
@@ -177,6 +187,11 @@ class ParsedAttempt:
 
 def repeat_key(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+@remembered  # a workspace's runs mostly have one system prompt
+def _opens_a_profile(line: str) -> bool:
+    return bool(_OPENS_A_PROFILE.search(line))
 
 
 def _topics_of(actions: Iterable[Action]) -> set[str]:

@@ -11,7 +11,6 @@ from memory_ops.memories.shared_text import COMMON, Reader, blanked, may_show
 from memory_ops.models.drafts import Draft
 from memory_ops.models.quotes import Quote
 from memory_ops.text.terms import stem
-from memory_ops.text.vocabulary import Vocabulary
 
 _NOBODYS = re.compile(r"(?<= -)[A-Za-z]{1,3}\b|<dotted\.name>|\bN{2,}\b")
 
@@ -19,7 +18,7 @@ _NOBODYS = re.compile(r"(?<= -)[A-Za-z]{1,3}\b|<dotted\.name>|\bN{2,}\b")
 def quotes_from(run: ParsedAttempt, texts: Iterable[str]) -> tuple[Quote, ...]:
     """The run's words in these texts. Short options and placeholders are nobody's."""
     text = _NOBODYS.sub("", "\n".join(texts))
-    return tuple(taken_words(text, Vocabulary(*run.own_texts), [run.witness]))
+    return tuple(taken_words(text, run.own_vocabulary, [run.witness]))
 
 
 class Pool:

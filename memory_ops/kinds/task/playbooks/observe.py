@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from weakref import WeakKeyDictionary
 
 from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.errors.classes import gone_in
@@ -30,8 +31,18 @@ _AGREES = re.compile(
 )
 _SHORT_FLAG = re.compile(r"(?<= -)[A-Za-z]{1,3}\b")
 
+# The LLM is shown a run's episodes before they are extracted.
+_read: WeakKeyDictionary[ParsedAttempt, dict[bool | None, list[Episode]]] = WeakKeyDictionary()
+
 
 def episodes_of(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
+    by_outcome = _read.setdefault(run, {})
+    if succeeded not in by_outcome:
+        by_outcome[succeeded] = _episodes(run, succeeded)
+    return by_outcome[succeeded]
+
+
+def _episodes(run: ParsedAttempt, succeeded: bool | None) -> list[Episode]:
     requests = _without_coding(run, requests_in(run)) if run.actions else []
     if not requests:
         return []
@@ -68,8 +79,8 @@ def draft_of(run: ParsedAttempt, episode: Episode) -> Draft:
     commands = " ".join(step.command for step in episode.steps if step.command)
     # The commands show their plain words anyway, so the request may too.
     plain = [word for word in words_in(commands.replace("_", " ")) if word in PLAIN]
-    own = Vocabulary(*run.own_texts, *plain)
-    free = Vocabulary(*run.own_texts, *_SHORT_FLAG.findall(commands))
+    own = Vocabulary(*plain, besides=run.own_vocabulary)
+    free = Vocabulary(*_SHORT_FLAG.findall(commands), besides=run.own_vocabulary)
     request = Quote(episode.request, (run.origin,), own=tuple(own_words_in(episode.request, own)))
     cited = [episode.position, *([episode.refusal.position] if episode.refusal else [])]
     cited += [at for step in episode.steps for at in step.positions]

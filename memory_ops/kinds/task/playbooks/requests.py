@@ -1,15 +1,14 @@
 """A run's requests: one for each change that the user asked for, or else one for the whole."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from memory_ops.kinds.task.goal import is_wish, sentences_in, turns_aside
+from memory_ops.kinds.task.goal import is_wish, turns_aside
 from memory_ops.kinds.task.playbooks.verbs import names_subject, says_verb, verb_of
 from memory_ops.kinds.task.run import Action, ParsedAttempt
 from memory_ops.text.shapes import PLACEHOLDER
 from memory_ops.text.words import topics
-from memory_ops.traces.harness import own_words
 
 _MOST_REQUESTS = 6
 _MOST_TURNS = 40
@@ -71,12 +70,11 @@ def opening_of(run: ParsedAttempt) -> tuple[str, int]:
 
 def _said_in(run: ParsedAttempt) -> list[Said]:
     """The opening turn, which may be a bare order, and the later wishes."""
-    turns = [(at, m.content) for at, m in enumerate(run.messages) if m.role == "user"]
-    spoken = [(at, text) for at, content in turns[:_MOST_TURNS] if (text := own_words(content))]
+    spoken = [(at, text) for at, text in islice(run.turns.words.items(), _MOST_TURNS) if text]
     return [
         Said(at, sentence)
         for at, text in spoken
-        for sentence in sentences_in(text, run.known)
+        for sentence in run.turns.sentences_at(at)
         if at == spoken[0][0] or is_wish(sentence) or len(text) < 2 * len(sentence)
     ]
 
@@ -121,8 +119,7 @@ def _latest_wish(run: ParsedAttempt, said: list[Said], changes: list[Action]) ->
         return opening_of(run)
     began, before = run.actions[0].step.called_at, changes[0].step.called_at
     for at in reversed(range(said[0].position + 1, before)):
-        message = run.messages[at]
-        is_turn = message.role == "user" and turns_aside(own_words(message.content))
+        is_turn = turns_aside(run.turns.words.get(at, ""))
         if is_turn and (text := run.goal_in(range(at, at + 1), changes).text):
             return text, at
     wishes = [each for each in said if began < each.position < before and is_wish(each.sentence)]
