@@ -6,7 +6,7 @@ They go to every user of a workspace, and what users say and tools return is pri
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -70,18 +70,25 @@ def may_show(quote: Quote, reader: Reader) -> bool:
 
 def pooled(quotes: Iterable[Quote], others: Iterable[Quote]) -> tuple[Quote, ...]:
     """`quotes`, with what the lesson's other contributions show of how common they are."""
-    alike: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
+    return tuple(map(pooling(others), quotes))
+
+
+def pooling(others: Iterable[Quote]) -> Callable[[Quote], Quote]:
+    """`pooled` for one quote at a time, with `others` read once."""
+    alike: defaultdict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
     outlined = []
     for other in others:
-        alike[other.words.casefold(), other.is_step] += other.origins
+        if len(origins := alike[other.words.casefold(), other.is_step]) < COMMON:
+            origins.update(dict.fromkeys(other.origins))
         if other.outline:
             outlined.append((other.origins, Vocabulary(other.words)))
-    together = []
-    for quote in quotes:
+
+    def pool(quote: Quote) -> Quote:
         origins = dict.fromkeys([*quote.origins, *alike[quote.words.casefold(), quote.is_step]])
         quote = replace(quote, origins=tuple(origins)[:COMMON])
-        together.append(_outlined(quote, outlined) if quote.outline else quote)
-    return tuple(together)
+        return _outlined(quote, outlined) if quote.outline else quote
+
+    return pool
 
 
 def shown(private: Private, reader: Reader) -> Shown:
@@ -127,8 +134,15 @@ def _outlined(quote: Quote, others: Sequence[tuple[tuple[str, ...], Vocabulary]]
     is_own = among(FUNCTION, Vocabulary(*quote.own))
 
     def is_shared(word: str) -> bool:
-        said_by = (origin for origins, said in others if word in said for origin in origins)
-        return is_own(word) or may_show(Quote(word, (*quote.origins, *said_by)), Reader())
+        if is_own(word):
+            return True
+        said_by = set(quote.origins)
+        for origins, said in others:
+            if len(said_by) >= COMMON:
+                break
+            if word in said:
+                said_by.update(origins)
+        return may_show(Quote(word, tuple(said_by)), Reader())
 
     text, cuts = quote.words, list(unknown_in(quote.words, is_shared))
     if not cuts:

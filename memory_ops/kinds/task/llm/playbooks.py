@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.task.playbooks.compose import compose, episodes_in, lines_of
+from memory_ops.kinds.task.playbooks.compose import wording_of
 from memory_ops.kinds.task.playbooks.confirming import confirms
 from memory_ops.kinds.task.playbooks.edits import bullet, is_edit
 from memory_ops.kinds.task.playbooks.episode import Episode
-from memory_ops.kinds.task.playbooks.lines import Runs
 from memory_ops.kinds.task.playbooks.matching import RequestKind, best_fit
 from memory_ops.kinds.task.playbooks.observe import draft_of, episodes_of
 from memory_ops.kinds.task.playbooks.placing import stored_kinds
@@ -65,19 +64,18 @@ def playbooks_for(
 
 
 def playbook_of(stored: Sequence[Draft], new: Sequence[tuple[ParsedAttempt, Episode]]) -> Playbook:
-    drafts = [*stored, *(draft_of(run, episode) for run, episode in new)]
-    edits = [draft for draft in stored if is_edit(draft)]
-    lines, quotes = lines_of(Runs(episodes_in(drafts)), edits), compose(drafts).draft.quotes or ()
+    wording = wording_of([*stored, *(draft_of(run, episode) for run, episode in new)])
+    lines, quotes = wording.lines, wording.quotes
     written = {
         draft.observed["line"]: draft.content
-        for draft in edits
-        if draft.observed["action"] in ("add", "correct")
+        for draft in stored
+        if is_edit(draft) and draft.observed["action"] in ("add", "correct")
     }
     shown = [
         ShownLine(line.key, text.removeprefix("\n- "), written.get(line.key))
         for line in lines
         if (text := blanked(bullet(line.text, line.count), quotes, Reader()))
     ]
-    before = episodes_in(stored)
+    before = wording.episodes[: len(wording.episodes) - len(new)]
     news = {run for run, episode in new if not confirms(episode, before, lines)}
     return Playbook(shown, dict(reversed(new)), {run for run, _ in new} - news)

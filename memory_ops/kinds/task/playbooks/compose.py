@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from memory_ops.kinds.task.attempt import BY_CODE
 from memory_ops.kinds.task.phrases import phrases_in
@@ -58,8 +59,19 @@ def lines_of(runs: Runs, edits: Sequence[Draft] = ()) -> list[Line]:
     return edited(runs, [*lines, *pitfalls, *error_lines(runs, pitfalls)], edits)
 
 
-@composes(PLAYBOOK)
-def compose(drafts: Sequence[Draft]) -> Composed:
+class Wording(NamedTuple):
+    """What a playbook says, and what that was drawn from."""
+
+    episodes: list[Episode]
+    runs: Runs
+    lines: list[Line]
+    tools: list[str]
+    situation: str
+    content: str
+    quotes: tuple[Quote, ...]
+
+
+def wording_of(drafts: Sequence[Draft]) -> Wording:
     edits, drafts = [d for d in drafts if is_edit(d)], [d for d in drafts if not is_edit(d)]
     episodes = episodes_in(drafts)
     runs = Runs(episodes)
@@ -71,14 +83,17 @@ def compose(drafts: Sequence[Draft]) -> Composed:
     # The first quote of an episode is its request, and the rest are words of its commands.
     words = [quote for draft in drafts for quote in (draft.quotes or ())[1:]]
     shown = {quote.words: quote for quote in words if quote.words in content}
-    quotes = [
-        situation,
-        *(q for line in lines for q in line.quotes),
-        *pooled(shown.values(), words),
-    ]
+    found = [situation, *(q for line in lines for q in line.quotes), *pooled(shown.values(), words)]
+    quotes = tuple(quote for quote in found if quote.words)
+    return Wording(episodes, runs, lines, tools, situation.passage, content, quotes)
+
+
+@composes(PLAYBOOK)
+def compose(drafts: Sequence[Draft]) -> Composed:
+    episodes, runs, lines, tools, situation, content, quotes = wording_of(drafts)
     draft = Draft(
         kind="task",
-        when_to_use=situation.passage,
+        when_to_use=situation,
         content=content,
         author=BY_CODE,
         confidence=round(1 - _DOUBT / math.sqrt(max(1, tasks(runs.successes))), 3),
@@ -90,7 +105,7 @@ def compose(drafts: Sequence[Draft]) -> Composed:
             "successes": len({each.source_id for each in runs.successes}),
             "match": RequestKind.of(main_runs(runs) or episodes, runs.goal).model_dump(),
         },
-        quotes=tuple(quote for quote in quotes if quote.words),
+        quotes=quotes,
     )
     # A step that becomes a branch is still the same step.
     in_content = sorted(lines, key=lambda line: not line.is_numbered)

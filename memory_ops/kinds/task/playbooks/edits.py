@@ -1,18 +1,19 @@
 """An LLM's edits to a playbook. Each is a contribution, and changes one line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
 from memory_ops.kinds.task.playbooks.lines import Line, Runs, tasks
-from memory_ops.memories.shared_text import Reader, blanked, may_show, pooled
+from memory_ops.memories.shared_text import COMMON, Reader, blanked, may_show, pooling
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import digest
 from memory_ops.models.quotes import Quote
-from memory_ops.text.vocabulary import FUNCTION, Vocabulary, among, words_in
+from memory_ops.text.vocabulary import Speakers, Vocabulary, words_in
 
 EditAction = Literal["add", "confirm", "correct", "retire"]
 EpisodeKey = tuple[str, int, str | None]
@@ -86,56 +87,59 @@ def edited(runs: Runs, lines: Sequence[Line], drafts: Sequence[Draft]) -> list[L
             written.pop(key, None)
     if not written:
         return list(by_key.values())
-    known = _words_by_origin(runs)
-    others = [quote for draft in drafts for quote in draft.quotes or ()]
-    for key, each in written.items():
-        quotes = tuple(_with_origins(quote, known) for quote in pooled(each.quotes, others))
-        if line := _as_line(runs, replace(each, quotes=quotes)):
-            by_key[key] = line
-        elif each.line.section == "note":
-            del by_key[key]
-    return _with_few_notes(list(by_key.values()))
+    speakers = _speakers_in(runs)
+    pool = pooling(quote for draft in drafts for quote in draft.quotes or ())
 
+    def worded(line: Line) -> Line | None:
+        if not (each := written.get(line.key)):
+            return line
+        quotes = tuple(_with_origins(pool(quote), speakers) for quote in each.quotes)
+        return _as_line(runs, replace(each, quotes=quotes))
 
-def _with_few_notes(lines: list[Line]) -> list[Line]:
-    """Those that anyone may read come first, then those of most tasks, and then the latest."""
-    notes = [line for line in reversed(lines) if line.section == "note"]
-    notes.sort(key=lambda line: (_is_hidden(line), -tasks(line.episodes)))
-    kept = [line for line in lines if line.section != "note"] + notes[:_MOST_NOTES]
+    kept = [worded(line) or line for line in by_key.values() if line.section != "note"]
+    # Those of most tasks come first, and then the latest.
+    notes = [written[key].line for key in reversed(by_key) if by_key[key].section == "note"]
+    notes.sort(key=lambda line: -tasks(line.episodes))
+    kept += _few(filter(None, map(worded, notes)))
     if all(map(_is_hidden, kept)):  # others would get a heading alone
         return [replace(x, quotes=(replace(x.quotes[0], instead=None),)) for x in kept]
     return kept
+
+
+def _few(notes: Iterable[Line]) -> list[Line]:
+    """Those that anyone may read come first. The rest needn't be worded once there are enough."""
+    for_anyone: list[Line] = []
+    hidden: list[Line] = []
+    for note in notes:
+        (hidden if _is_hidden(note) else for_anyone).append(note)
+        if len(for_anyone) == _MOST_NOTES:
+            break
+    return [*for_anyone, *hidden][:_MOST_NOTES]
 
 
 def _is_hidden(line: Line) -> bool:
     return line.section == "note" and any(quote.instead == "" for quote in line.quotes)
 
 
-def _words_by_origin(runs: Runs) -> dict[str, Vocabulary]:
+def _speakers_in(runs: Runs) -> Speakers:
     """What the playbook's requests, results and errors have said."""
     said: dict[str, list[str]] = {}
     for each in runs.all:
         states = (f"{field} {value}" for _, field, value, _ in each.states)
         errors = (its.error for its in each.errors)
         said.setdefault(each.origin, []).extend([each.request, each.cue, *states, *errors])
-    return {origin: Vocabulary(*texts) for origin, texts in said.items()}
+    return Speakers({origin: Vocabulary(*texts) for origin, texts in said.items()})
 
 
-def _with_origins(quote: Quote, known: dict[str, Vocabulary]) -> Quote:
+def _with_origins(quote: Quote, speakers: Speakers) -> Quote:
     """Other runs can make its words common, but no one else's."""
     if quote.is_step or may_show(quote, Reader()):
         return quote
-
-    def has(said: Vocabulary) -> bool:
-        if not quote.passage:
-            return quote.words in said
-        # A tool's order is no less one for having common words.
-        is_reworded = not quote.by_tool and words_in(quote.words)
-        return said.holds(quote.words) or bool(
-            is_reworded and not words_in(quote.words, among(FUNCTION, said))
-        )
-
-    others = (origin for origin, said in known.items() if has(said))
+    said_by = speakers.of_passage if quote.passage else speakers.of_word
+    others = list(islice(said_by(quote.words), COMMON))
+    # A tool's order is no less one for having common words.
+    if len(others) < COMMON and quote.passage and not quote.by_tool and words_in(quote.words):
+        others += islice(speakers.of_every_word(quote.words), COMMON)
     wider = replace(quote, origins=(*quote.origins, *others))
     return wider if may_show(wider, Reader()) else quote
 

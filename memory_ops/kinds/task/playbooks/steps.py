@@ -22,7 +22,8 @@ Uses = list[tuple[Episode, Argument]]
 
 def main_runs(runs: Runs) -> list[Episode]:
     """The successes that did what was asked, or failing those that did nothing else instead."""
-    current = [each for each in runs.successes if not _is_outdated(each, runs)]
+    dropped = _dropped_steps(runs)
+    current = [each for each in runs.successes if dropped.isdisjoint(each.by_key)]
     if runs.goal:
         return taking(runs.goal, current) or [each for each in current if not each.changes]
     return [each for each in current if each.changes] or current
@@ -134,11 +135,13 @@ def _line(runs: Runs, key: str, main: list[Episode]) -> Line:
     return Line(f"step {key}", "step", text, takers, (key,), runs.count(takers, main), quotes)
 
 
-def _is_outdated(episode: Episode, runs: Runs) -> bool:
-    """It took a step that the latest runs all did without, where it used to be the rule."""
+def _dropped_steps(runs: Runs) -> set[str]:
+    """Those that the latest runs all did without, where they used to be the rule."""
     recent, earlier = runs.successes[-_RECENT:], runs.successes[:-_RECENT]
-    return tasks(recent) == _RECENT and any(
-        not taking(step.key, recent) and len(taking(step.key, earlier)) == len(earlier)
-        for step in episode.steps
-        if len(earlier) >= _RECENT and step.key != runs.goal
-    )
+    if tasks(recent) < _RECENT or len(earlier) < _RECENT:
+        return set()
+    return {
+        key
+        for key in earlier[0].by_key
+        if key != runs.goal and not taking(key, recent) and all(key in e.by_key for e in earlier)
+    }
