@@ -13,7 +13,7 @@ from tests.support.scripted_llm import ScriptedLLM
 from tests.support.servers import ChromaServer, PostgresServer, RedisServer, free_port
 
 GATEWAYS, WORKERS = 2, 3
-TIMEOUT_SECONDS = 1_800
+TIMEOUT_SECONDS = 7_200
 """Only ends a run that would hang."""
 
 

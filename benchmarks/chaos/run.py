@@ -7,15 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from datetime import timedelta
 from itertools import count
 from pathlib import Path
 
 from benchmarks.chaos.cluster import TIMEOUT_SECONDS, Cluster
 from benchmarks.chaos.faults import Faults
-from benchmarks.chaos.taught import every, taught, tool_calls
+from benchmarks.chaos.taught import composed, every, rules, taught, tool_calls, traced_runs
 from benchmarks.chaos.traffic import Traffic
 from benchmarks.chaos.workload import Submission, workload
+from memory_ops.kinds.task.spans.ledger import waiting
 from memory_ops.ledger import parts
+from memory_ops.models.ids import now
 from memory_ops.settings import JobSettings
 from remq import Client
 from tests.support import runs
@@ -75,7 +78,7 @@ def run(plan: Plan, folder: Path, say: Callable[[str], None] = lambda text: None
         for submission in calm:
             peaceful.submit(submission)
         calm_jobs = peaceful.acknowledged()
-        _drain(cluster.clients[0])
+        _drain(cluster)
 
         traffic = stack.enter_context(closing(Traffic(cluster)))
         faults = Faults(
@@ -86,15 +89,19 @@ def run(plan: Plan, folder: Path, say: Callable[[str], None] = lambda text: None
             plan.llm_timeout_seconds,
             _filler(cluster),
         )
-        during = _strike(plan, faults, traffic, wild, calm[0].workspace, say)
+        read_from = next(its.workspace for its in calm if not its.is_trace)
+        during = _strike(plan, faults, traffic, wild, read_from, say)
         wild_jobs = traffic.acknowledged()
         say("Waiting for the last jobs")
-        _drain(cluster.clients[0])
+        _drain(cluster)
 
         verdicts = [
-            *_jobs_ended(cluster.clients[0], wild, wild_jobs),
+            *_jobs_ended(cluster.clients[0], [its for its in wild if not its.is_trace], wild_jobs),
             _same_contributions(taught(cluster, calm, calm_jobs), taught(cluster, wild, wild_jobs)),
             _same_calls(tool_calls(cluster, calm), tool_calls(cluster, wild)),
+            _same_rules(rules(cluster, calm), rules(cluster, wild)),
+            _all_composed(composed(cluster, wild)),
+            _one_run_each([its.number for its in wild if its.is_trace], traced_runs(cluster, wild)),
             _index_agrees(cluster.clients[0]),
             _no_crashes(cluster, traffic),
         ]
@@ -159,8 +166,12 @@ def _filler(cluster: Cluster) -> Callable[[threading.Event], None]:
     return keep_busy
 
 
-def _drain(client: Client) -> None:
+def _drain(cluster: Cluster) -> None:
     def idle() -> bool:
+        with cluster.ledger.read() as db:
+            if waiting.due(db, now() + timedelta(days=1), limit=1):
+                return False
+        client = cluster.clients[0]
         return not any(client.list_jobs(status=s, limit=1).total for s in ("queued", "running"))
 
     eventually(idle, TIMEOUT_SECONDS, pause=0.3)
@@ -212,6 +223,30 @@ def _same_calls(calm: Counter, wild: Counter) -> Verdict:
         "Tool calls counted, against the fault-free run",
         f"{wild.total():,} against {calm.total():,}",
         calm == wild and calm.total() > 0,
+    )
+
+
+def _same_rules(calm: Counter, wild: Counter) -> Verdict:
+    return Verdict(
+        "Rules with the fault-free run's conditions and failures",
+        f"{(calm & wild).total():,} of {wild.total():,}, against {calm.total():,}",
+        calm == wild,
+    )
+
+
+def _all_composed(are_whole: list[bool]) -> Verdict:
+    return Verdict(
+        "Playbooks and error lessons that have taken in all their runs",
+        f"{sum(are_whole):,} of {len(are_whole):,}",
+        set(are_whole) == {True},
+    )
+
+
+def _one_run_each(sent: list[int], learned: Counter) -> Verdict:
+    return Verdict(
+        "Traces that became one learned run each",
+        f"{sum(learned[number] == 1 for number in sent):,} of {len(sent):,}",
+        learned == Counter(sent),
     )
 
 

@@ -28,7 +28,7 @@ class Traffic:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._pool = ThreadPoolExecutor(_WRITERS)
-        self._sent: dict[int, Future[str]] = {}
+        self._sent: dict[int, Future[str | None]] = {}
         self.writes: list[Request] = []
         self.reads: list[Request] = []
         self.crashes = 0
@@ -39,7 +39,7 @@ class Traffic:
 
     def acknowledged(self) -> dict[int, str]:
         """Waits for all that was submitted, and returns the id of each one's job."""
-        return {number: sent.result() for number, sent in self._sent.items()}
+        return {number: id_ for number, sent in self._sent.items() if (id_ := sent.result())}
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -65,7 +65,7 @@ class Traffic:
         for thread in threads:
             thread.result()
 
-    def _send(self, submission: Submission) -> str:
+    def _send(self, submission: Submission) -> str | None:
         """As a caller behind a load balancer does: again, with the same key, until a 202."""
         clients, began = self._cluster.clients, time.monotonic()
         turn = submission.number
@@ -78,7 +78,7 @@ class Traffic:
                     raise
             else:
                 self.writes.append(Request(began, time.monotonic(), True))
-                return job.id
+                return job and job.id
 
     def _read_until(self, over: threading.Event, workspace: str) -> None:
         with httpx.Client(timeout=60, verify=False) as http:

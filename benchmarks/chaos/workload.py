@@ -1,11 +1,15 @@
 """Small jobs of every kind. What each teaches doesn't depend on the order in which they run."""
 
+import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from remq import Client, Job
+import httpx
+
+from remq import Client, Job, RetryableError
+from tests.integration.otlp import exports
 from tests.support import runs
 
 _THINGS = ("invoices", "parcels", "tickets", "accounts", "bookings", "licences", "payslips")
@@ -19,11 +23,16 @@ _JOBS_IN_A_WORKSPACE = 100
 class Submission:
     number: int
     workspace: str
-    add: Callable[..., Job]
+    add: Callable[..., Job | None]
     arguments: tuple
     options: dict
 
-    def send(self, client: Client) -> Job:
+    @property
+    def is_trace(self) -> bool:
+        """It has no job of its own: a sweeper later queues it with others."""
+        return self.add is _export
+
+    def send(self, client: Client) -> Job | None:
         key = f"job-{self.number}"
         return self.add(
             client, self.workspace, *self.arguments, idempotency_key=key, **self.options
@@ -31,14 +40,19 @@ class Submission:
 
 
 def workload(seed: int, jobs: int, prefix: str) -> list[Submission]:
-    """The same for one seed, but for the prefix of the workspaces' names."""
+    """So many jobs, and a tenth as many traces. Each seed gives the same, but for `prefix`."""
     chance = random.Random(seed)
     workspaces = [f"{prefix}-{n}" for n in range(max(2, jobs // _JOBS_IN_A_WORKSPACE))]
     makers = chance.choices([_trajectory, _conversation, _note, _tool_calls], [11, 4, 3, 2], k=jobs)
-    return [
+    submissions = [
         Submission(number, chance.choice(workspaces), *make(chance, number))
         for number, make in enumerate(makers)
     ]
+    traced = [f"{prefix}-traced-{n}" for n in range(math.ceil(len(workspaces) / 10))]
+    for number in range(jobs, jobs + jobs // 10):
+        trace = Submission(number, chance.choice(traced), *_trace(chance, number))
+        submissions.insert(chance.randrange(len(submissions)), trace)
+    return submissions
 
 
 def _trajectory(chance: random.Random, number: int) -> tuple:
@@ -79,3 +93,20 @@ def _tool_calls(chance: random.Random, number: int) -> tuple:
         "task": f"Find batch {number}",
     }
     return Client.add_tool_calls, ([call],), {}
+
+
+def _trace(chance: random.Random, number: int) -> tuple:
+    task = f"Push my branch for the {chance.choice(_THINGS)} in {chance.choice(_PLACES)}"
+    return _export, (task, f"{number:032x}"), {}
+
+
+def _export(client: Client, workspace: str, task: str, trace: str, idempotency_key: str) -> None:
+    """As an OTLP exporter does, which has no key."""
+    body = exports.request(exports.traced(task, trace=trace), service=workspace)
+    try:
+        answer = client._http.post("/v1/traces", json=body)
+    except httpx.TransportError as error:
+        raise RetryableError(str(error)) from error
+    if answer.status_code == httpx.codes.SERVICE_UNAVAILABLE:
+        raise RetryableError(answer.text)
+    answer.raise_for_status()

@@ -70,7 +70,6 @@ class Ledger:
             pool_size=8,
             pool_use_lifo=True,  # the connection that was used last has the warmest cache
             max_overflow=-1 if self._is_sqlite else 8,
-            pool_pre_ping=not self._is_sqlite,
             connect_args={"timeout": BUSY_SECONDS} if self._is_sqlite else {},
         )
         # SQLite makes a second writer sleep and poll; a lock hands over at once.

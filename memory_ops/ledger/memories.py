@@ -57,6 +57,13 @@ _ACTIVE_RULES = _RULES.where(memories.c.status.not_in(["retired", "pending"]))
 _VERSIONS = select(*memories.c["id", "version"]).where(
     memories.c.workspace == bindparam("workspace"), memories.c.id.in_(bindparam("ids"))
 )
+_COMPOSED = (
+    select(*memories.c["seq", "id", "status", "cues", "metadata"])
+    .filter_by(workspace=bindparam("workspace"), kind="task", author="extractive")
+    .where(memories.c.metadata["type"].as_string() == bindparam("type"))
+    .order_by(memories.c.updated_at.desc())
+    .limit(bindparam("most"))
+)
 _INSERT, _INSERT_VERSION = memories.insert(), memory_versions.insert()
 _UPDATE = memories.update().where(
     memories.c.workspace == bindparam("memory_of"), memories.c.id == bindparam("memory")
@@ -211,10 +218,7 @@ def shared_ids(db: Connection, workspace: str) -> list[str]:
 
 def composed_of_type(db: Connection, workspace: str, type_: str, limit: int) -> Sequence[Row[Any]]:
     """The `id`, `status`, `cues` and `metadata` of the latest to change, oldest first."""
-    by_code = {"workspace": workspace, "kind": "task", "author": "extractive"}
-    query = select(*memories.c["seq", "id", "status", "cues", "metadata"]).filter_by(**by_code)
-    query = query.where(memories.c.metadata["type"].as_string() == type_)
-    rows = db.execute(query.order_by(memories.c.updated_at.desc()).limit(limit)).all()
+    rows = db.execute(_COMPOSED, {"workspace": workspace, "type": type_, "most": limit}).all()
     return sorted(rows, key=lambda row: row.seq)
 
 

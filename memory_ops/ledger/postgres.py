@@ -1,18 +1,22 @@
 """Connecting to PostgreSQL as it is really run: with TLS, behind a pooler, and with standbys."""
 
+import math
 import os
 import re
 import ssl
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Engine, event, exc, make_url
 from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.pool import ConnectionPoolEntry
 
 if TYPE_CHECKING:
     import psycopg
 
 READ_ONLY = "25006"
+_RESTED_SECONDS = 0.05
 _TLS_OPTIONS = ("sslmode", "sslrootcert")
 _LIBPQ_CA = Path("~/.postgresql/root.crt")
 _SEVERAL_HOSTS = re.compile(r"postgres(?:ql)?://(?:[^/]*@)?[^/@?]*,[^/@?]*(?:[/?][^@]*)?")
@@ -53,6 +57,8 @@ def completed(url: URL) -> URL:
 def configure(pool: Engine) -> None:
     event.listen(pool, "connect", _prepare_only_if_direct, insert=True)
     event.listen(pool, "handle_error", _leave_a_read_only_server)
+    event.listen(pool, "checkin", lambda _, record: record.info.update(used_at=time.monotonic()))
+    event.listen(pool, "checkout", _ping_if_it_has_rested)
 
 
 def sqlstate(error: BaseException | None) -> str | None:
@@ -77,6 +83,19 @@ def _prepare_only_if_direct(connection: "psycopg.Connection[Any]", _record: obje
     if serving != (connection.info.backend_pid,):
         connection.prepare_threshold = None
     connection.commit()
+
+
+def _ping_if_it_has_rested(
+    connection: "psycopg.Connection[Any]", record: ConnectionPoolEntry, _proxy: object
+) -> None:
+    """SQLAlchemy's own ping would double the round trips of a part, which takes many in a row."""
+    from psycopg import Error
+
+    if time.monotonic() - record.info.get("used_at", math.inf) > _RESTED_SECONDS:
+        try:
+            connection.execute("", prepare=False)
+        except Error as error:
+            raise exc.InvalidatePoolError from error
 
 
 def _leave_a_read_only_server(context: ExceptionContext) -> None:

@@ -19,6 +19,17 @@ _NAMED = (
     .where(sources.c.workspace == bindparam("of"), sources.c.run_name.in_(bindparam("among")))
     .distinct()
 )
+_LATEST = (
+    select(*sources.c["id", "task_id", "kind", "replaced_by"])
+    .where(sources.c.workspace == bindparam("of"))
+    .order_by(sources.c.seq.desc())
+    .limit(_LATEST_SOURCES)
+)
+_OPENINGS = (
+    select(sources.c.opening)
+    .where(sources.c.workspace == bindparam("of"), sources.c.opening.in_(bindparam("among")))
+    .distinct()
+)
 _UPDATE = sources.update().where(
     sources.c.workspace == bindparam("of"), sources.c.id == bindparam("source")
 )
@@ -43,8 +54,7 @@ def replaced(db: Connection, workspace: str, identity: str) -> list[str]:
 
 
 def known_openings(db: Connection, workspace: str, openings: Sequence[str]) -> set[str]:
-    query = select(sources.c.opening).filter_by(workspace=workspace).distinct()
-    return {row.opening for row in where_in(db, query, sources.c.opening, openings)}
+    return {row.opening for row in bound_in(db, _OPENINGS, "among", openings, of=workspace)}
 
 
 def opening_alike(
@@ -60,11 +70,8 @@ def opening_alike(
 
 def latest_by_task(db: Connection, workspace: str, limit: int) -> list[str]:
     """The ids of the latest runs, newest first, with one attempt at each task."""
-    query = select(*sources.c["id", "task_id", "kind", "replaced_by"]).filter_by(
-        workspace=workspace
-    )
     latest: dict[str, str] = {}
-    for row in db.execute(query.order_by(sources.c.seq.desc()).limit(_LATEST_SOURCES)):
+    for row in db.execute(_LATEST, {"of": workspace}).all():
         if row.kind == "trajectory" and row.replaced_by is None:
             latest.setdefault(row.task_id or row.id, row.id)
     return list(latest.values())[:limit]

@@ -75,7 +75,8 @@ class Upsert:
 def put(db: Connection, table: Table, key: tuple[str, ...], rows: Sequence[dict[str, Any]]) -> None:
     """Insert the rows, each in place of any that has the same `key` columns."""
     if rows:
-        _replacing(table, key, tuple(rows[0])).run(db, rows)
+        last_of_each = {tuple(row[name] for name in key): row for row in rows}
+        _replacing(table, key, tuple(rows[0])).run(db, list(last_of_each.values()))
 
 
 @cache

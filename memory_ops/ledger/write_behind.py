@@ -1,6 +1,6 @@
 """Sending a transaction's small writes to PostgreSQL as one statement.
 
-Each round trip under a workspace's lock keeps every other writer waiting. So a write of one row,
+Each round trip under a workspace's lock keeps every other writer waiting. So a write of a few rows,
 whose answer nobody needs, waits for the transaction's next statement or its commit.
 """
 
@@ -9,30 +9,39 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from pydantic_core import to_json
 from sqlalchemy import (
+    JSON,
     Connection,
     Delete,
     Engine,
     Executable,
     Insert,
+    LargeBinary,
+    Text,
     Update,
     bindparam,
+    cast,
+    column,
     event,
+    func,
     select,
 )
 
 _Statement = Insert | Update | Delete
 _WAITING = "waiting_writes"
+_FEW_ROWS = 50
 
 
 class _Shape(NamedTuple):
     statement: _Statement
     columns: tuple[str, ...]
+    has_several_rows: bool
 
 
 class _Write(NamedTuple):
-    statement: _Statement
-    row: Mapping[str, Any]
+    shape: _Shape
+    rows: Sequence[Mapping[str, Any]]
     where: Mapping[str, Any]
 
 
@@ -55,16 +64,21 @@ def writing_behind(db: Connection) -> Iterator[None]:
 def write(
     db: Connection, statement: _Statement, rows: Sequence[Mapping[str, Any]], **where: Any
 ) -> None:
-    """`statement` is a constant. The rows name its columns, and `where` its other parameters."""
+    """`statement` is a constant. The rows name its columns, and `where` its other parameters.
+
+    No two rows of an upsert may have the same key.
+    """
     waiting: list[_Write] | None = db.info.get(_WAITING)
-    if waiting is None or len(rows) != 1:
-        if rows:
-            db.execute(statement, [{**row, **where} for row in rows])
+    if not rows:
+        return
+    if waiting is None or len(rows) > (_FEW_ROWS if isinstance(statement, Insert) else 1):
+        db.execute(statement, [{**row, **where} for row in rows])
         return
     # The parts of one statement can't see each other's changes, and share its parameters.
-    if any(its.statement.table is statement.table or its.where.keys() & where for its in waiting):
+    table = statement.table
+    if any(its.shape.statement.table is table or its.where.keys() & where for its in waiting):
         _flush(db)
-    waiting.append(_Write(statement, rows[0], where))
+    waiting.append(_Write(_Shape(statement, tuple(rows[0]), len(rows) > 1), rows, where))
 
 
 def _flush(db: Connection) -> None:
@@ -72,19 +86,47 @@ def _flush(db: Connection) -> None:
         return
     writes, waiting[:] = list(waiting), []
     values: dict[str, Any] = {}
-    for at, its in enumerate(writes):
-        values |= {f"w{at}_{name}": value for name, value in its.row.items()} | dict(its.where)
-    db.execute(_joined(tuple(_Shape(its.statement, tuple(its.row)) for its in writes)), values)
+    for at, (shape, rows, where) in enumerate(writes):
+        row = {"rows": _as_json(shape, rows)} if shape.has_several_rows else rows[0]
+        values |= {f"w{at}_{name}": value for name, value in row.items()} | dict(where)
+    db.execute(_joined(tuple(its.shape for its in writes)), values)
 
 
 @lru_cache(maxsize=256)
 def _joined(shapes: tuple[_Shape, ...]) -> Executable:
-    return select(1).add_cte(
-        *(_bound(its, f"w{at}").cte(f"w{at}") for at, its in enumerate(shapes))
-    )
+    bound = (_bound(shape, f"w{at}").cte(f"w{at}") for at, shape in enumerate(shapes))
+    return select(1).add_cte(*bound)
 
 
 def _bound(shape: _Shape, prefix: str) -> _Statement:
-    if isinstance(shape.statement, Delete):
-        return shape.statement
-    return shape.statement.values({name: bindparam(f"{prefix}_{name}") for name in shape.columns})
+    statement = shape.statement
+    if isinstance(statement, Delete):
+        return statement
+    if isinstance(statement, Insert) and shape.has_several_rows:
+        return _from_json(statement, shape.columns, f"{prefix}_rows")
+    return statement.values({name: bindparam(f"{prefix}_{name}") for name in shape.columns})
+
+
+def _as_json(shape: _Shape, rows: Sequence[Mapping[str, Any]]) -> str:
+    """JSON goes as text, or PostgreSQL would refuse the escapes that its text can't hold."""
+    nested = [its.name for its in shape.statement.table.c if isinstance(its.type, JSON)]
+    texts = (
+        {k: to_json(row[k]).decode() for k in nested if row.get(k) is not None} for row in rows
+    )
+    flat = [{**row, **its} for row, its in zip(rows, texts, strict=True)]
+    return to_json(flat, bytes_mode="hex", inf_nan_mode="strings").decode()
+
+
+def _from_json(statement: Insert, names: Sequence[str], parameter: str) -> Insert:
+    """One parameter for all the rows, so that their number doesn't change the statement."""
+    records = func.json_to_recordset(cast(bindparam(parameter, type_=Text), JSON))
+    rows = records.table_valued(*(column(name, Text) for name in names))
+    rows = rows.render_derived(with_types=True)
+    types = {name: statement.table.c[name].type for name in names}
+    values = (
+        func.decode(rows.c[name], "hex")
+        if isinstance(its, LargeBinary)
+        else cast(rows.c[name], its)
+        for name, its in types.items()
+    )
+    return statement.from_select(names, select(*values))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from pydantic import JsonValue
 from sqlalchemy import Connection
@@ -24,36 +25,67 @@ _MOST_LOOKED_UP = 200
 _MOST_TOKENS = 2_000
 _SIGNATURE_TOKENS = 80
 _DESCRIPTION_WIDTHS = (250, 100, 30, 0)
+_RUNS_REMEMBERED = 400
+
+
+class _RunTools(NamedTuple):
+    """The workspace's own words, so nothing of a user's is remembered with them."""
+
+    defined: Sequence[ToolDefinition]
+    arguments: dict[str, list[str]]
+
+
+# Every part that asks the LLM reads much the same runs.
+_stored_runs: dict[tuple[str, str], _RunTools] = {}
 
 
 def catalog_of(db: Connection, workspace: str, runs: Sequence[Trajectory] = ()) -> Catalog:
     """Those of `runs` come first. A tool that never worked and has no definition may be made up."""
     # The latest runs too, since their calls are recorded only as each is learned.
     latest = run_forms.latest_by_task(db, workspace, _LATEST_TASKS)
-    contents = sources.contents(db, workspace, latest)
-    stored = (
-        Trajectory(messages=content["messages"], tools=definitions_in(content.get("tools")))
-        for id_ in latest
-        if (content := contents.get(id_)) and content["messages"]
-    )
-    catalog = catalog_in([*runs, *stored])
+    catalog = _catalog([*map(_tools_of, runs), *_tools_of_stored(db, workspace, latest)])
     others = [name for name in tool_stats.names(db, workspace) if name not in catalog]
     for name in others[:_MOST_LOOKED_UP]:
         if calls := tool_calls.recent(db, workspace, name, _LATEST_CALLS, success=True):
-            catalog[name] = _as_called(name, (call.input for call in calls))
+            catalog[name] = _as_called(
+                name, (key for call in calls for key in _names_in(call.input))
+            )
     return catalog | {name: ToolDefinition(name=name) for name in others[_MOST_LOOKED_UP:]}
 
 
 def catalog_in(runs: Sequence[Trajectory]) -> Catalog:
-    defined = {tool.name: tool for run in reversed(runs) for tool in run.tools}
-    inputs: dict[str, list[JsonValue]] = {}
+    return _catalog([_tools_of(run) for run in runs])
+
+
+def _catalog(runs: Sequence[_RunTools]) -> Catalog:
+    defined = {tool.name: tool for run in reversed(runs) for tool in run.defined}
+    names: dict[str, list[str]] = {}
     for run in runs:
-        for step in steps_of(run.messages):
-            if step.worked and not step.by_user:
-                inputs.setdefault(step.tool, []).append(step.arguments)
-        for tool in run.tools:
-            inputs.setdefault(tool.name, [])
-    return {name: defined.get(name) or _as_called(name, sent) for name, sent in inputs.items()}
+        for tool, arguments in run.arguments.items():
+            names.setdefault(tool, []).extend(arguments)
+    return {tool: defined.get(tool) or _as_called(tool, its) for tool, its in names.items()}
+
+
+def _tools_of(run: Trajectory) -> _RunTools:
+    arguments: dict[str, list[str]] = {}
+    for step in steps_of(run.messages):
+        if step.worked and not step.by_user:
+            arguments.setdefault(step.tool, []).extend(_names_in(step.arguments))
+    for tool in run.tools:
+        arguments.setdefault(tool.name, [])
+    return _RunTools(run.tools, arguments)
+
+
+def _tools_of_stored(db: Connection, workspace: str, ids: Sequence[str]) -> list[_RunTools]:
+    found = {id_: its for id_ in ids if (its := _stored_runs.get((workspace, id_)))}
+    unread = [id_ for id_ in ids if id_ not in found]
+    if len(_stored_runs) > _RUNS_REMEMBERED:
+        _stored_runs.clear()
+    for id_, content in sources.contents(db, workspace, unread).items():
+        if messages := content["messages"]:
+            run = Trajectory(messages=messages, tools=definitions_in(content.get("tools")))
+            found[id_] = _stored_runs[workspace, id_] = _tools_of(run)
+    return [found[id_] for id_ in ids if id_ in found]
 
 
 def listed(catalog: Catalog, budget: int, first: Sequence[str] = ()) -> str:
@@ -89,7 +121,10 @@ def _line(tool: ToolDefinition, width: int) -> str:
     return f"{line}: {quoted(about, width)}" if about and width else line
 
 
-def _as_called(name: str, inputs: Iterable[JsonValue]) -> ToolDefinition:
-    names = (key for sent in inputs if isinstance(sent, dict) for key in sent)
-    properties: dict[str, JsonValue] = {key: {} for key in names if ARGUMENT_NAME.fullmatch(key)}
+def _names_in(arguments: JsonValue) -> list[str]:
+    return list(filter(ARGUMENT_NAME.fullmatch, arguments)) if isinstance(arguments, dict) else []
+
+
+def _as_called(name: str, arguments: Iterable[str]) -> ToolDefinition:
+    properties: dict[str, JsonValue] = {key: {} for key in arguments}
     return ToolDefinition.model_construct(name=name, parameters={"properties": properties})

@@ -112,9 +112,9 @@ def _add(
                 tool_pairs.join(db, workspace, first, report, after[-1])
             else:
                 single.append(report)
-        tool_calls.insert(db, workspace, single)
         counted = [*single, *after]
         tool_stats.count(db, workspace, counted, +1)
+        tool_calls.insert(db, workspace, single)
         tool_stats.count(db, workspace, before, -1)
         changes = Counter(call.tool for call in counted)
         calls_changed(db, workspace, changes)
