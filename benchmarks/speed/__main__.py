@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import hooks, million, reads, startup, steps, writes
+from benchmarks.speed import cost, growth, hooks, million, reads, startup, steps, throughput
 from benchmarks.speed.corpus import read_corpus
 from benchmarks.speed.stage import Stage
 
@@ -15,8 +15,10 @@ PARTS = {
     "size": reads.at_size,
     "tenants": reads.among_tenants,
     "load": reads.under_load,
-    "throughput": writes.throughput,
-    "growth": writes.growth,
+    "statements": cost.statements,
+    "airline": cost.airline,
+    "throughput": throughput.throughput,
+    "growth": growth.growth,
     "startup": startup.startup,
     "hooks": hooks.hooks,
 }
@@ -41,7 +43,7 @@ def main() -> None:
         folder = (given.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         for part in given.only:
-            with Stage(folder, corpus) as stage:
+            with Stage(folder, corpus, given.data and given.data.resolve()) as stage:
                 for result in (PARTS | ON_REQUEST)[part](stage):
                     print(result, flush=True)
 

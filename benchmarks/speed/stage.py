@@ -20,15 +20,15 @@ from tests.support.servers import free_port
 WORKSPACE = "bench"
 TOP_K = 5
 _LOADING_SECONDS = 3_600
-_REPOSITORY = Path(__file__).parents[2]
+REPOSITORY = Path(__file__).parents[2]
 
 
 class Stage(ExitStack):
     """`folder` keeps what is slow to make: the peers' environments and the loaded stores."""
 
-    def __init__(self, folder: Path, corpus: Corpus) -> None:
+    def __init__(self, folder: Path, corpus: Corpus, data: Path | None) -> None:
         super().__init__()
-        self.folder, self.corpus = folder, corpus
+        self.folder, self.corpus, self.data = folder, corpus, data
         self.texts = folder / "texts.json"
         if self.texts.exists() and json.loads(self.texts.read_text()) != corpus.memories:
             raise SystemExit(f"{folder} holds another corpus: name another folder")
@@ -45,7 +45,7 @@ class Stage(ExitStack):
     def module(self, module: str, room: str, *arguments: str) -> str:
         port = free_port()
         command = [sys.executable, "-m", f"benchmarks.speed.{module}", port, self.texts, *arguments]
-        return self.listen(command, port, room, {**os.environ, "PYTHONPATH": str(_REPOSITORY)})
+        return self.listen(command, port, room, {**os.environ, "PYTHONPATH": str(REPOSITORY)})
 
     def listen(self, command: Sequence[Any], port: int, room: str, env: Mapping[str, str]) -> str:
         log = self.room(room) / "server.log"
