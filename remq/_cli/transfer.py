@@ -51,7 +51,8 @@ def export(
     with scratch_file() as scratch, connect(config, data_dir, url) as client:
         target = file or scratch.with_suffix(".zip" if format_ == "skills" else "")
         written = client.export_workspace(workspace, target, format=format_, own_words=own_words)
-        is_text = format_ in ("markdown", "skills") or (not format_ and target.suffix == ".md")
+        is_markdown = not format_ and target.suffix.lower() == ".md"
+        is_text = is_markdown or format_ in ("markdown", "skills")
         if is_text and not own_words and client.get_workspace(workspace).single_user:
             complain("What only you have said is left out. To keep it, add --own-words.")
         if written.is_dir():

@@ -25,6 +25,9 @@ _OF_TASKS: _Rewrites = [
     (rf" \[(?:\d+/\d+|{_SHARE} such runs failed|seen in \d+)\]$", ""),
     (r"［(?:这样做的 \d+ 次中有 \d+ 次失败|见于 \d+ 次)］$", ""),
     (r" \((?:\d+ runs?|×\d+)\)|（\d+ 次运行）", ""),
+    (r"(?<= \()\d+ runs?; \d+ more(?= did so and failed their task\))", "some runs"),
+    (r"(?<=（)\d+ 次运行；另有 \d+ 次(?=这样做后任务失败）)", "有时"),
+    (r"(?<= \()×\d+; ✗ ×\d+(?=\))", "✗"),
 ]
 _OF_TOOLS: _Rewrites = [
     (rf"` failed in {_SHARE} calls?", _by_share("` usually failed", "` sometimes failed")),
