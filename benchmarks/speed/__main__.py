@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.speed import cost, growth, hooks, million, reads, startup, steps, throughput
 from benchmarks.speed.corpus import read_corpus
 from benchmarks.speed.stage import Stage
+from remq._runtime.logs import route_to_logging
 
 PARTS = {
     "peers": reads.beside_peers,
@@ -36,6 +37,7 @@ def main() -> None:
     )
     parser.add_argument("--keep", type=Path, help="a folder that keeps loaded stores between runs")
     given = parser.parse_args()
+    route_to_logging()
     corpus = read_corpus(given.data)
     print(f"Corpus: {corpus.name}. Cores: {os.cpu_count()}.\n")
     print("| Measure | Result | Target | |\n|---|---|---|---|", flush=True)

@@ -12,7 +12,6 @@ from statistics import median
 
 from benchmarks.speed.stage import REPOSITORY, WORKSPACE, Stage
 from benchmarks.speed.timing import Result, ratio
-from remq._runtime.logs import route_to_logging
 from tests.support import runs
 from tests.support.rig import Rig
 from tests.support.servers import PostgresServer
@@ -24,7 +23,6 @@ _REPEATS = 3
 
 
 def statements(stage: Stage) -> Iterator[Result]:
-    route_to_logging()
     for name, url in (
         ("PostgreSQL", stage.enter_context(PostgresServer()).new_database()),
         ("SQLite", None),
