@@ -5,9 +5,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import hooks, reads, startup, steps, writes
+from benchmarks.speed import cost, growth, hooks, million, reads, startup, steps, throughput
 from benchmarks.speed.corpus import read_corpus
 from benchmarks.speed.stage import Stage
+from remq._runtime.logs import route_to_logging
 
 PARTS = {
     "peers": reads.beside_peers,
@@ -15,16 +16,19 @@ PARTS = {
     "size": reads.at_size,
     "tenants": reads.among_tenants,
     "load": reads.under_load,
-    "throughput": writes.throughput,
-    "growth": writes.growth,
+    "statements": cost.statements,
+    "airline": cost.airline,
+    "throughput": throughput.throughput,
+    "growth": growth.growth,
     "startup": startup.startup,
     "hooks": hooks.hooks,
 }
+ON_REQUEST = {"million": million.a_million}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS | ON_REQUEST, default=list(PARTS))
     parser.add_argument(
         "--data",
         type=Path,
@@ -33,6 +37,7 @@ def main() -> None:
     )
     parser.add_argument("--keep", type=Path, help="a folder that keeps loaded stores between runs")
     given = parser.parse_args()
+    route_to_logging()
     corpus = read_corpus(given.data)
     print(f"Corpus: {corpus.name}. Cores: {os.cpu_count()}.\n")
     print("| Measure | Result | Target | |\n|---|---|---|---|", flush=True)
@@ -40,8 +45,8 @@ def main() -> None:
         folder = (given.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         for part in given.only:
-            with Stage(folder, corpus) as stage:
-                for result in PARTS[part](stage):
+            with Stage(folder, corpus, given.data and given.data.resolve()) as stage:
+                for result in (PARTS | ON_REQUEST)[part](stage):
                     print(result, flush=True)
 
 

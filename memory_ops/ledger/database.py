@@ -13,7 +13,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -71,7 +71,6 @@ class Ledger:
             pool_size=_SQLITE_CONNECTIONS if self._is_sqlite else 8,
             pool_use_lifo=True,  # the connection that was used last has the warmest cache
             max_overflow=-1 if self._is_sqlite else 8,
-            pool_pre_ping=not self._is_sqlite,
             connect_args={"timeout": BUSY_SECONDS} if self._is_sqlite else {},
         )
         # SQLite makes a second writer sleep and poll; a lock hands over at once.
@@ -128,6 +127,10 @@ class Ledger:
                     with write_behind.writing_behind(db):
                         yield db
                     return
+
+    def write_row(self, workspace: str) -> AbstractContextManager[Connection]:
+        """For one statement of bookkeeping, which on PostgreSQL needs no lock."""
+        return self.write(workspace) if self._is_sqlite else self.read()
 
     def require_writable(self) -> None:
         """Ask the ledger for a write that changes nothing and waits for no one."""

@@ -1,10 +1,9 @@
 """Queries on memories and their history."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, RowMapping, Text, bindparam, func, select
 
@@ -14,6 +13,7 @@ from memory_ops.ledger.outcome_tables import memory_outcomes
 from memory_ops.ledger.pages import Paging, page
 from memory_ops.ledger.statements import bound_in, in_any_case
 from memory_ops.ledger.tables import memories, memory_versions, profile_pending
+from memory_ops.ledger.write_behind import write
 from memory_ops.models.base import Page
 from memory_ops.models.checks import rule_for
 from memory_ops.models.errors import NotFound
@@ -28,7 +28,7 @@ from memory_ops.models.memories import (
 )
 from memory_ops.models.quotes import Private
 from memory_ops.models.review import Proposed, ReviewState
-from memory_ops.models.vectors import MemoryKey, Vector
+from memory_ops.models.vectors import MemoryKey, Vector, packed, unpacked
 from memory_ops.text.search_terms import search_terms
 
 PRIVATE = TypeAdapter(Private)
@@ -54,7 +54,21 @@ _RULES = _WITH_OUTCOMES.where(
 )
 # As a negation, or SQLite may walk the index of statuses through the whole workspace.
 _ACTIVE_RULES = _RULES.where(memories.c.status.not_in(["retired", "pending"]))
-_VERSIONS = BY_IDS.with_only_columns(memories.c.id, memories.c.version)
+_VERSIONS = select(*memories.c["id", "version"]).where(
+    memories.c.workspace == bindparam("workspace"), memories.c.id.in_(bindparam("ids"))
+)
+_COMPOSED = (
+    select(*memories.c["seq", "id", "status", "cues", "metadata"])
+    .filter_by(workspace=bindparam("workspace"), kind="task", author="extractive")
+    .where(memories.c.metadata["type"].as_string() == bindparam("type"))
+    .order_by(memories.c.updated_at.desc())
+    .limit(bindparam("most"))
+)
+_INSERT, _INSERT_VERSION = memories.insert(), memory_versions.insert()
+_UPDATE = memories.update().where(
+    memories.c.workspace == bindparam("memory_of"), memories.c.id == bindparam("memory")
+)
+_UPDATE_UNCHANGED = _UPDATE.where(memories.c.version == bindparam("read"))
 
 
 @dataclass(frozen=True)
@@ -106,42 +120,38 @@ def save(db: Connection, stored: Stored, wording_key: str, change: Change) -> No
         "review": stored.review and REVIEW.dump_python(stored.review, mode="json"),
         "wording_key": wording_key,
         "rule_for": rule_for(memory.kind, memory.metadata),
-        **_vector_columns(stored.embedded),
+        **vector_columns(stored.embedded),
     }
     if memory.version == 1:
-        db.execute(memories.insert(), values)
+        write(db, _INSERT, [values])
     else:
-        this = (memories.c.workspace == memory.workspace) & (memories.c.id == memory.id)
-        db.execute(memories.update().where(this).values(values))
+        write(db, _UPDATE, [values], memory_of=memory.workspace, memory=memory.id)
+    version = {
+        **vars(change),
+        "workspace": memory.workspace,
+        "memory_id": memory.id,
+        "version": memory.version,
+        "time": memory.updated_at,
+        "state": memory.model_dump(mode="json", include=_VERSIONED),
+        "edits": stored.edits,
+    }
+    write(db, _INSERT_VERSION, [version])
     subjects.save(db, memory.workspace, [values])
-    db.execute(
-        memory_versions.insert(),
-        {
-            **vars(change),
-            "workspace": memory.workspace,
-            "memory_id": memory.id,
-            "version": memory.version,
-            "time": memory.updated_at,
-            "state": memory.model_dump(mode="json", include=_VERSIONED),
-            "edits": stored.edits,
-        },
-    )
     index_state.mark(db, memory.workspace, {memory.id: memory.version})
 
 
-def save_vectors(db: Connection, embedded: Iterable[Stored]) -> None:
+def save_vectors(db: Connection, embedded: Sequence[Stored]) -> None:
     """A memory that has changed since it was read keeps what it has."""
-    for stored in embedded:
-        memory = stored.memory
-        db.execute(
-            memories.update()
-            .where(
-                memories.c.workspace == memory.workspace,
-                memories.c.id == memory.id,
-                memories.c.version == memory.version,
-            )
-            .values(_vector_columns(stored.embedded))
-        )
+    rows = [
+        {
+            "memory_of": its.memory.workspace,
+            "memory": its.memory.id,
+            "read": its.memory.version,
+            **vector_columns(its.embedded),
+        }
+        for its in embedded
+    ]
+    db.execute(_UPDATE_UNCHANGED, rows)
 
 
 def load(db: Connection, workspace: str, ids: Sequence[str]) -> list[Stored]:
@@ -208,10 +218,7 @@ def shared_ids(db: Connection, workspace: str) -> list[str]:
 
 def composed_of_type(db: Connection, workspace: str, type_: str, limit: int) -> Sequence[Row[Any]]:
     """The `id`, `status`, `cues` and `metadata` of the latest to change, oldest first."""
-    by_code = {"workspace": workspace, "kind": "task", "author": "extractive"}
-    query = select(*memories.c["seq", "id", "status", "cues", "metadata"]).filter_by(**by_code)
-    query = query.where(memories.c.metadata["type"].as_string() == type_)
-    rows = db.execute(query.order_by(memories.c.updated_at.desc()).limit(limit)).all()
+    rows = db.execute(_COMPOSED, {"workspace": workspace, "type": type_, "most": limit}).all()
     return sorted(rows, key=lambda row: row.seq)
 
 
@@ -267,11 +274,11 @@ def _active(workspace: str) -> list[Any]:
     return [memories.c.workspace == workspace, memories.c.status == "active"]
 
 
-def _vector_columns(embedded: Embedded | None) -> dict[str, Any]:
+def vector_columns(embedded: Embedded | None) -> dict[str, Any]:
     vector = embedded.vector if embedded else None
     return {
         "embedded_with": embedded.model if embedded else None,
-        "vector": None if vector is None else vector.astype("<f4").tobytes(),
+        "vector": None if vector is None else packed(vector),
     }
 
 
@@ -285,7 +292,7 @@ def _stored(row: RowMapping) -> Stored:
 def embedded_from(model: str | None, vector: bytes | None) -> Embedded | None:
     if model is None:
         return None
-    return Embedded(model, None if vector is None else np.frombuffer(vector, dtype="<f4"))
+    return Embedded(model, None if vector is None else unpacked(vector))
 
 
 def memory_from(row: Mapping[Any, Any]) -> Memory:
