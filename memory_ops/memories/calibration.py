@@ -79,9 +79,10 @@ class _Probes:
     usual_manners: float
 
     def likeness(self, vectors: Vector) -> Vector:
+        # Row by row: BLAS gives a product of matrices to threads, which then spin on every core.
+        cosines, count = np.sort((self.vectors @ vectors[..., None])[..., 0]), len(self.vectors)
         # The median, since a probe may happen to be on the subject.
         # `np.median` takes several times as long.
-        cosines, count = np.sort(vectors @ self.vectors.T), len(self.vectors)
         return np.asarray((cosines[..., count // 2] + cosines[..., (count - 1) // 2]) / 2)
 
     def chattiness(self, vectors: Vector) -> Vector:
