@@ -4,7 +4,7 @@
 
 The statements are the sentences of LoCoMo's conversations, forty to a day, and the queries are its
 questions put in the first person. FOLDER keeps the store, so that two versions of Remq can be timed
-on copies of one.
+on copies of one. Each query is also timed without the profile and later statements.
 """
 
 import argparse
@@ -15,8 +15,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import remq
+from memory_ops.kinds.personal import recall
 
 STATEMENTS, A_DAY, QUERIES, WARM_UP = 10_000, 40, 220, 20
 WORKSPACE, USER = "benchmark", "ann"
@@ -49,6 +51,20 @@ def load(memory: remq.Remq, texts: list[str]) -> None:
         )
 
 
+def whole_ms(memory: remq.Remq, query: str, profile: bool | None = None) -> float:
+    start = time.process_time()
+    memory.retrieve(WORKSPACE, query, user=USER, profile=profile)
+    return 1_000 * (time.process_time() - start)
+
+
+def plain_ms(memory: remq.Remq, query: str) -> float:
+    with (
+        patch.object(recall, "can_go_stale", lambda _: False),
+        patch.object(recall.LaterWords, "lead", lambda _, hits, top_k: hits),
+    ):
+        return whole_ms(memory, query, profile=False)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="LoCoMo's JSON file, or a part of it")
@@ -59,13 +75,15 @@ def main() -> None:
     with remq.Remq(data_dir=arguments.folder) as memory:
         if is_new:
             load(memory, sentences(samples))
-        taken = []
-        for query in questions(samples):
-            start = time.process_time()
-            memory.retrieve(WORKSPACE, query, user=USER)
-            taken.append(1_000 * (time.process_time() - start))
+        taken = {whole_ms: [], plain_ms: []}
+        for at, query in enumerate(questions(samples)):
+            # Each goes first in turn, since the second finds the caches warm.
+            for timed in reversed(taken) if at % 2 else taken:
+                taken[timed].append(timed(memory, query))
         count = memory.get_user(WORKSPACE, USER).statements
-    print(f"{count:,} statements: median {median(taken[WARM_UP:]):.1f} ms of CPU time")
+    whole, plain = (median(each[WARM_UP:]) for each in taken.values())
+    print(f"{count:,} statements: median {whole:.1f} ms of CPU time")
+    print(f"{whole / plain:.2f}× the {plain:.1f} ms without the profile and later statements")
 
 
 if __name__ == "__main__":
