@@ -55,7 +55,7 @@ def beside_peers(stage: Stage) -> Iterator[Result]:
 
 def _crowded(stage: Stage, endpoints: dict[str, Endpoint]) -> Iterator[Result]:
     stored = len(stage.corpus.memories)
-    unasked = stage.corpus.enlarged(stored + _CROWDS_QUERIES)[stored:]
+    unasked = list(stage.corpus.enlarged(stored + _CROWDS_QUERIES))[stored:]
     rates = per_second(endpoints, unasked, _CLIENTS)
     for name, rate in rates.items():
         figure = f"{rate:,.0f} a second, {rate / rates[_MEM0]:.2f}× mem0's"
