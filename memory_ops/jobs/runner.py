@@ -47,7 +47,8 @@ class Runner:
             if not next_parts:
                 break
             part = min(reversed(next_parts), key=lambda its: self._served_at.get(its.workspace, 0))
-            self._served_at[part.workspace] = time.monotonic()
+            waiting = {its.workspace: self._served_at.get(its.workspace, 0) for its in next_parts}
+            self._served_at = waiting | {part.workspace: time.monotonic()}
             if (outcome := self.run(part.id, queue)).name != "duplicate":
                 return outcome.name
         return None

@@ -1,13 +1,14 @@
 """Queries on the composed memories that have contributions still to take in."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select, union
 
-from memory_ops.ledger.statements import Upsert
+from memory_ops.ledger.statements import Upsert, bound_in
 from memory_ops.ledger.tables import compose_pending as pending
-from memory_ops.ledger.tables import contributions
+from memory_ops.ledger.tables import contribution_sources, contributions, index_pending
 from memory_ops.ledger.write_behind import write
 from memory_ops.models.ids import now
 
@@ -26,7 +27,26 @@ _WAITING = (
 _OF_JOB = _WAITING.where(
     pending.c.workspace == bindparam("workspace"), contributions.c.job_id == bindparam("job")
 )
-_OVERDUE = _WAITING.where(pending.c.since <= bindparam("time")).limit(bindparam("most"))
+_OVERDUE = (
+    _WAITING.where(pending.c.since <= bindparam("time"))
+    .order_by(func.min(pending.c.since))
+    .limit(bindparam("most"))
+)
+_TAUGHT = (
+    select(contribution_sources.c.source_id, pending.c.memory_id)
+    .join_from(contribution_sources, contributions)
+    .join(pending, _ITS & (contributions.c.seq >= pending.c.first))
+    .where(pending.c.workspace == bindparam("workspace"))
+    .where(contribution_sources.c.source_id.in_(bindparam("sources")))
+)
+_NOT_YET_SERVED = union(
+    _TAUGHT,
+    select(contribution_sources.c.source_id, index_pending.c.memory_id)
+    .join_from(contribution_sources, contributions)
+    .join(index_pending, index_pending.c.memory_id == contributions.c.memory_id)
+    .where(index_pending.c.workspace == bindparam("workspace"))
+    .where(contribution_sources.c.source_id.in_(bindparam("sources"))),
+)
 _FROM_THE_LAST_READ = (
     select(contributions.c.seq)
     .join_from(pending, contributions, _ITS & (contributions.c.seq >= bindparam("last")))
@@ -67,6 +87,22 @@ def of_job(db: Connection, workspace: str, job_id: str) -> list[Waiting]:
 
 def overdue(db: Connection, time: datetime, limit: int) -> list[Waiting]:
     return [Waiting._make(row) for row in db.execute(_OVERDUE, {"time": time, "most": limit})]
+
+
+def taught_by(db: Connection, workspace: str, source_ids: Sequence[str]) -> set[str]:
+    """The memories that have yet to take in one of these sources."""
+    rows = bound_in(db, _TAUGHT, "sources", source_ids, workspace=workspace)
+    return {row.memory_id for row in rows}
+
+
+def not_yet_served(db: Connection, workspace: str, source_ids: Sequence[str]) -> set[str]:
+    """Those of these sources that a memory, or its point in the index, has yet to take in."""
+    rows = bound_in(db, _NOT_YET_SERVED, "sources", source_ids, workspace=workspace)
+    return {row.source_id for row in rows}
+
+
+def put_off(db: Connection, workspace: str, memory_id: str) -> None:
+    write(db, _MOVE, [{"since": now()}], mark_in=workspace, marked=memory_id)
 
 
 def take_in(db: Connection, workspace: str, memory_id: str, first: int, last: int) -> bool:

@@ -96,9 +96,9 @@ def live(db: Connection) -> Generation | None:
 
 def written_to(db: Connection) -> tuple[Generation | None, list[Generation]]:
     """The live generation, and any that is catching up to replace it."""
-    found = {Generation(*row[:-1]): row.live for row in db.execute(_WRITTEN_TO)}
-    others = [generation for generation, is_live in found.items() if not is_live]
-    return next(iter(found.keys() - others), None), others
+    rows = db.execute(_WRITTEN_TO).all()
+    live = next((Generation(*row[:-1]) for row in rows if row.live), None)
+    return live, [Generation(*row[:-1]) for row in rows if not row.live]
 
 
 def generations(db: Connection) -> list[Generation]:

@@ -109,6 +109,10 @@ class Part:
     in_outage: bool = False
     """Its queue had an outage, which ends if the part works."""
 
+    @property
+    def is_first_claim(self) -> bool:
+        return self.token == 1
+
 
 class NextPart(NamedTuple):
     id: str

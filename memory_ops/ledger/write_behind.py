@@ -19,6 +19,7 @@ from sqlalchemy import (
     Insert,
     LargeBinary,
     Text,
+    TypeDecorator,
     Update,
     bindparam,
     cast,
@@ -27,10 +28,13 @@ from sqlalchemy import (
     func,
     select,
 )
+from sqlalchemy.dialects.postgresql.base import PGDialect
+from sqlalchemy.types import TypeEngine
 
 _Statement = Insert | Update | Delete
 _WAITING = "waiting_writes"
 _FEW_ROWS = 50
+_POSTGRES = PGDialect()
 
 
 class _Shape(NamedTuple):
@@ -108,13 +112,16 @@ def _bound(shape: _Shape, prefix: str) -> _Statement:
 
 
 def _as_json(shape: _Shape, rows: Sequence[Mapping[str, Any]]) -> str:
-    """JSON goes as text, or PostgreSQL would refuse the escapes that its text can't hold."""
-    nested = [its.name for its in shape.statement.table.c if isinstance(its.type, JSON)]
-    texts = (
-        {k: to_json(row[k]).decode() for k in nested if row.get(k) is not None} for row in rows
-    )
-    flat = [{**row, **its} for row, its in zip(rows, texts, strict=True)]
+    columns = shape.statement.table.c
+    flat = [{name: _flat(columns[name].type, row[name]) for name in shape.columns} for row in rows]
     return to_json(flat, bytes_mode="hex", inf_nan_mode="strings").decode()
+
+
+def _flat(type_: TypeEngine[Any], value: Any) -> Any:
+    if isinstance(type_, TypeDecorator):
+        return type_.process_bind_param(value, _POSTGRES)
+    # JSON goes as text, or PostgreSQL would refuse the escapes that its text can't hold.
+    return to_json(value).decode() if isinstance(type_, JSON) and value is not None else value
 
 
 def _from_json(statement: Insert, names: Sequence[str], parameter: str) -> Insert:

@@ -129,15 +129,15 @@ def _by_workspace(keys: Sequence[MemoryKey]) -> Iterator[tuple[str, Sequence[str
             yield workspace, batch
 
 
-def index_result(engine: Engine, part: Part, result: JobResult, *, ends_job: bool) -> None:
-    """With `ends_job`, also what the job's other parts have left to it."""
+def index_result(engine: Engine, part: Part, result: JobResult, *, for_whole_job: bool) -> None:
+    """With `for_whole_job`, also what the job's other parts have left to it."""
     ids, sources = {*result.created, *result.updated}, part.input.get("sources", ())
     # A try that died may have set a point back, with no mark to show for it.
-    if_marked = sorted(ids)[:_BATCH] if part.token == 1 else []
-    if sources or ends_job:
+    if_marked = sorted(ids)[:_BATCH] if part.is_first_claim else []
+    if sources or for_whole_job:
         # An earlier part may have committed these sources' memories and failed to index them.
         with engine.ledger.read() as db:
-            job_id = part.job_id if ends_job else None
+            job_id = part.job_id if for_whole_job else None
             marked = index_state.pending_among(db, part.workspace, if_marked, sources, job_id)
         ids = ids.difference(if_marked).union(marked)
     write_points(engine, [MemoryKey(part.workspace, id_) for id_ in ids])

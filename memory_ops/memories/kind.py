@@ -11,7 +11,7 @@ from memory_ops.jobs.handler import Handler
 from memory_ops.jobs.work import Commit, Work
 from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Stored
-from memory_ops.ledger.parts import NewPart, Part
+from memory_ops.ledger.parts import NewPart, Part, others_to_commit
 from memory_ops.ledger.sources import SourceState
 from memory_ops.memories.composing import compose_for_job
 from memory_ops.memories.derive import derive_again
@@ -194,6 +194,16 @@ def catch_up(engine: Engine, part: Part) -> None:
 
 
 def _finish(engine: Engine, part: Part, result: JobResult) -> None:
-    ends_job = (part.among_others or part.token > 1) and compose_for_job(engine, part)
-    index_result(engine, part, result, ends_job=ends_job)
+    for_whole_job = _is_left_to(engine, part)
+    if for_whole_job:
+        compose_for_job(engine, part)
+    index_result(engine, part, result, for_whole_job=for_whole_job)
     catch_up(engine, part)
+
+
+def _is_left_to(engine: Engine, part: Part) -> bool:
+    """Whether its job's commits may have put work off, and no later one will see to that."""
+    if part.is_first_claim and not part.among_others:
+        return False
+    with engine.ledger.read() as db:
+        return not others_to_commit(db, part)

@@ -58,6 +58,7 @@ def points(engine: Engine, rows: Sequence[Stored], dimensions: int) -> list[Poin
     embedded = [replace(row, embedded=new) for row, new in zip(lacking, made, strict=True)]
     for workspace, its_rows in groupby(embedded, lambda row: row.memory.workspace):
         its = list(its_rows)
+        # A statement on several rows could hold one while it waits for another.
         with (engine.ledger.write if len(its) > 1 else engine.ledger.write_row)(workspace) as db:
             memories.save_vectors(db, its)
     active.update({_key(row): row for row in embedded})

@@ -199,14 +199,22 @@ def store_calls(
         stored = tool_calls.of_runs(db, workspace, older)
         if gone := [id_ for id_, key in stored.items() if not calls or key not in calls.keys]:
             withdraw(db, workspace, ids=gone)
+        went_well = run.score is not None and run.score >= found.success_threshold
         if len(gone) < len(stored):
             tool_calls.move(db, workspace, older, run.id, part.job_id)
+            if not (went_well or part.input.get("put_off")):
+                _note_moved_calls(db, workspace, run)
         if calls:
             added = calls.other_than(set(stored.values()))
             if run.opening and run.run_name and not run.task_id:  # its id was made for one turn
                 added = _not_in_other_turns(db, workspace, added, stored)
-            went_well = run.score is not None and run.score >= found.success_threshold
             record(db, workspace, part.job_id, added, found.vectors, went_well=went_well)
+
+
+def _note_moved_calls(db: Connection, workspace: str, run: SourceState) -> None:
+    """They are now those of a failed run or, if it has no score, of one that may be judged so."""
+    tools = tool_calls.tools_by_run(db, workspace, [run.id]).get(run.id, [])
+    rule_schedule.note_changes(db, workspace, Counter(set(tools) if run.score is None else tools))
 
 
 def _not_in_other_turns(

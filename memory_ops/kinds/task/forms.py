@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from memory_ops.jobs.sources import DUPLICATE, REPLACED, is_duplicate, skip
 from memory_ops.kinds.task.pacing import put_off_until
-from memory_ops.ledger import run_forms, sources
+from memory_ops.ledger import compose_pending, run_forms, sources
 from memory_ops.ledger.sources import NewSource, SourceState
 from memory_ops.models.histories import History, with_annotations
 from memory_ops.models.ids import digest, new_id
@@ -67,6 +67,8 @@ class Forms:
         """The sendings whose scores count for their `run_id`."""
         self.replaced: list[SourceState] = []
         self._load(sendings)
+        learned = [f.id for f in self._current.values() if isinstance(f, SourceState) and f.learned]
+        self._not_yet_served = compose_pending.not_yet_served(db, workspace, learned)
         for sending in sendings:
             self._add(sending)
 
@@ -219,7 +221,9 @@ class Forms:
         ).starts_with(source.history, source.length)
 
     def _repeat(self, current: Form) -> None:
-        if is_duplicate(current, self.to_learn):
+        # Its part may have left the rest to a job that then never ended.
+        is_left = current.id in self._not_yet_served and current.id not in self.to_learn
+        if is_duplicate(current, self.to_learn) and not is_left:
             self.skipped.append(skip(DUPLICATE, current.id))
         else:
             self.to_learn[current.id] = current

@@ -17,6 +17,7 @@ from memory_ops.kinds.task.playbooks.placing import placed
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions, sources
 from memory_ops.ledger.sources import SourceState
+from memory_ops.memories.composing import compose_now
 from memory_ops.memories.contribute import contribute, prepare
 from memory_ops.memories.generations import live_generation
 from memory_ops.models.jobs import JobResult, Skip
@@ -50,6 +51,7 @@ def learn_attempts(work: Work) -> Commit:
             result = commit_lessons(db, forms)
         else:
             result = JobResult(skipped=taken.skipped + [skip(_PUT_OFF, run.id) for run in taken])
+        compose_now(db, part, [run.id for run in taken.stored if run.learned_at])
         store_calls(db, part, calls, forms)
         return result
 

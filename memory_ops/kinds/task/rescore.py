@@ -1,6 +1,6 @@
 """Keeping lessons in step with feedback, and with a score that is late, corrected or taken back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.erased import Arrival, plan_without_late
 from memory_ops.jobs.intake import Plan, backlog_of, notify_workers, store_job
 from memory_ops.jobs.sources import skip, sources_part
+from memory_ops.kinds.tool.ledger import rule_schedule, tool_calls
 from memory_ops.ledger import contributions, memories, run_forms, sources, workspaces
 from memory_ops.ledger.parts import NewPart, QueueName, is_running
 from memory_ops.ledger.sources import SourceState
@@ -150,8 +151,12 @@ def _rescore(
         # At once, since learning may have to wait for an LLM, or be impossible.
         result = JobResult(updated=_withdraw(db, workspace, run, job_id))
         parts.insert(0, NewPart(KIND, "direct", {}, result=result))
-    sealed = [skip(_SEALED, run.id)] if run.sealed else []
-    return Plan(parts, sealed)
+    if not run.sealed:
+        return Plan(parts)
+    # No part will learn it again, but its calls still count for rules.
+    tools = tool_calls.tools_by_run(db, workspace, [run.id]).get(run.id, [])
+    rule_schedule.note_changes(db, workspace, Counter(tools))
+    return Plan(parts, [skip(_SEALED, run.id)])
 
 
 def _succeeded(engine: Engine, run: SourceState) -> bool | None:

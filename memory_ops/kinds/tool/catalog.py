@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 from sqlalchemy import Connection
 
+from memory_ops.engine import Engine
 from memory_ops.kinds.tool.ledger import tool_calls, tool_stats
 from memory_ops.ledger import run_forms, sources
 from memory_ops.llm.quoting import quoted
@@ -25,12 +26,9 @@ _MOST_LOOKED_UP = 200
 _MOST_TOKENS = 2_000
 _SIGNATURE_TOKENS = 80
 _DESCRIPTION_WIDTHS = (250, 100, 30, 0)
-_RUNS_REMEMBERED = 400
 
 
 class _RunTools(NamedTuple):
-    """The workspace's own words, so nothing of a user's is remembered with them."""
-
     defined: Sequence[ToolDefinition]
     arguments: dict[str, list[str]]
 
@@ -51,6 +49,11 @@ def catalog_of(db: Connection, workspace: str, runs: Sequence[Trajectory] = ()) 
                 name, (key for call in calls for key in _names_in(call.input))
             )
     return catalog | {name: ToolDefinition(name=name) for name in others[_MOST_LOOKED_UP:]}
+
+
+def forget_stored_runs(_: Engine) -> None:
+    """At each sweep, so that nothing that was erased or has expired lingers in a worker."""
+    _stored_runs.clear()
 
 
 def catalog_in(runs: Sequence[Trajectory]) -> Catalog:
@@ -79,8 +82,6 @@ def _tools_of(run: Trajectory) -> _RunTools:
 def _tools_of_stored(db: Connection, workspace: str, ids: Sequence[str]) -> list[_RunTools]:
     found = {id_: its for id_ in ids if (its := _stored_runs.get((workspace, id_)))}
     unread = [id_ for id_ in ids if id_ not in found]
-    if len(_stored_runs) > _RUNS_REMEMBERED:
-        _stored_runs.clear()
     for id_, content in sources.contents(db, workspace, unread).items():
         if messages := content["messages"]:
             run = Trajectory(messages=messages, tools=definitions_in(content.get("tools")))

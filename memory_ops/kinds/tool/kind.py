@@ -11,6 +11,7 @@ from memory_ops.engine import Engine
 from memory_ops.jobs.handler import Handler, committed_with_its_job
 from memory_ops.jobs.work import Work
 from memory_ops.kinds.tool import transfer, vectors
+from memory_ops.kinds.tool.catalog import forget_stored_runs
 from memory_ops.kinds.tool.checks import schedule as rule_jobs
 from memory_ops.kinds.tool.checks.withdraw import revert_rules
 from memory_ops.kinds.tool.checks.written import check_metadata
@@ -55,7 +56,7 @@ class ToolKind(Kind):
         guide_jobs.KIND: learning(update_guide),
         rule_jobs.PART_KIND: learning(committed_with_its_job),
     }
-    periodic_tasks = (update_due_guides, rule_jobs.update_overdue_rules)
+    periodic_tasks = (update_due_guides, rule_jobs.update_overdue_rules, forget_stored_runs)
     irreversible: Mapping[str, str] = {
         vectors.PART_KIND: "this job taught nothing: it only embedded the tasks of stored calls"
     }

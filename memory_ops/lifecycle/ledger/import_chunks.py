@@ -89,7 +89,7 @@ def is_claimed(db: Connection, upload_id: str) -> bool:
     return db.scalar(select(uploads.c.job_id).where(uploads.c.id == upload_id)) is not None
 
 
-def remove(db: Connection, upload_id: str, number: int) -> None:
+def drop_chunk(db: Connection, upload_id: str, number: int) -> None:
     db.execute(chunks.delete().filter_by(upload_id=upload_id, number=number))
 
 

@@ -56,7 +56,7 @@ def apply_import(work: Work) -> Commit:
         types = record_types(work.engine) | {its.name: its for its in _OF_OTHER_FORMATS}
         for number in range(part.input["chunks"]):
             chunk = load_chunk(db, part.input["upload"], number)
-            import_chunks.remove(db, part.input["upload"], number)  # its memories take its room
+            import_chunks.drop_chunk(db, part.input["upload"], number)  # its rows take its room
             _apply(merge, types, chunk)
         import_chunks.drop(db, part.input["upload"])
         _settle(merge)

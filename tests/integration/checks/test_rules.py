@@ -9,7 +9,7 @@ import remq
 from memory_ops.kinds.tool.rules.learn import WINDOW
 from memory_ops.lifecycle.erasure.retention import expire
 from memory_ops.settings.retention import RetentionSettings
-from tests.support.runs import agent, call, run, user
+from tests.support.runs import agent, call, distinct, run, user
 from tests.support.shop_runs import ERROR, TOOL, cancelling, check, history, looked_up
 
 
@@ -375,3 +375,20 @@ def test_a_bad_rule_is_refused_by_name_on_every_way_in(make_rig, condition, name
     ):
         with pytest.raises(remq.CallerError, match=rf"when\[0\].*{named}"):
             write()
+
+
+def test_calls_of_runs_that_go_on_and_then_fail_give_a_rule(rig):
+    def refunds(mode, numbers, *ending, **fields):
+        for number in numbers:
+            request, *_, reply = distinct(number)["messages"]
+            refund, ids = call("refund", {"mode": mode}), {"run_id": number, "task_id": number}
+            yield run(request, refund, reply, *ending, **ids, **fields)
+
+    rig.learn(*refunds("soft", range(15)))
+    rig.learn(*refunds("force", range(20, 35), score=None))
+    assert rig.client.get_tool("w", "refund").rules == []
+
+    rig.learn(*refunds("force", range(20, 35), user("That is wrong."), agent("Sorry."), score=0))
+
+    [rule] = rig.client.get_tool("w", "refund").rules
+    assert '"force"' in rule.text and rule.failed == 15

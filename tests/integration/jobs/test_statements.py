@@ -57,3 +57,12 @@ def test_a_write_that_was_held_back_and_is_refused_fails_its_transaction(rig):
 
     with rig.engine.ledger.read() as db:
         assert not workspaces.exists(db, "w")
+
+
+def test_rows_that_are_written_together_are_stored_as_one_would_be(rig):
+    sent = [runs.three_calls(number, time="2026-01-01T20:00:00+20:00") for number in range(2)]
+
+    assert rig.learn(*sent).status == "succeeded"
+
+    times = {source.time.isoformat() for source in rig.client.list_sources("w").items}
+    assert times == {"2026-01-01T00:00:00+00:00"}

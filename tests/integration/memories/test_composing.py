@@ -124,3 +124,32 @@ def test_a_playbook_under_review_is_composed_with_each_run(rig):
     run_parts(rig, 1)
 
     assert playbook(rig).support == ESTABLISHED + 1
+
+
+def test_a_run_of_a_cancelled_job_is_found_once_it_has_been_sent_again(rig):
+    run = runs.three_calls(20, tags=["night"])
+    cancelled = rig.client.add_trajectories("w", [run, *archiving(21, 2)])
+    run_parts(rig, 1)
+    rig.client.cancel_job(cancelled.id)
+
+    job = rig.learn(run)
+
+    assert [skip.reason for skip in job.result.skipped] == ["duplicate"]
+    assert rig.client.retrieve("w", "Please archive the records.", tags=["night"]).memories
+
+
+def test_a_playbook_that_cannot_be_composed_holds_up_no_other(rig, monkeypatch):
+    rig.learn(*archiving(0, ESTABLISHED), workspace="other")
+    for workspace in ("w", "other"):
+        job = rig.client.add_trajectories(workspace, archiving(20, 2))
+        run_parts(rig, 1)
+        rig.client.cancel_job(job.id)
+    read = composing.teaching_of
+    monkeypatch.setattr(composing, "now", lambda: now().replace(year=9000))
+    monkeypatch.setattr(
+        composing, "teaching_of", lambda db, w, id_: 1 / 0 if w == "w" else read(db, w, id_)
+    )
+
+    composing.compose_overdue(rig.engine)
+
+    assert [playbook(rig, w).support for w in ("w", "other")] == [ESTABLISHED, ESTABLISHED + 1]

@@ -47,7 +47,8 @@ class Update:
     """All that were read, oldest first."""
     verdicts: dict[str, _Verdict]
     repeats: Repeats
-    found_no_failure: bool = False
+    is_all_well: bool = False
+    """The tool has no rule, and too few failures to give it one."""
 
     @property
     def unfounded(self) -> list[str]:
@@ -62,7 +63,7 @@ def work_out(observer: Observer, tool: str) -> Update:
     known = {its.id: its for its in stored_rules(db, workspace, [tool], active=False)}
     failed_runs = {call.source_id for call in latest if observer.run_failed(call)}
     if not (known or len(failed_runs) > 1 or any(call.error_class for call in latest)):
-        return Update(standing, latest, {}, Repeats(), found_no_failure=True)
+        return Update(standing, latest, {}, Repeats(), is_all_well=True)
 
     # A rule that works stops the very failures that it was learned from, so it keeps some.
     kept = {id_ for its in known.values() for id_ in its.backing.kept} - {c.id for c in latest}
@@ -110,8 +111,8 @@ def store(db: Connection, workspace: str, update: Update, job_id: str | None = N
             approved = (keeps_conditions(stored) and before[id_].approved) or before[id_].rule
             rules.save(db, workspace, id_, verdict.backing._replace(approved=approved))
     rule_schedule.caught_up(db, workspace, update.standing, update.repeats)
-    if update.found_no_failure:
-        rule_schedule.found_no_failure(db, workspace, update.standing)
+    if update.is_all_well:
+        rule_schedule.clear_doubt(db, workspace, update.standing)
     return result
 
 

@@ -89,7 +89,7 @@ def caught_up(db: Connection, workspace: str, read: Standing, repeats: Repeats) 
     )
 
 
-def found_no_failure(db: Connection, workspace: str, read: Standing) -> None:
+def clear_doubt(db: Connection, workspace: str, read: Standing) -> None:
     db.execute(_ALL_WELL, {"of": workspace, "its": read.tool, "read": read.changes})
 
 
