@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from memory_ops.text.times.periods import Period
 
@@ -25,21 +26,21 @@ class Rules:
     """Patterns must match a bounded length, so that reading takes linear time."""
 
     template: str = "{}"
-    _readers: list[tuple[re.Pattern[str], Reader]] = field(default_factory=list)
+    _readers: list[tuple[str, Reader]] = field(default_factory=list)
 
     def reads(self, pattern: str) -> Callable[[Reader], Reader]:
         """Register a reader. A space in the pattern stands for a little white space."""
         spaced = pattern.replace(" ?", r"\s{0,3}").replace(" ", r"\s{1,3}")
 
         def register(reader: Reader) -> Reader:
-            self._readers.append((re.compile(self.template.format(spaced)), reader))
+            self._readers.append((self.template.format(spaced), reader))
             return reader
 
         return register
 
     def mentions(self, text: str, today: date) -> Iterator[Mention | range]:
         """What each match names, or just its place if that is a date the calendar lacks."""
-        for pattern, reader in self._readers:
+        for pattern, reader in self._compiled:
             for match in pattern.finditer(text):
                 try:
                     period = reader(match, today)
@@ -48,6 +49,11 @@ class Rules:
                 else:
                     if period is not None:
                         yield Mention(*match.span(), period)
+
+    @cached_property
+    def _compiled(self) -> list[tuple[re.Pattern[str], Reader]]:
+        """At first use, since they are slow to compile and most processes read no dates."""
+        return [(re.compile(pattern), reader) for pattern, reader in self._readers]
 
 
 def before(match: re.Match[str]) -> str:
