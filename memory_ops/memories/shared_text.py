@@ -6,7 +6,7 @@ They go to every user of a workspace, and what users say and tools return is pri
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ NOT_SHARED = (
 _MOST_BLANKED = 0.4
 _MOST_TERMS = 4
 _MOST_TERM_WORDS = 6
-_LETTER = f"[^\\W{UNSPACED}]"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _BREAK = re.compile(r"<\w+>|[^\w\s'’-]")
 
 
@@ -112,9 +112,12 @@ def blanked(text: str, quotes: Sequence[Quote], reader: Reader) -> str | None:
     # A passage that may be shown stays whole, though a word of it is blanked elsewhere.
     instead = {q.passage: q.passage for q in quotes if q.passage and not q.is_step}
     instead |= {q.passage: q.instead or "" for q in hidden if q.passage and not q.is_step}
-    patterns = [re.escape(passage) for passage in sorted(instead, key=len, reverse=True)]
-    words = sorted((q.words for q in hidden if not q.passage), key=len, reverse=True)
-    patterns += map(_whole_word, words)
+    # Compiling the pattern is most of the cost, so it has only what the text has.
+    passages = sorted((passage for passage in instead if passage in text), key=len, reverse=True)
+    words = [q.words for q in hidden if not q.passage and q.words in text]
+    if not words and all(instead[passage] == passage != BLANK for passage in passages):
+        return text
+    patterns = [*map(re.escape, passages), *_whole_words(words, text)]
     lost = 0
 
     def put(found: re.Match[str]) -> str:
@@ -123,7 +126,7 @@ def blanked(text: str, quotes: Sequence[Quote], reader: Reader) -> str | None:
         lost += len(found[0]) if new == BLANK else 0
         return new
 
-    result = re.sub("|".join(patterns), put, text) if patterns else text
+    result = re.sub("|".join(patterns), put, text)
     if lost > _MOST_BLANKED * len(text):
         return None
     return re.sub(f"{BLANK}(?:[ ,._-]*{BLANK})+", BLANK, result) if lost else result
@@ -177,6 +180,9 @@ def _without_steps(text: str, steps: Iterable[str]) -> str:
     return re.sub(r"(?m)^\d+(?=\. )", lambda _: str(next(numbers)), text)
 
 
-def _whole_word(word: str) -> str:
-    is_spaced = re.match(_LETTER, word)
-    return f"(?<!{_LETTER}){re.escape(word)}(?!{_LETTER})" if is_spaced else re.escape(word)
+def _whole_words(words: Iterable[str], text: str) -> Iterator[str]:
+    """Patterns for `text`, the longest first. A class of whole scripts takes long to compile."""
+    letter = f"[^\\W{''.join(sorted(set(_UNSPACED.findall(text))))}]"
+    for word in sorted(words, key=len, reverse=True):
+        is_spaced = re.match(letter, word)
+        yield f"(?<!{letter}){re.escape(word)}(?!{letter})" if is_spaced else re.escape(word)

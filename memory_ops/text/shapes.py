@@ -50,6 +50,16 @@ _SHAPES = (
     ("number", re.compile(r"(?<![\w-])\+?\(?\d{2,4}\)?(?:[ -]\d{3,4}){2,3}\b", re.A)),
 )
 
+# A text with none of these characters can't have the shape, and most texts have none.
+_DIGIT = re.compile(r"\d")
+_SIGNS = {
+    "url": re.compile(":"),
+    "email": re.compile("@"),
+    "path": re.compile(r"[/\\]"),
+    "id": re.compile("-"),
+    "date": re.compile(r"[\d月]"),
+}
+
 # Such as sqlite3, utf-8, sha256, x86_64, 5G, 24-hour and 4g_5g_preferred.
 _TERM = re.compile(
     r"[A-Za-z]{1,12}-?\d(?:\.\d{1,2})?|(?i:sha|base|utf|int|uint|float|aes|win|arm|amd)-?\d{2,3}"
@@ -59,6 +69,8 @@ _TERM = re.compile(
 
 def replace(text: str, kept: Container[str] = ()) -> str:
     for kind, pattern in _SHAPES:
+        if not _SIGNS.get(kind, _DIGIT).search(text):
+            continue
         pieces, end = [], 0
         for match in pattern.finditer(text):
             pieces += [text[end : match.start()], match[0] if match[0] in kept else f"<{kind}>"]
@@ -69,7 +81,7 @@ def replace(text: str, kept: Container[str] = ()) -> str:
 
 def is_id(token: str) -> bool:
     """Whether a word has digits in a way that technical terms don't."""
-    if not any(character.isdigit() for character in token) or _TERM.fullmatch(token):
+    if not any(map(str.isdigit, token)) or _TERM.fullmatch(token):
         return len(token) >= 6 and token.isupper() and token[-1].isdigit()
     parts = [part for part in re.split(r"[._]", token) if not part.isalpha()]
     return any(part.isdigit() or not _TERM.fullmatch(part) for part in parts)

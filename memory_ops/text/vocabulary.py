@@ -13,6 +13,7 @@ from memory_ops.text.terms import TOKEN, UNSPACED, stem
 _GAP = re.compile(r"<[a-z]{2,6}>|…")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _UNIT = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_ASCII_WORD = re.compile("[A-Za-z0-9_]+")  # what the others find in ASCII, in half the time
 _JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 _COPIED_WORDS = 5
 _CHARACTERS_IN_A_WORD = 1.6
@@ -26,7 +27,7 @@ class Vocabulary:
         self._texts, self._besides = texts, besides
 
     def __contains__(self, word: str) -> bool:
-        if _UNSPACED.match(word):
+        if not word.isascii() and _UNSPACED.match(word):
             return word in self._stems if len(word) == 1 else self.holds(word)
         return _stem(word) in self._stems
 
@@ -36,8 +37,11 @@ class Vocabulary:
 
     @cached_property
     def _stems(self) -> frozenset[str]:
-        distinct = " ".join({piece for text in self._texts for piece in text.split()})
-        tokens = {run or word for run, word in TOKEN.findall(distinct)}
+        text = " ".join(self._texts)
+        if text.isascii():
+            tokens = set(_ASCII_WORD.findall(text))
+        else:
+            tokens = {run or word for run, word in TOKEN.findall(" ".join(set(text.split())))}
         joined = (token for token in tokens if "_" in token or not token.islower())
         stems = frozenset(map(_stem, tokens.union(*map(parts_of, joined))))
         return stems | self._besides._stems if self._besides else stems
@@ -160,6 +164,8 @@ def _pieces(passage: str) -> list[str]:
 
 
 def _spaced(text: str) -> str:
+    if text.isascii():
+        return f" {' '.join(_ASCII_WORD.findall(text.lower()))} "
     return f" {' '.join(_UNIT.findall(unicodedata.normalize('NFKC', text).casefold()))} "
 
 

@@ -1,12 +1,14 @@
 """Words in tool names and in prose, and the language that prose is in."""
 
 import re
+from functools import lru_cache
 
 from memory_ops.text.writing_system import script_of
 
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _WORD = re.compile(r"[^\W\d_\u4e00-\u9fff]{2,}|[\u4e00-\u9fff]+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
+_STEM_CHARS = 6
 _SAMPLE_CHARS = 6_000
 
 
@@ -42,11 +44,18 @@ def topics(text: str) -> set[str]:
     """What a text is about: rough stems of its telling words, and pairs of Chinese characters."""
     found: set[str] = set()
     for word in _WORD.findall(text.lower()):
+        if word in _FILLER:
+            continue
         if "\u4e00" <= word[0] <= "\u9fff":
             found.update({word[at : at + 2] for at in range(len(word) - 1)} - _FILLER)
-        elif word not in _FILLER:
-            found.add(_ENDING.sub("", word)[:6])
+        else:
+            found.add(_rough_stem(word[: _STEM_CHARS + len("ing")]))
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _rough_stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_CHARS]
 
 
 def language_of(text: str) -> str:

@@ -12,7 +12,10 @@ def script_of(text: str) -> str | None:
     prose = re.sub(
         r"```.*?```|`[^`\n]*`|<\w+>|\b\w*[_\d]\w*", " ", text[:_SAMPLE_CHARS], flags=re.S | re.A
     )
-    counts = Counter(unicodedata.name(c, "?").split()[0] for c in prose if c.isalpha())
+    counts: Counter[str] = Counter()
+    for character, count in Counter(prose).items():
+        if character.isalpha():
+            counts[unicodedata.name(character, "?").split()[0]] += count
     if (kana := counts.pop("HIRAGANA", 0) + counts.pop("KATAKANA", 0)) > counts["CJK"] / 10:
         counts["KANA"] = kana + counts.pop("CJK", 0)
     # Technical prose in any script is strewn with Latin terms, which also take more letters.

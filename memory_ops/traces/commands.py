@@ -3,6 +3,7 @@
 import builtins
 import re
 from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 from pydantic import JsonValue
 
@@ -74,6 +75,10 @@ class Command:
         return bool(self.shell)
 
 
+# A run's lines are asked about many times. Each is kept only while a run still holds it.
+_parsed: WeakValueDictionary[str, Command] = WeakValueDictionary()
+
+
 def command_in(tool: str, arguments: dict[str, JsonValue] | str) -> Command | None:
     """The command that a call carries, or None if the tool is an ordinary one."""
     if isinstance(arguments, str):
@@ -143,6 +148,12 @@ def _code(text: str) -> Command | None:
 
 
 def _shell(text: str) -> Command | None:
+    if command := _parsed.get(text) or _parse_shell(text):
+        _parsed[text] = command
+    return command
+
+
+def _parse_shell(text: str) -> Command | None:
     typed = tuple(simple_commands(text))
     kept = [each for each in typed if each.words[0] != "cd"]
     if not kept:

@@ -1,6 +1,7 @@
 """Guessing from a tool's name whether a call of it changes anything."""
 
 import re
+from functools import lru_cache
 
 from memory_ops.text.words import name_parts, word_set
 
@@ -43,6 +44,7 @@ _MAY_ACT = word_set("browse open validate verify")
 _THINKING = word_set("think thinking thought reflect scratchpad sequentialthinking")
 
 
+@lru_cache(maxsize=4_096)
 def only_looks(name: str) -> bool:
     """Signing in counts: it opens the way to a request, and is never what was asked for."""
     name = _NAMESPACE.sub("", name)
@@ -54,6 +56,7 @@ def only_looks(name: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=4_096)
 def signs_in(name: str) -> bool:
     """It changes no record, but a call that failed before it may work after it."""
     return bool(_SIGNS_IN.search(_spaced(_NAMESPACE.sub("", name))))
@@ -64,10 +67,12 @@ def only_asks(name: str) -> bool:
     return not _ASKING.isdisjoint(name_parts(_NAMESPACE.sub("", name))[:1]) and only_looks(name)
 
 
+@lru_cache(maxsize=4_096)
 def only_thinks(tool: str) -> bool:
     return not _THINKING.isdisjoint(name_parts(tool)[-1:])
 
 
+@lru_cache(maxsize=4_096)
 def only_reads(tool: str) -> bool:
     """Stricter than `only_looks`: opening or verifying something may well change it."""
     may_act = signs_in(tool) or not _MAY_ACT.isdisjoint(name_parts(tool))

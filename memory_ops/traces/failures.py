@@ -111,12 +111,10 @@ def error_in(
     """
     if is_stopped(result):
         return None
-    command = command_in("", arguments)
-    typed = command.shell if command else ()
     if is_error is False:
-        return _error(output_of(result), None) if _hides_its_status(typed) else None
+        return _error(output_of(result), None) if _hides_its_status(_typed(arguments)) else None
     error = _error(result, is_error)
-    return None if error and _only_answers_no(typed, result) else error
+    return None if error and _only_answers_no(_typed(arguments), result) else error
 
 
 def output_of(result: str) -> str:
@@ -125,6 +123,11 @@ def output_of(result: str) -> str:
     if isinstance(body, dict) and (printed := body.keys() & {"output", "stdout", "stderr"}):
         return "\n".join(str(body[key] or "") for key in sorted(printed, reverse=True)).strip()
     return "\n".join(line for line in result.splitlines() if not _is_frame(line)).strip()
+
+
+def _typed(arguments: dict[str, Any] | str) -> tuple[SimpleCommand, ...]:
+    command = command_in("", arguments)
+    return command.shell if command else ()
 
 
 def _is_frame(line: str) -> bool:

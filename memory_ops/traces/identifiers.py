@@ -6,6 +6,7 @@ known from the fields that hold them in tool arguments and results.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 from memory_ops.models.messages import Message
@@ -41,6 +42,7 @@ _ALSO_WORDS = frozenset({"bill", "grant", "mark", "may", "the", "user", "will", 
 _QUOTED = re.compile(r"""(?<![A-Za-z0-9])(['"`“‘「])([^'"`“”‘’「」\n]{1,120})(['"`”’」])""")
 _STATUS = re.compile(r"(?i)(?:http\S{0,5}|status|code|errno|error|错误码?|状态码)\W{0,3}$")
 _REASON = re.compile(r":? (?:Bad|Unauth|Forbidden|Not |Conflict|Too |Internal|Service|Gateway)")
+_FEW_PEOPLE = 50  # looking for each of so many is quicker than reading word by word
 _SCAN_CHARS = 20_000
 _MAX_VALUE_CHARS = 60
 _MAX_UNSPACED_CHARS = 20
@@ -52,7 +54,8 @@ def leaves(value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
     while stack:
         path, item = stack.pop()
         if isinstance(item, dict):
-            stack += [((*path[-3:], key), inner) for key, inner in reversed(item.items())]
+            outer = path[-3:]
+            stack += [((*outer, key), inner) for key, inner in reversed(item.items())]
         elif isinstance(item, list):
             stack += [(path, inner) for inner in reversed(item)]
         else:
@@ -61,7 +64,12 @@ def leaves(value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
 
 def field_kind(field: str) -> str | None:
     """`person`, `id`, `name` or `place`, if a field of this name holds one."""
-    words = " ".join(name_parts(field[:80]))
+    return _field_kind(field[:80])
+
+
+@lru_cache(maxsize=4_096)
+def _field_kind(field: str) -> str | None:
+    words = " ".join(name_parts(field))
     if _PERSON_FIELD.search(words):
         return "person"
     if words.endswith(("file name", "tool name", "table name", "column name", "function name")):
@@ -77,7 +85,8 @@ class Identifiers:
         self._people: set[str] = set()
         self._values: set[str] = set()
         self._kept: set[str] = set()
-        self._fields: dict[str, str | None] = {}
+        self._seen: set[tuple[str | None, str]] = set()
+        """Each field and value that has been read. Results repeat most of theirs."""
 
     @classmethod
     def of_values(cls, value: Any) -> Self:
@@ -88,15 +97,17 @@ class Identifiers:
     @classmethod
     def of_run(cls, messages: Sequence[Message], user: str | None = None) -> Self:
         known = cls()
+        pieces: set[str] = set()
         for message in messages:
             text = message.content[:_SCAN_CHARS]
             if message.role == "system":
                 known._kept.update(shapes.AMOUNT.findall(text))
             if message.role != "tool":
-                known.plain_words.update(_PLAIN_WORD.findall(text))
+                pieces.update(text.split())
             for call in message.tool_calls:
                 known._kept.add(call.name)
                 known.plain_words.update(name_parts(call.name))
+        known.plain_words.update(_PLAIN_WORD.findall(" ".join(pieces)))
         known._add("person", user or "")
         for message in messages:
             for call in message.tool_calls:
@@ -112,6 +123,10 @@ class Identifiers:
 
     def names_a_person(self, text: str) -> bool:
         """Whether it has the name of the run's user, or of anyone whom its tools handled."""
+        if text.isascii() and len(self._people) <= _FEW_PEOPLE:
+            lower = text.lower()
+            if not any(name in lower for name in self._people):
+                return False
         words = (word.lower() for word in shapes.TOKEN.findall(text))
         unspaced = (self._unspaced(run) for run in shapes.UNSPACED.findall(text))
         return not self._people.isdisjoint(words) or any("<name>" in run for run in unspaced)
@@ -148,9 +163,13 @@ class Identifiers:
             if leaf is None or isinstance(leaf, bool):
                 continue
             text = str(int(leaf) if isinstance(leaf, float) and leaf.is_integer() else leaf)
+            field = path[-1] if path else None
+            if (field, text) in self._seen:
+                continue
+            self._seen.add((field, text))
             if len(text) <= _MAX_VALUE_CHARS:
                 self._values.add(text)
-                self._add(self._kind_of(path[-1]) if path else None, text)
+                self._add(field_kind(field) if field else None, text)
             if " " in text or not path:
                 self._read_text(text[:_SCAN_CHARS])
 
@@ -158,7 +177,7 @@ class Identifiers:
         for value in _LABELLED.finditer(text):
             if len(value[1].split()) <= 3 and not value[1].islower():
                 before = text[max(0, value.start() - 25) : value.start()].rstrip("\"' ")
-                self._add(self._kind_of(re.split(r"[^\w ]", before)[-1]), value[1].strip())
+                self._add(field_kind(re.split(r"[^\w ]", before)[-1]), value[1].strip())
         for literal in _LITERAL.findall(text):
             self._add("name", literal)
         self._values.update(re.findall(r"\b(?:[A-Z][a-z]{2,20}|\d{3,20})\b", text))
@@ -172,11 +191,6 @@ class Identifiers:
             if unusual and (len(words) > 1 or phrase in self._values):
                 for word in words:
                     self._kinds.setdefault(word, "name")
-
-    def _kind_of(self, field: str) -> str | None:
-        if field not in self._fields:
-            self._fields[field] = field_kind(field)
-        return self._fields[field]
 
     def _add(self, kind: str | None, value: str) -> None:
         if kind is None:
@@ -203,6 +217,8 @@ class Identifiers:
 
     def _token(self, match: re.Match[str], every_number: bool) -> str:
         token = match[0]
+        if token.isalpha() and token not in self._kinds and token.lower() not in self._people:
+            return token
         before = match.string[max(0, match.start() - 16) : match.start()]
         if token in self._kept or before.endswith("<"):
             return token

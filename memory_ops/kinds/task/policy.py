@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, words_in
@@ -36,15 +37,8 @@ def nearest_rule(
 ) -> str | None:
     """With `whole_line`, the sentence comes with its neighbours, which may hold its exceptions."""
     given = topics(reason)
-    sentences = dict.fromkeys(
-        sentence.strip("-*• \t")
-        for run in runs
-        for sentence in _SENTENCE_END.split(run.policy)
-        if len(sentence) <= _LONGEST and _RESTRICTS.search(sentence)
-    )
     shares = {}
-    for sentence in sentences:
-        its_topics = topics(sentence)
+    for sentence, its_topics in (rule for run in runs for rule in _rules_in(run.policy)):
         shared = len(given & its_topics)
         if shared >= _FEWEST_SHARED:
             shares[sentence] = 2 * shared / (len(given) + len(its_topics))
@@ -54,3 +48,13 @@ def nearest_rule(
     lines = (line.strip("-*• \t") for run in runs for line in run.policy.splitlines())
     line = next((line for line in lines if best in line), best)
     return line if whole_line and len(line) <= _LONGEST_LINE else best
+
+
+@lru_cache(maxsize=8)  # a policy is the workspace's own words, and no user's
+def _rules_in(policy: str) -> tuple[tuple[str, frozenset[str]], ...]:
+    """The sentences that restrict something, each with its topics."""
+    return tuple(
+        (sentence.strip("-*• \t"), frozenset(topics(sentence)))
+        for sentence in _SENTENCE_END.split(policy)
+        if len(sentence) <= _LONGEST and _RESTRICTS.search(sentence)
+    )

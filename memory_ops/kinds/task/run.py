@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from pydantic import JsonValue
@@ -15,8 +15,8 @@ from memory_ops.kinds.task.goal import Goal, UserTurns, goal_of
 from memory_ops.memories.copies import Witness, witness_of
 from memory_ops.models.drafts import Evidence
 from memory_ops.models.quotes import BLANK, origin_of
+from memory_ops.text.memo import remembered
 from memory_ops.text.recalled import without_recalled
-from memory_ops.text.redaction.memo import remembered
 from memory_ops.text.shapes import ARGUMENT_NAME
 from memory_ops.text.vocabulary import Vocabulary
 from memory_ops.text.words import language_of, name_parts, shorten, topics, word_set
@@ -149,7 +149,8 @@ class ParsedAttempt:
 
     @cached_property
     def own_vocabulary(self) -> Vocabulary:
-        return Vocabulary(*self.own_texts)
+        policy, *others = self.own_texts
+        return Vocabulary(*others, besides=_vocabulary_of(policy))
 
     @cached_property
     def action_keys(self) -> set[str]:
@@ -192,6 +193,11 @@ def repeat_key(*parts: object) -> str:
 @remembered  # a workspace's runs mostly have one system prompt
 def _opens_a_profile(line: str) -> bool:
     return bool(_OPENS_A_PROFILE.search(line))
+
+
+@lru_cache(maxsize=8)  # a policy is the workspace's own words, and no user's
+def _vocabulary_of(policy: str) -> Vocabulary:
+    return Vocabulary(policy)
 
 
 def _topics_of(actions: Iterable[Action]) -> set[str]:

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from memory_ops.text.memo import remembered
 from memory_ops.text.redaction.answers import answered_secrets, asked_for
-from memory_ops.text.redaction.memo import remembered
 from memory_ops.text.redaction.mentions import Kind
 from memory_ops.text.redaction.scrub import redact, replaced, secrets_in, until_stable
 from memory_ops.text.redaction.values import REDACTED

@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 
+from memory_ops.text.memo import remembered
 from memory_ops.text.redaction.assignments import assigned_secrets
-from memory_ops.text.redaction.memo import remembered
 from memory_ops.text.redaction.numbers import identity_numbers
 from memory_ops.text.redaction.plain import PlainText, lowered
 from memory_ops.text.redaction.sentences import told_secrets

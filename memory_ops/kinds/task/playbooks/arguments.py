@@ -16,6 +16,7 @@ _MOST_VALUES = 12
 _MOST_HEARD = 60
 _READ_CHARS = 50_000
 _OPTION = re.compile(r"(?=.*[^\W\d])[\w+/-]{1,32}")
+_LETTER = re.compile(r"\w", re.A)
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?|\d\d/\d\d/\d{4}")
 _TIME_PARTS = ("YYYY", "MM", "DD", "HH", "MM", "SS")
 
@@ -78,14 +79,21 @@ def _new_in(action: Action) -> str:
     if (parsed := json_in(result)) is None:
         text = result[:_READ_CHARS].casefold()
         for value in given:
-            text = re.sub(rf"(?<![\w@.]){re.escape(value)}(?![\w@]|\.\w)", "", text)
+            if value in text:
+                text = re.sub(rf"(?<![\w@.]){re.escape(value)}(?![\w@]|\.\w)", "", text)
         return text
     values = (str(leaf).casefold() for _, leaf in leaves(parsed))
     return "\n".join(value for value in values if value not in given)[:_READ_CHARS]
 
 
 def _holds(text: str, value: str) -> bool:
-    return value in text and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.A))
+    """As a whole word. Compiling a pattern for each value would cost more than the search."""
+    at = text.find(value)
+    while at >= 0:
+        if not (at and _LETTER.match(text, at - 1)) and not _LETTER.match(text, at + len(value)):
+            return True
+        at = text.find(value, at + 1)
+    return False
 
 
 def _format(value: JsonValue) -> str | None:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_ops.kinds.task.playbooks.episode import Episode, State
@@ -11,7 +12,7 @@ from memory_ops.kinds.task.playbooks.states import NOTHING, number_in
 from memory_ops.kinds.tool.guides.exact import excess_p
 from memory_ops.memories.shared_text import Reader, may_show
 from memory_ops.models.quotes import Quote
-from memory_ops.text.vocabulary import FUNCTION, PLAIN, Vocabulary, among, words_in
+from memory_ops.text.vocabulary import FUNCTION, PLAIN, among, words_in
 from memory_ops.text.words import name_parts, topics, word_set
 
 _ALPHA = 0.05
@@ -45,13 +46,15 @@ def condition_for(
     proven = []
     for split in splits:
         hits = len(split.having)
+        if hits < _MOSTLY * (hits + len(split.strays)):
+            continue
         named = len(words_of(key) & _words_in_state(split.state, runs.is_guided))
-        is_status = not _STATUS.isdisjoint(name_parts(split.state.field))
         # A symptom may show in several checks, and a run needs only one of them.
         is_symptom = named and runs.is_guided
         size = told[split.state[:2]] if is_symptom else len(takers)
-        if hits < _MOSTLY * max(size, hits + len(split.strays)):
+        if hits < _MOSTLY * size:
             continue
+        is_status = not _STATUS.isdisjoint(name_parts(split.state.field))
         chance = _chance(split, takers)
         if named:
             # A "pending" order before `cancel_pending_order` is no guess among many.
@@ -78,8 +81,10 @@ def check_before(key: str, takers: Sequence[Episode]) -> str:
     return check if check and 2 * count > len(takers) else ""
 
 
-def words_of(name: str) -> set[str]:
-    return topics(" ".join(name_parts(name)))
+@lru_cache(maxsize=1_024)
+def words_of(key: str) -> frozenset[str]:
+    """Those of a step's key."""
+    return frozenset(topics(" ".join(name_parts(key))))
 
 
 def _by_value(runs: Runs, ours: Seen, theirs: Seen) -> Iterator[Split]:
@@ -155,8 +160,7 @@ def _was_put_right(split: Split, key: str) -> bool:
 
 def may_be_shown(runs: Runs, split: Split) -> bool:
     said = f"{split.state.field} {split.state.value}".removesuffix(NOTHING)
-    names = Vocabulary(*(step.tool for step in runs.latest.values()))
-    taken = " ".join(words_in(" ".join(name_parts(said)), among(FUNCTION, PLAIN, names)))
+    taken = " ".join(words_in(" ".join(name_parts(said)), among(FUNCTION, PLAIN, runs.tool_names)))
     # A whole line could give an order in plain words.
     is_own = not taken and (split.state.field or split.state.value == NOTHING)
     return bool(is_own) or may_show(Quote(said, origins(split.having), by_tool=True), Reader())
@@ -167,7 +171,7 @@ def _words_in_state(state: State, is_symptom: bool) -> set[str]:
         return set()
     # A record has many fields that are named like its tools, such as `shipping_method`.
     field = state.field if is_symptom else ""
-    return words_of(f"{field} {state.value}") - words_of(state.step)
+    return topics(" ".join(name_parts(f"{field} {state.value}"))) - words_of(state.step)
 
 
 def _worded(runs: Runs, state: State) -> str:

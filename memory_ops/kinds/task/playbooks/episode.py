@@ -98,4 +98,8 @@ class Episode(BaseModel):
         return frozenset(step.key for step in self.steps if step.changes)
 
     def states_before(self, step: Step | None = None) -> set[State]:
-        return {State(*s[:3]) for s in self.states if step is None or s[3] < step.positions[0]}
+        return {state for state, at in self._states if step is None or at < step.positions[0]}
+
+    @cached_property
+    def _states(self) -> list[tuple[State, int]]:
+        return [(State(step, field, value), at) for step, field, value, at in self.states]

@@ -12,6 +12,7 @@ from memory_ops.kinds.task.playbooks.outdated import Outdated
 from memory_ops.kinds.task.playbooks.phrases import phrases_in
 from memory_ops.memories.shared_text import COMMON, Reader, may_show
 from memory_ops.models.quotes import Quote
+from memory_ops.text.vocabulary import Vocabulary
 
 _FEEDING = 3
 
@@ -55,6 +56,7 @@ class Runs:
         steps = [step for each in self.successes for step in each.steps]
         commands = Counter(step.command for step in steps)
         self.latest |= {step.key: step for step in sorted(steps, key=lambda s: commands[s.command])}
+        self.tool_names = Vocabulary(*(step.tool for step in self.latest.values()))
 
     def name(self, key: str) -> str:
         step = self.latest.get(key)

@@ -20,6 +20,7 @@ PROMPT = "$ "
 """Among the names of tools, it marks a command that one of them ran."""
 
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:[.@-][^\W{UNSPACED}]+)*|[{UNSPACED}]")
+_ASCII_TOKEN = re.compile(r"[a-z0-9_]+(?:[.@-][a-z0-9_]+)*")  # the same, in half the time
 _PATH = re.compile(r"(?=.{1,200}$)[\w./~-]*(?:/[\w.-]+|\w\.[a-z]{1,6})")
 _MODULE = re.compile(r"^(python[\d.]*) ")
 _WORD = re.compile(r"[\w.+-]+(?:=<value>)?|<\w+>")
@@ -72,7 +73,7 @@ def folded(value: Any) -> str:
 
 
 def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text.casefold())
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text.casefold())
 
 
 def _is_traced(text: str) -> bool:

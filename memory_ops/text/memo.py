@@ -1,4 +1,4 @@
-"""Remembering what was found in a text: a growing history is sent again at each turn."""
+"""Remembering what was found in a text: prompts and histories come again and again."""
 
 import hashlib
 from collections.abc import Callable
