@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from memory_ops.models.jobs import Job
     from remq._client.clients import Client
 
-_REFRESH_SECONDS = 0.5
+# The gateway looks at a job most often early in a wait, so short waits take time from the work.
+_WATCHED_SECONDS, _UNWATCHED_SECONDS = 1, 5
 
 
 def follow(client: "Client", submitted: Sequence["Job"]) -> list["Job"]:
@@ -24,11 +25,13 @@ def follow(client: "Client", submitted: Sequence["Job"]) -> list["Job"]:
         return jobs
     columns = (BarColumn(), MofNCompleteColumn(), "parts", TimeElapsedColumn())
     last_reason = None
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+    console = Console(stderr=True)
+    wait = _WATCHED_SECONDS if console.is_terminal else _UNWATCHED_SECONDS
+    with Progress(*columns, console=console, redirect_stdout=False, refresh_per_second=2) as bar:
         task = bar.add_task("", total=sum(job.progress.total for job in jobs))
         for position, job in enumerate(jobs):
             while not job.finished:
-                job = jobs[position] = client.get_job(job.id, wait=_REFRESH_SECONDS)
+                job = jobs[position] = client.get_job(job.id, wait=wait)
                 bar.update(task, completed=sum(j.progress.done + j.progress.failed for j in jobs))
                 if job.error and not job.finished and job.error.code != last_reason:
                     last_reason = job.error.code
