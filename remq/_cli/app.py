@@ -1,7 +1,5 @@
 """The command and its subcommands. Each imports what it needs when it runs, so --help is quick."""
 
-import atexit
-import gc
 import io
 import sys
 import warnings
@@ -36,8 +34,6 @@ from remq._cli import (
     workspace,
 )
 from remq._cli.output import complain, say
-
-_NEW_OBJECTS_PER_COLLECTION = 20_000
 
 _REME_USAGE = """\
 Usage: reme [KEY=VALUE]...   or   remq KEY=VALUE...
@@ -116,7 +112,6 @@ def main() -> None:
     if any("=" in argument for argument in sys.argv[1:2]):  # no subcommand has one
         reme()
         return
-    _collect_garbage_seldom()
     with _errors_as_exits():
         app(prog_name="remq")
 
@@ -126,21 +121,11 @@ def reme() -> None:
     if {"-h", "--help"} & set(sys.argv[1:]):
         say(_REME_USAGE)
         return
-    _collect_garbage_seldom()
     with _errors_as_exits():
         from remq.reme._arguments import parse
         from remq.reme._serve import serve
 
         serve(parse(sys.argv[1:]))
-
-
-def _collect_garbage_seldom() -> None:
-    """A full collection walks all that the imports made, and by default there are many.
-
-    Only the command does this. As a library, Remq leaves its host's collector alone.
-    """
-    gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # or the interpreter walks them several times more as it exits
 
 
 @contextmanager

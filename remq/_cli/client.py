@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from remq._cli.collector import kept_for_good
 from remq._cli.output import complain
 
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ _NAMES_A_STORE = {"data_dir", "database_url", "broker_url"}
 
 def connect(config: str | None, data_dir: Path | None, url: str | None) -> "Client":
     """A gateway or a store that was named; else a gateway on our own port; else ~/.remq."""
-    from remq._client.clients import Client
-    from remq._config import load_settings
+    with kept_for_good():
+        from remq._client.clients import Client
+        from remq._config import load_settings
 
     settings = load_settings(config, data_dir=data_dir, url=url)
     api_key = settings.api_key.get_secret_value() if settings.api_key else None
@@ -36,7 +38,8 @@ def in_process(config: str | None, data_dir: Path | None) -> "Client":
     from remq._runtime.logs import log_to_stderr
 
     log_to_stderr("error")  # a job's own record tells of its retries
-    return Remq(config=config, data_dir=data_dir)
+    with kept_for_good():
+        return Remq(config=config, data_dir=data_dir)
 
 
 def every_item(list_page: Callable[..., "Page[T]"]) -> list[T]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from remq._cli.collector import kept_for_good
 from remq._cli.options import Config, DataDir, Host
 from remq._cli.output import complain, say
 
@@ -23,7 +24,8 @@ def serve(
 ) -> None:
     """Run the gateway; with workers inside, unless distributed."""
     settings = _start(config, data_dir=data_dir, host=host, port=port)
-    from remq._runtime import gateway
+    with kept_for_good():
+        from remq._runtime import gateway
 
     def announce(url: str) -> None:
         where = "distributed" if settings.distributed else f"data in {settings.data_dir}"
@@ -53,7 +55,8 @@ def worker(
             # For the metrics of both queues' processes. It is read when they are imported.
             folder = stack.enter_context(TemporaryDirectory(prefix="remq-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        from remq._runtime.worker import work
+        with kept_for_good():
+            from remq._runtime.worker import work
 
         raise typer.Exit(work(settings))
 
