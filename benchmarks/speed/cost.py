@@ -4,6 +4,7 @@ import io
 import resource
 import shutil
 import subprocess
+import sys
 import tarfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -60,11 +61,16 @@ def _learn_one(rig: Rig, number: int) -> Sent:
 
 
 def _released(stage: Stage) -> Path:
-    archive = ["git", "-C", REPOSITORY, "archive", _RELEASE]
-    packed = subprocess.run(archive, check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(packed)) as files:
-        files.extractall(stage.room("released"), filter="data")
-    return stage.room("released")
+    """Only its own code: both run on this environment's libraries."""
+    source, installed = stage.room("released-source"), stage.folder / "released"
+    if not installed.exists():
+        archive = ["git", "-C", REPOSITORY, "archive", _RELEASE]
+        packed = subprocess.run(archive, check=True, capture_output=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(packed)) as files:
+            files.extractall(source, filter="data")
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, "--no-deps", "--target", installed, source], check=True)
+    return installed
 
 
 def _ingest(stage: Stage, tree: Path, file: Path) -> float:
