@@ -45,6 +45,7 @@ _MIGRATION_LOCK = "/migration"
 _MAX_BOUND_VALUES = 1_000
 BUSY_SECONDS = 60
 _READERS_SECONDS = 1
+WAL_BYTES_KEPT = 16 * 1024 * 1024
 PLACE_IN_LINE = "5s"
 _LOCK_NOT_AVAILABLE = "55P03"
 _POSTGRES_DISK_FULL = "53100"
@@ -226,3 +227,5 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # FULL, because a 202 promises that the job survives a power cut.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # Or the WAL would stay as large as the largest import.
+    connection.execute(f"PRAGMA journal_size_limit={WAL_BYTES_KEPT}")

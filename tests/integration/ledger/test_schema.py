@@ -6,7 +6,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from memory_ops.ledger import workspaces
-from memory_ops.ledger.database import open_ledger
+from memory_ops.ledger.database import WAL_BYTES_KEPT, open_ledger
 from memory_ops.ledger.pages import Paging
 from memory_ops.ledger.schema import schema
 from memory_ops.models.errors import Outage, PermanentError, SettingsError
@@ -59,3 +59,14 @@ def test_a_database_that_is_down_is_an_outage_that_keeps_the_password_to_itself(
     with pytest.raises(Outage, match="ledger") as raised:
         open_ledger(load_settings(database_url=url))
     assert "hunter22" not in str(raised.value)
+
+
+def test_a_large_write_does_not_leave_its_size_in_the_wal(make_rig):
+    engine = make_rig().engine
+    with engine.ledger.write("w") as db:
+        db.execute(text(f"CREATE TABLE large AS SELECT zeroblob({2 * WAL_BYTES_KEPT})"))
+
+    with engine.ledger.write("w") as db:
+        workspaces.ensure(db, "w")
+
+    assert (engine.settings.data_dir / "ledger.db-wal").stat().st_size <= WAL_BYTES_KEPT
