@@ -34,7 +34,7 @@ from sqlalchemy.types import TypeEngine
 _Statement = Insert | Update | Delete
 _WAITING = "waiting_writes"
 _FEW_ROWS = 50
-_POSTGRES = PGDialect()
+_POSTGRES = PGDialect()  # type: ignore[no-untyped-call]
 
 
 class _Shape(NamedTuple):
