@@ -208,6 +208,8 @@ memories = Table(
     Index(None, "workspace", "wording_key"),
     Index(None, "workspace", "kind", "author"),
     index_where_set("user", "workspace", "user", "seq"),
+    index_where_set("user", "workspace", "user", "valid_from"),
+    index_where_set("valid_to", "workspace", "user", "status", "valid_from"),
     sqlite_autoincrement=True,
 )
 

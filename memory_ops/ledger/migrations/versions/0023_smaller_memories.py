@@ -30,9 +30,20 @@ def upgrade() -> None:
     _halve("tool_tasks", "key")
     for table, indexes in _SPARSE.items():
         for column, columns in indexes.items():
-            name, is_set = f"ix_{table}_{'_'.join(columns)}", sa.column(column).is_not(None)
-            op.drop_index(name, table)
-            op.create_index(name, table, columns, sqlite_where=is_set, postgresql_where=is_set)
+            op.drop_index(_name(table, columns), table)
+            _index_where_set(table, column, *columns)
+    # For questions about a date.
+    _index_where_set("memories", "user", "workspace", "user", "valid_from")
+    _index_where_set("memories", "valid_to", "workspace", "user", "status", "valid_from")
+
+
+def _name(table: str, columns: tuple[str, ...]) -> str:
+    return f"ix_{table}_{'_'.join(columns)}"
+
+
+def _index_where_set(table: str, column: str, *columns: str) -> None:
+    name, is_set = _name(table, columns), sa.column(column).is_not(None)
+    op.create_index(name, table, columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 def _halve(name: str, key: str) -> None:
