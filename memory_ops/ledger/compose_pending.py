@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select, union
+from sqlalchemy import Connection, bindparam, func, select
 
 from memory_ops.ledger.statements import Upsert, bound_in
 from memory_ops.ledger.tables import compose_pending as pending
-from memory_ops.ledger.tables import contribution_sources, contributions, index_pending
+from memory_ops.ledger.tables import contribution_sources, contributions
 from memory_ops.ledger.write_behind import write
 from memory_ops.models.ids import now
 
@@ -38,14 +38,6 @@ _TAUGHT = (
     .join(pending, _ITS & (contributions.c.seq >= pending.c.first))
     .where(pending.c.workspace == bindparam("workspace"))
     .where(contribution_sources.c.source_id.in_(bindparam("sources")))
-)
-_NOT_YET_SERVED = union(
-    _TAUGHT,
-    select(contribution_sources.c.source_id, index_pending.c.memory_id)
-    .join_from(contribution_sources, contributions)
-    .join(index_pending, index_pending.c.memory_id == contributions.c.memory_id)
-    .where(index_pending.c.workspace == bindparam("workspace"))
-    .where(contribution_sources.c.source_id.in_(bindparam("sources"))),
 )
 _FROM_THE_LAST_READ = (
     select(contributions.c.seq)
@@ -89,16 +81,10 @@ def overdue(db: Connection, time: datetime, limit: int) -> list[Waiting]:
     return [Waiting._make(row) for row in db.execute(_OVERDUE, {"time": time, "most": limit})]
 
 
-def taught_by(db: Connection, workspace: str, source_ids: Sequence[str]) -> set[str]:
-    """The memories that have yet to take in one of these sources."""
+def taught_by(db: Connection, workspace: str, source_ids: Sequence[str]) -> set[tuple[str, str]]:
+    """Each of these sources with each memory that has yet to take it in."""
     rows = bound_in(db, _TAUGHT, "sources", source_ids, workspace=workspace)
-    return {row.memory_id for row in rows}
-
-
-def not_yet_served(db: Connection, workspace: str, source_ids: Sequence[str]) -> set[str]:
-    """Those of these sources that a memory, or its point in the index, has yet to take in."""
-    rows = bound_in(db, _NOT_YET_SERVED, "sources", source_ids, workspace=workspace)
-    return {row.source_id for row in rows}
+    return {(row.source_id, row.memory_id) for row in rows}
 
 
 def put_off(db: Connection, workspace: str, memory_id: str) -> None:

@@ -19,8 +19,10 @@ from memory_ops.ledger.memories import Stored
 from memory_ops.ledger.parts import Part
 from memory_ops.memories.composers import is_composed
 from memory_ops.memories.derive import Teaching, derive_again, teaching_of
+from memory_ops.memories.indexing import write_points
 from memory_ops.models.errors import RemqError
 from memory_ops.models.ids import now
+from memory_ops.models.vectors import MemoryKey
 
 log = structlog.get_logger()
 
@@ -48,19 +50,20 @@ def compose_for_job(engine: Engine, part: Part) -> None:
 
 def compose_now(db: Connection, part: Part, source_ids: Sequence[str]) -> None:
     """For sources that are sent again, whose first job may never have got to its end."""
-    ids = compose_pending.taught_by(db, part.workspace, source_ids)
+    ids = {id_ for _, id_ in compose_pending.taught_by(db, part.workspace, source_ids)}
     for stored in memories.load(db, part.workspace, sorted(ids)):
         derive_again(db, stored, job_id=part.job_id)
 
 
 def compose_overdue(engine: Engine) -> None:
-    """For a long job, and one that never got to its end. The sweeper indexes them next."""
+    """For a long job, and one that never got to its end."""
     since = now() - timedelta(seconds=_SWEEPS_TO_WAIT * engine.settings.jobs.sweep_seconds)
     with engine.ledger.read() as db:
         waiting = compose_pending.overdue(db, since, _MOST_IN_A_SWEEP)
     for each in waiting:
         try:
             _compose(engine, each)
+            write_points(engine, [MemoryKey(each.workspace, each.memory_id)])
         except RemqError:
             raise
         except Exception:  # one odd memory must not hold up the others

@@ -68,7 +68,7 @@ class Forms:
         self.replaced: list[SourceState] = []
         self._load(sendings)
         learned = [f.id for f in self._current.values() if isinstance(f, SourceState) and f.learned]
-        self._not_yet_served = compose_pending.not_yet_served(db, workspace, learned)
+        self._uncomposed = {id_ for id_, _ in compose_pending.taught_by(db, workspace, learned)}
         for sending in sendings:
             self._add(sending)
 
@@ -222,7 +222,7 @@ class Forms:
 
     def _repeat(self, current: Form) -> None:
         # Its part may have left the rest to a job that then never ended.
-        is_left = current.id in self._not_yet_served and current.id not in self.to_learn
+        is_left = current.id in self._uncomposed and current.id not in self.to_learn
         if is_duplicate(current, self.to_learn) and not is_left:
             self.skipped.append(skip(DUPLICATE, current.id))
         else:

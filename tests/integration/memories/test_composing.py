@@ -153,3 +153,13 @@ def test_a_playbook_that_cannot_be_composed_holds_up_no_other(rig, monkeypatch):
     composing.compose_overdue(rig.engine)
 
     assert [playbook(rig, w).support for w in ("w", "other")] == [ESTABLISHED, ESTABLISHED + 1]
+
+
+def test_a_playbook_that_was_exported_while_it_waited_is_imported_whole(rig, tmp_path):
+    rig.client.add_trajectories("w", archiving(20, 2))
+    run_parts(rig, 1)
+    rig.client.export_workspace("w", tmp_path / "w.jsonl")
+
+    rig.finish(rig.client.import_workspace("copy", tmp_path / "w.jsonl"))
+
+    assert playbook(rig, "copy").support == ESTABLISHED + 1

@@ -25,9 +25,9 @@ from tests.support import runs
 NESTED = {"contribution_sources": Link, "personal_claims": Claim}
 LEFT_OUT = {
     "the store's": "api_keys token_use audit index_generations outages",
-    "work": "jobs parts turns reverts index_pending guide_schedule import_uploads import_chunks",
+    "work": "jobs parts reverts index_pending guide_schedule import_uploads import_chunks",
     "worked out again from the calls": "tool_tallies tool_tasks paired_calls rule_schedule",
-    "worked out again from the memories": "memory_subjects",
+    "worked out again from the memories": "memory_subjects compose_pending",
     "about work and erasures under way": "import_users erasure_marks spans span_traces",
     "secrets, and addresses that only an admin may set": "webhooks webhook_events",
     "true only where the experiment ran": "runs servings holdouts experiments run_fences",
