@@ -1,7 +1,7 @@
 """The parts that every operation works with."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.embedding.make import make_embedder
@@ -10,6 +10,7 @@ from memory_ops.index.make import open_index
 from memory_ops.ledger.database import Ledger, open_ledger
 from memory_ops.ledger.parts import QueueName
 from memory_ops.llm.base import LLM
+from memory_ops.models.turn import Turn
 from memory_ops.settings import Settings
 from memory_ops.settings.steps import LLMStep
 
@@ -26,6 +27,8 @@ class Engine:
     """Of memory. They are made of higher floors, which read them through `kinds_of`."""
     notify_workers: Callable[[QueueName], None] = lambda queue: None
     """Says that the queue may have a new part ready. It never blocks or raises, and may be lost."""
+    reading: Turn = field(default_factory=Turn)
+    """Retrievals take turns among themselves, and never wait for a part's."""
 
     def llm_for(self, step: LLMStep) -> LLM | None:
         """None if the step is off, or there is no LLM."""

@@ -20,6 +20,7 @@ from memory_ops.ledger.parts import Part, QueueName
 from memory_ops.models.errors import Outage, PermanentError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import Usage
+from memory_ops.models.turn import Turn, in_turn
 from memory_ops.telemetry import Attributes, span
 
 log = structlog.get_logger()
@@ -34,6 +35,7 @@ class Runner:
         self.engine, self.handlers = engine, handlers
         self._held: dict[tuple[str, int], Part] = {}
         self._changed = threading.Condition()
+        self._turn = Turn()
         self._busy_threads = 0
         self._stopping = False
         self._served_at: dict[str, float] = {}
@@ -109,7 +111,8 @@ class Runner:
                 span(f"process {part.kind}", "CONSUMER", part.traceparent) as traced,
             ):
                 started = time.monotonic()
-                outcome = self._run(part)
+                with in_turn(self._turn):
+                    outcome = self._run(part)
                 traced |= _attributes(part, outcome)
                 seconds = time.monotonic() - started
                 metrics.PART_SECONDS.labels(part.kind, outcome.name).observe(seconds)

@@ -14,6 +14,7 @@ from memory_ops.llm.base import LLM, Reply
 from memory_ops.llm.window import Window
 from memory_ops.models.errors import PermanentError, RemqError
 from memory_ops.models.jobs import JobResult, Usage
+from memory_ops.models.turn import in_turn
 from memory_ops.settings.steps import LLMStep
 
 Commit = Callable[[Connection], JobResult]
@@ -80,7 +81,8 @@ class _WhileHeld:
 
     def ask(self, instructions: str, data: str, reply: type[Reply], usage: Usage) -> Reply:
         self.work.check_held()
-        return self.llm.ask(instructions, data, reply, usage)
+        with in_turn(None):
+            return self.llm.ask(instructions, data, reply, usage)
 
     def close(self) -> None:
         """The engine owns the connection."""

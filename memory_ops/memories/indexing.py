@@ -24,6 +24,7 @@ from memory_ops.memories.vectors import points
 from memory_ops.models.errors import RemqError
 from memory_ops.models.ids import now
 from memory_ops.models.jobs import JobResult
+from memory_ops.models.turn import in_turn
 from memory_ops.models.vectors import MemoryKey
 
 log = structlog.get_logger()
@@ -103,10 +104,11 @@ def _write(
     for point in wanted:
         check_width(target, point.dense)
     unwanted = set(ids) - {point.key.id for point in wanted}
-    if wanted:
-        engine.index.upsert(target.generation, wanted)
-    if unwanted:
-        engine.index.delete(target.generation, [MemoryKey(workspace, id_) for id_ in unwanted])
+    with in_turn(None):
+        if wanted:
+            engine.index.upsert(target.generation, wanted)
+        if unwanted:
+            engine.index.delete(target.generation, [MemoryKey(workspace, id_) for id_ in unwanted])
 
 
 def _rows(engine: Engine, workspace: str, ids: Sequence[str]) -> list[Stored]:

@@ -14,6 +14,7 @@ from memory_ops.ledger import memories
 from memory_ops.ledger.memories import Embedded, Stored
 from memory_ops.memories.derive import search_text
 from memory_ops.memories.search_text import EXAMPLE_MARK, sparse_text
+from memory_ops.models.turn import in_turn
 from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.terms import document_vector
 
@@ -31,7 +32,10 @@ def embed(embedder: Embedder, texts: Sequence[str]) -> list[Embedded]:
 
 def _vectors(embedder: Embedder, texts: Sequence[str]) -> dict[str, Vector | None]:
     readable = list(filter(embedder.understands, texts))
-    made = dict(zip(readable, embedder.embed(readable), strict=True)) if readable else {}
+    made = {}
+    if readable:
+        with in_turn(None):
+            made = dict(zip(readable, embedder.embed(readable), strict=True))
     return {text: made.get(text) for text in texts}
 
 

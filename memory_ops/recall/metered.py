@@ -13,6 +13,7 @@ from memory_ops.llm.base import LLM, Reply
 from memory_ops.models.errors import RemqError
 from memory_ops.models.jobs import Usage
 from memory_ops.models.retrieval import FailedStep
+from memory_ops.models.turn import in_turn
 
 log = structlog.get_logger()
 
@@ -57,7 +58,8 @@ class MeteredStep:
             check_budget(meter.engine, meter.workspace)
             meter.begun = True
         try:
-            return self.llm.ask(self.instructions, data, reply, usage)
+            with in_turn(None):
+                return self.llm.ask(self.instructions, data, reply, usage)
         finally:
             log.info("retrieval_llm_used", model=self.llm.model, **usage.model_dump())
             with meter.engine.ledger.write(meter.workspace) as db:

@@ -13,6 +13,7 @@ from memory_ops.memories.omissions import leave_out, noting_omissions
 from memory_ops.memories.ranking import Ranked
 from memory_ops.memories.reading import with_live_embedder
 from memory_ops.models.retrieval import Retrieval, RetrievalRequest
+from memory_ops.models.turn import in_turn
 from memory_ops.models.workspaces import check_name
 from memory_ops.outcomes.backlog import record_soon
 from memory_ops.outcomes.identity import RunRef, drawn, new_retrieval_id, run_name
@@ -29,7 +30,9 @@ def retrieve(
     engine: Engine, workspace: str, request: RetrievalRequest, *, floor: float | None = None
 ) -> Retrieval:
     """`floor` stands in for the setting `retrieval.floor`."""
-    with engine.ledger.one_connection():
+    # With a server for its index, a retrieval mostly waits, and others should go on meanwhile.
+    turn = engine.reading if engine.settings.index.backend == "edge" else None
+    with in_turn(turn), engine.ledger.one_connection():
         return _retrieve(engine, workspace, request, floor)
 
 

@@ -24,9 +24,6 @@ from remq._runtime.wiring import Broker, make_worker_app
 
 log = structlog.get_logger()
 
-# After each statement, the thread with a workspace's lock waits this long for a busy one to yield.
-_SWITCH_SECONDS = 0.0005
-
 
 def worker_app(settings: Settings) -> Celery:
     # Celery's own set-up would log exceptions' messages, which can quote a user's text.
@@ -39,7 +36,6 @@ def work(settings: Settings) -> int:
     broker, threads, pid = _broker(settings), settings.worker.threads, os.getpid()
     if not threads:
         raise SettingsError("worker.llm_threads and worker.direct_threads are both 0")
-    sys.setswitchinterval(_SWITCH_SECONDS)
 
     def consume(queue: QueueName) -> int:
         app = worker_app(settings)

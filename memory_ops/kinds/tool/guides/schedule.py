@@ -32,7 +32,7 @@ def update_due_guides(engine: Engine) -> None:
         if due_at <= time and _submit(engine, standing, trigger):
             continue
         soon = time + timedelta(seconds=settings.quiet_seconds / _LOOKS_IN_A_QUIET_SPELL)
-        with engine.ledger.write(standing.workspace) as db:
+        with engine.ledger.write_row(standing.workspace) as db:
             guide_schedule.look_again(db, standing, due_at if time < due_at < soon else soon)
 
 

@@ -1,0 +1,39 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from memory_ops.models.turn import Turn, in_turn
+
+FOR_EVER = 3_600
+
+
+def take(turn):
+    with in_turn(turn):
+        return True
+
+
+def test_threads_compute_one_at_a_time():
+    turn, inside, most = Turn(FOR_EVER), [], []
+
+    def work(number):
+        with in_turn(turn):
+            inside.append(number)
+            time.sleep(0.001)
+            most.append(len(inside))
+            inside.remove(number)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(40)))
+
+    assert most == [1] * 40
+
+
+def test_another_goes_on_while_one_has_given_its_turn_up():
+    turn = Turn(FOR_EVER)
+    with ThreadPoolExecutor() as pool, in_turn(turn), in_turn(None):
+        assert pool.submit(take, turn).result()
+
+
+def test_a_thread_that_is_stuck_holds_up_no_other_for_good():
+    turn = Turn(0.01)
+    with ThreadPoolExecutor() as pool, in_turn(turn):
+        assert all(pool.map(take, [turn] * 4))
