@@ -26,7 +26,7 @@ from memory_ops.models.vectors import MemoryKey
 
 log = structlog.get_logger()
 
-_ESTABLISHED = 10
+_ESTABLISHED = 20
 """With less support, one more run may change which runs belong to it."""
 _SWEEPS_TO_WAIT = 5
 _MOST_IN_A_SWEEP = 100

@@ -6,7 +6,7 @@ from memory_ops.memories import composing
 from memory_ops.models.ids import now
 from tests.support import runs
 
-ESTABLISHED = 10
+ESTABLISHED = 20
 
 
 def archiving(first, count, **fields):
