@@ -94,6 +94,14 @@ def forms_of(db: Connection, part: Part, its_sources: Iterable[SourceState]) -> 
     return sources.with_identities(db, part.workspace, identities)
 
 
+def replaced_among(
+    forms: Iterable[SourceState], its_sources: Iterable[SourceState]
+) -> list[SourceState]:
+    """The forms of these sources that are no longer current."""
+    identities = {source.identity for source in its_sources}
+    return [form for form in forms if form.replaced_by and form.identity in identities]
+
+
 def check_unchanged(used: Sequence[SourceState], forms: Sequence[SourceState]) -> None:
     """Start over if a source was replaced, rescored or erased while the part worked with it."""
     current = {(form.id, form.score) for form in forms if not form.replaced_by}

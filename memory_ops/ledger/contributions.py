@@ -228,9 +228,10 @@ def memories_with_key(db: Connection, workspace: str, repeat_key: str, limit: in
 def first_live(db: Connection, workspace: str, memory_id: str, limit: int) -> list[Contribution]:
     rows = db.execute(
         select(contributions.c.job_id, contributions.c.draft)
-        .where(*_live(workspace, memory_id))
+        .where(*_LIVE)
         .order_by(contributions.c.seq)
-        .limit(limit)
+        .limit(limit),
+        {"workspace": workspace, "memory_id": memory_id},
     )
     return [Contribution(row.job_id, _DRAFT.validate_python(row.draft)) for row in rows]
 
@@ -256,7 +257,7 @@ def live_origins(
     db: Connection, workspace: str, memory_id: str, among: Collection[str]
 ) -> set[str]:
     origin = contributions.c.origin_id
-    query = select(origin).where(*_live(workspace, memory_id))
+    query = select(origin).where(*_LIVE).params(workspace=workspace, memory_id=memory_id)
     return {row.origin_id for row in where_in(db, query, origin, sorted(among))}
 
 
@@ -279,12 +280,4 @@ def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[StoredCont
     rows = db.execute(select(*contributions.c[StoredContribution._fields]).where(*conditions))
     return [
         StoredContribution._make((*row[:-1], _DRAFT.validate_python(row.draft))) for row in rows
-    ]
-
-
-def _live(workspace: str, memory_id: str) -> list[ColumnElement[bool]]:
-    return [
-        contributions.c.workspace == workspace,
-        contributions.c.memory_id == memory_id,
-        contributions.c.withdrawn_by.is_(None),
     ]

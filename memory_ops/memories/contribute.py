@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from memory_ops.engine import Engine
+from memory_ops.jobs.sources import replaced_among
 from memory_ops.ledger import compose_pending, contributions, memories
 from memory_ops.ledger.contributions import Contribution
 from memory_ops.ledger.memories import Embedded, Stored
@@ -96,8 +97,7 @@ def _withdraw_earlier(
     drafts: Sequence[Prepared],
 ) -> tuple[list[Draft], list[str]]:
     """Returns the drafts that are stored already, and the memories that have lost something."""
-    identities = {source.identity for source in learned_from}
-    replaced = [form.id for form in forms if form.replaced_by and form.identity in identities]
+    replaced = [form.id for form in replaced_among(forms, learned_from)]
     ids = {source.id for source in learned_from}
     learned = [form.id for form in forms if form.learned_at and form.id in ids]
     if not (replaced or learned) and all(its.job_id == part.job_id for its in learned_from):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from memory_ops.jobs.sources import Taken
+from memory_ops.jobs.sources import Taken, replaced_among
 from memory_ops.jobs.work import Work
 from memory_ops.kinds.task.attempt import Attempt
 from memory_ops.kinds.task.run import ParsedAttempt
@@ -186,8 +186,7 @@ def store_calls(
 ) -> None:
     """Record each run's calls unless they are there by now, keeping what older forms shared."""
     workspace, own = part.workspace, [form for form in forms if form.id in part.input["sources"]]
-    identities = {run.identity for run in own}
-    replaced = [form for form in forms if form.replaced_by and form.identity in identities]
+    replaced = replaced_among(forms, own)
     # A guide may still quote the calls of a run's older forms, and an erasure must know.
     former_calls.note(db, workspace, "source_id", [form.id for form in replaced])
     recorded = tool_calls.tools_by_run(db, workspace, [run.id for run in own])
