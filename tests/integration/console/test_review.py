@@ -46,6 +46,27 @@ def test_by_keyboard_and_in_bulk(visit):
     ]
 
 
+def test_a_key_pressed_the_moment_a_dialog_closes_is_not_typed_into_it(visit):
+    rig = visit.serve()
+    turn_on(visit)
+    for thing in ("refund", "parcel"):
+        rig.note(f"A {thing} is asked for", f"Look the {thing} up.")
+    visit.open("overview")
+    visit.follow("Review them")
+    visit.sees("2 waiting")
+    visit.page.keyboard.press("j")
+    visit.page.keyboard.press("r")
+    visit.dialog.evaluate(
+        """(dialog) => new MutationObserver(() => {
+            const pressed = new KeyboardEvent("keydown", { key: "e", bubbles: true });
+            document.activeElement.dispatchEvent(pressed);
+        }).observe(dialog, { attributeFilter: ["open"] })"""
+    )
+    visit.page.keyboard.type("Not ours\n")
+
+    expect(visit.field("Content")).to_have_value("Look the refund up.")
+
+
 def test_a_change_shows_its_lines_and_one_that_moved_on_is_not_approved_unread(visit):
     rig = visit.serve()
     rig.learn(cancelling(10))

@@ -17,6 +17,7 @@ export function ask({ title, body, verb, danger = false, act }) {
     try {
       await act(values);
       dialog.close();
+      dialog.remove(); // or its field keeps the focus until the next frame, and takes a key
     } catch (error) {
       setChildren(problem, notice("bad", capital(error.message)));
       confirm.disabled = false;
