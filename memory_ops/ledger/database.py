@@ -32,6 +32,7 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
 from memory_ops.ledger import postgres, write_behind
 from memory_ops.ledger.migrate import upgrade
@@ -239,6 +240,13 @@ def _lock(db: Connection, workspace: str) -> bool:
     return True
 
 
+# Of connections that turn a new file to WAL together, all but one fail without waiting.
+@retry(
+    retry=retry_if_exception(lambda error: _sqlite_name(error).startswith("SQLITE_BUSY")),
+    wait=wait_random(0, 0.05),
+    stop=stop_after_delay(BUSY_SECONDS),
+    reraise=True,
+)
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # FULL, because a 202 promises that the job survives a power cut.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):

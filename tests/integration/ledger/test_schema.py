@@ -1,4 +1,7 @@
+import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -28,6 +31,16 @@ def test_processes_that_start_together_migrate_once(database_url, postgres):
         assert db.scalar(text("SELECT count(*) FROM remq_schema")) == 1
     for ledger in ledgers:
         ledger.close()
+
+
+def test_a_new_file_that_another_process_is_setting_up_is_waited_for(tmp_path):
+    file = tmp_path / "ledger.db"
+    with closing(sqlite3.connect(file, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.5, other.rollback).start()
+        ledger = open_ledger(load_settings(database_url=f"sqlite:///{file}"))
+    with closing(ledger), ledger.read() as db:
+        assert db.scalar(text("PRAGMA journal_mode")) == "wal"
 
 
 @pytest.mark.parametrize(
