@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from memory_ops.kinds.task.playbooks.compose import wording_of
-from memory_ops.kinds.task.playbooks.confirming import confirms
+from memory_ops.kinds.task.playbooks.compose import Wording, episodes_in, wording_of
+from memory_ops.kinds.task.playbooks.confirming import is_explained, repeats_a_success
 from memory_ops.kinds.task.playbooks.edits import bullet, is_edit
 from memory_ops.kinds.task.playbooks.episode import Episode
 from memory_ops.kinds.task.playbooks.matching import RequestKind, best_fit
 from memory_ops.kinds.task.playbooks.observe import draft_of, episodes_of
-from memory_ops.kinds.task.playbooks.placing import stored_kinds
+from memory_ops.kinds.task.playbooks.placing import kinds_of, stored_playbooks
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions
 from memory_ops.memories.composers import WINDOW
 from memory_ops.memories.shared_text import Reader, blanked
 from memory_ops.models.drafts import Draft
 from memory_ops.models.ids import new_id
+from memory_ops.models.lazy import lazy
 
 
 class ShownLine(NamedTuple):
@@ -30,12 +30,41 @@ class ShownLine(NamedTuple):
     """Its whole text, if an LLM wrote it."""
 
 
-@dataclass(frozen=True, eq=False)
 class Playbook:
-    lines: Sequence[ShownLine]
-    episodes: dict[ParsedAttempt, Episode]
-    """Those that join it now."""
-    confirmed_by: Collection[ParsedAttempt] = ()
+    """It is composed only if its lines are asked for. Most runs repeat what it knows."""
+
+    def __init__(
+        self, stored: Sequence[Draft], new: Sequence[tuple[ParsedAttempt, Episode]], is_served: bool
+    ) -> None:
+        self._stored, self._new, self._is_served = stored, new, is_served
+        self.episodes = dict(reversed(new))
+        """Those that join it now."""
+
+    def is_confirmed_by(self, run: ParsedAttempt) -> bool:
+        return all(self._confirms(episode) for its, episode in self._new if its is run)
+
+    def _confirms(self, episode: Episode) -> bool:
+        if episode.succeeded:
+            is_usual = repeats_a_success(episode, episodes_in(self._stored))
+            return is_usual and (self._is_served or bool(self._wording.lines))
+        return episode.succeeded is False and is_explained(episode, self._wording.lines)
+
+    @lazy
+    def lines(self) -> list[ShownLine]:
+        written = {
+            draft.observed["line"]: draft.content
+            for draft in self._stored
+            if is_edit(draft) and draft.observed["action"] in ("add", "correct")
+        }
+        return [
+            ShownLine(line.key, text.removeprefix("\n- "), written.get(line.key))
+            for line in self._wording.lines
+            if (text := blanked(bullet(line.text, line.count), self._wording.quotes, Reader()))
+        ]
+
+    @lazy
+    def _wording(self) -> Wording:
+        return wording_of([*self._stored, *(draft_of(*each) for each in self._new)])
 
 
 def playbooks_for(
@@ -46,7 +75,8 @@ def playbooks_for(
     forms: Collection[str],
 ) -> list[Playbook]:
     """`forms` are the ids of all the runs' forms. What those taught before is about to go."""
-    kinds = stored_kinds(db, workspace)
+    rows = stored_playbooks(db, workspace)
+    kinds, served = kinds_of(rows), {row.id for row in rows if row.status == "active"}
     joining: defaultdict[str, list[tuple[ParsedAttempt, Episode]]] = defaultdict(list)
     for run in runs:
         score = run.attempt.score
@@ -59,23 +89,5 @@ def playbooks_for(
     for home, new in joining.items():
         live = (draft for _, draft in contributions.latest_live(db, workspace, home, WINDOW))
         stored = [d for d in live if d.observed and d.evidence[0].source_id not in forms]
-        playbooks.append(playbook_of(stored, new))
+        playbooks.append(Playbook(stored, new, is_served=home in served))
     return playbooks
-
-
-def playbook_of(stored: Sequence[Draft], new: Sequence[tuple[ParsedAttempt, Episode]]) -> Playbook:
-    wording = wording_of([*stored, *(draft_of(run, episode) for run, episode in new)])
-    lines, quotes = wording.lines, wording.quotes
-    written = {
-        draft.observed["line"]: draft.content
-        for draft in stored
-        if is_edit(draft) and draft.observed["action"] in ("add", "correct")
-    }
-    shown = [
-        ShownLine(line.key, text.removeprefix("\n- "), written.get(line.key))
-        for line in lines
-        if (text := blanked(bullet(line.text, line.count), quotes, Reader()))
-    ]
-    before = wording.episodes[: len(wording.episodes) - len(new)]
-    news = {run for run, episode in new if not confirms(episode, before, lines)}
-    return Playbook(shown, dict(reversed(new)), {run for run, _ in new} - news)

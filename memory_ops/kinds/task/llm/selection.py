@@ -37,7 +37,7 @@ def _worth_reading(
 def _only_confirms(run: ParsedAttempt, playbooks: Sequence[Playbook]) -> bool:
     its = [playbook for playbook in playbooks if run in playbook.episodes]
     has_news = run.attempt.trajectory.feedback or any(step.error for step in run.steps)
-    return bool(its) and not has_news and all(run in playbook.confirmed_by for playbook in its)
+    return bool(its) and not has_news and all(playbook.is_confirmed_by(run) for playbook in its)
 
 
 def _what_it_did(run: ParsedAttempt) -> Hashable:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,12 +30,12 @@ _MOST_NAMED = 3
 _DOUBT = 0.4
 
 
-def episodes_in(drafts: Sequence[Draft]) -> list[Episode]:
-    return [
+def episodes_in(drafts: Sequence[Draft]) -> Iterator[Episode]:
+    return (
         Episode.model_validate({**draft.observed, "source_id": draft.evidence[0].source_id})
         for draft in drafts
         if not is_edit(draft)
-    ]
+    )
 
 
 def lines_of(runs: Runs, edits: Sequence[Draft] = ()) -> list[Line]:
@@ -73,7 +73,7 @@ class Wording(NamedTuple):
 
 def wording_of(drafts: Sequence[Draft]) -> Wording:
     edits, drafts = [d for d in drafts if is_edit(d)], [d for d in drafts if not is_edit(d)]
-    episodes = episodes_in(drafts)
+    episodes = list(episodes_in(drafts))
     runs = Runs(episodes)
     lines = lines_of(runs, edits)
     content = _content(runs, lines)

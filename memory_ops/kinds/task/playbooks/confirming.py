@@ -1,19 +1,25 @@
 """Whether an episode has anything to tell a playbook that it doesn't know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from memory_ops.kinds.task.playbooks.episode import Episode
 from memory_ops.kinds.task.playbooks.lines import Line
 
 
-def confirms(episode: Episode, before: Sequence[Episode], lines: Sequence[Line]) -> bool:
-    """`before` are the playbook's stored episodes, and `lines` are what it says with this one."""
-    if episode.succeeded:
-        successes = [each for each in before if each.succeeded]
-        taken = {key for each in successes for key in each.by_key}
-        is_usual = any(_ends_alike(episode, each) for each in successes)
-        return bool(lines) and is_usual and episode.by_key.keys() <= taken
-    return episode.succeeded is False and any(_explains(line, episode) for line in lines)
+def repeats_a_success(episode: Episode, before: Iterable[Episode]) -> bool:
+    """It ends as one of them did, and each of its steps was taken by one."""
+    untaken, is_usual = set(episode.by_key), False
+    for success in (each for each in before if each.succeeded):
+        untaken -= success.by_key.keys()
+        is_usual = is_usual or _ends_alike(episode, success)
+        if is_usual and not untaken:
+            return True
+    return False
+
+
+def is_explained(failure: Episode, lines: Iterable[Line]) -> bool:
+    """`lines` are what the playbook says with this failure in it."""
+    return any(_explains(line, failure) for line in lines)
 
 
 def _explains(line: Line, failure: Episode) -> bool:

@@ -23,7 +23,7 @@ def lines_with_evidence(db: Connection, stored: Stored) -> list[MemoryLine]:
     memory = stored.memory
     live = contributions.latest_live(db, memory.workspace, memory.id, WINDOW)
     drafts = [d for _, d in live if d.observed and d.metadata.get("type") == PLAYBOOK]
-    lines = lines_of(Runs(episodes_in(drafts)), list(filter(is_edit, drafts)))
+    lines = lines_of(Runs(list(episodes_in(drafts))), list(filter(is_edit, drafts)))
     return [
         MemoryLine(
             section=line.section,

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from memory_ops.kinds.task.playbooks.edits import EpisodeKey, episode_key, is_edit
 from memory_ops.kinds.task.playbooks.episode import PLAYBOOK, Episode
@@ -15,10 +16,13 @@ from memory_ops.models.ids import new_id
 _MOST_PLAYBOOKS = 200
 
 
-def stored_kinds(db: Connection, workspace: str) -> dict[str, RequestKind]:
-    """By playbook, the latest to change. A retired one counts, or it would be learned anew."""
-    rows = memories.composed_of_type(db, workspace, PLAYBOOK, _MOST_PLAYBOOKS)
-    return {row.id: RequestKind.of_playbook(row.metadata, row.cues) for row in rows}
+def stored_playbooks(db: Connection, workspace: str) -> Sequence[Row[Any]]:
+    """The latest to change. A retired one counts, or it would be learned anew."""
+    return memories.composed_of_type(db, workspace, PLAYBOOK, _MOST_PLAYBOOKS)
+
+
+def kinds_of(playbooks: Sequence[Row[Any]]) -> dict[str, RequestKind]:
+    return {row.id: RequestKind.of_playbook(row.metadata, row.cues) for row in playbooks}
 
 
 def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[Prepared]:
@@ -28,7 +32,7 @@ def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[P
     """
     if all(each.draft.metadata.get("type") != PLAYBOOK for each in drafts):
         return list(drafts)
-    kinds, kept = stored_kinds(db, workspace), []
+    kinds, kept = kinds_of(stored_playbooks(db, workspace)), []
     edited = {episode_key(each.draft) for each in drafts if is_edit(each.draft)}
     homes: dict[EpisodeKey, str] = {}
     for prepared in drafts:
