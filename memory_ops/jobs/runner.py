@@ -26,6 +26,9 @@ from memory_ops.telemetry import Attributes, span
 log = structlog.get_logger()
 
 _LEDGER_POLL_SECONDS = 0.25
+# Longer than the line for a busy workspace's lock. Threads that went on meanwhile would take the
+# cores from the lock's holder, and the line would grow.
+_LONGEST_TURN_SECONDS = 1
 
 
 class Runner:
@@ -35,7 +38,7 @@ class Runner:
         self.engine, self.handlers = engine, handlers
         self._held: dict[tuple[str, int], Part] = {}
         self._changed = threading.Condition()
-        self._turn = Turn()
+        self._turn = Turn(_LONGEST_TURN_SECONDS)
         self._busy_threads = 0
         self._stopping = False
         self._served_at: dict[str, float] = {}
