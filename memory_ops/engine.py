@@ -25,8 +25,8 @@ class Engine:
     step_llms: Mapping[type[LLMStep], LLM]
     kinds: Sequence[object]
     """Of memory. They are made of higher floors, which read them through `kinds_of`."""
-    notify_workers: Callable[[QueueName], None] = lambda queue: None
-    """Says that the queue may have a new part ready. It never blocks or raises, and may be lost."""
+    notify_workers: Callable[[QueueName, str], None] = lambda queue, workspace: None
+    """Says that a workspace may have a part ready. It never blocks or raises, and may be lost."""
     reading: Turn = field(default_factory=Turn)
     """Retrievals take turns among themselves, and never wait for a part's."""
 

@@ -45,9 +45,9 @@ class TaskPublisher:
         self.broker, self._ledger = broker, ledger
         self._app = make_app(broker)
         self._redis = broker.redis.client(timeout=5) if broker.redis else None
-        self._published: dict[QueueName, set[NextPart]] = {queue: set() for queue in QUEUES}
+        self._published: dict[QueueName, dict[str, NextPart]] = {queue: {} for queue in QUEUES}
         self._missed: dict[QueueName, set[NextPart]] = {queue: set() for queue in QUEUES}
-        self._due: set[QueueName] = set()
+        self._due: list[tuple[QueueName, str]] = []
         self._changed = threading.Condition()
         self._closed = False
         self._connection: Connection | None = None
@@ -55,17 +55,20 @@ class TaskPublisher:
         self._thread = threading.Thread(target=self._run, name="remq-publisher", daemon=True)
         self._thread.start()
 
-    def notify_workers(self, queue: QueueName) -> None:
+    def notify_workers(self, queue: QueueName, workspace: str) -> None:
         with self._changed:
-            self._due.add(queue)
+            self._due.append((queue, workspace))
             self._changed.notify()
 
     def replace_lost(self, queue: QueueName) -> None:
         """For the sweeper. A part missed only once may be on its way to a worker's thread."""
         with self._connected() as connection:
-            missed = self._without_a_message(
-                connection, queue, self._publish_new(connection, queue)
-            )
+            with self._ledger.read() as db:
+                next_parts = parts.next_of_each_workspace(db, queue)
+            for part in next_parts:
+                self._publish_if_new(connection, queue, part)
+            self._published[queue] = {part.workspace: part for part in next_parts}
+            missed = self._without_a_message(connection, queue, set(next_parts))
             for part in missed & self._missed[queue]:
                 self._send(connection, queue, part)
             self._missed[queue] = missed - self._missed[queue]
@@ -77,11 +80,14 @@ class TaskPublisher:
         self._thread.join(timeout=3)
 
     def _run(self) -> None:
-        while queues := self._take_due():
+        while due := self._take_due():
             try:
                 with self._connected() as connection:
-                    for queue in queues:
-                        self._publish_new(connection, queue)
+                    for queue, workspace in due:
+                        with self._ledger.read() as db:
+                            part = parts.next_of(db, queue, workspace)
+                        if part:
+                            self._publish_if_new(connection, queue, part)
             except RemqError as error:
                 log.warning("tasks_left_to_the_sweeper", reason=str(error))
             except Exception:
@@ -91,20 +97,16 @@ class TaskPublisher:
         if self._redis:
             self._redis.close()
 
-    def _take_due(self) -> set[QueueName]:
+    def _take_due(self) -> list[tuple[QueueName, str]]:
         with self._changed:
             self._changed.wait_for(lambda: self._due or self._closed)
-            due, self._due = self._due, set()
-        return due
+            due, self._due = self._due, []
+        return list(dict.fromkeys(due))
 
-    def _publish_new(self, connection: Connection, queue: QueueName) -> set[NextPart]:
-        with self._ledger.read() as db:
-            next_parts = parts.next_of_each_workspace(db, queue)
-        for part in next_parts:
-            if part not in self._published[queue] and self._is_first_to_publish(part):
-                self._send(connection, queue, part)
-        self._published[queue] = set(next_parts)
-        return self._published[queue]
+    def _publish_if_new(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
+        if self._published[queue].get(part.workspace) != part and self._is_first_to_publish(part):
+            self._send(connection, queue, part)
+        self._published[queue][part.workspace] = part
 
     def _is_first_to_publish(self, part: NextPart) -> bool:
         key = f"{self.broker.namespace}.published.{task_id(part)}.{part.token}"

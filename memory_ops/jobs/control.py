@@ -54,7 +54,7 @@ def retry_job(engine: Engine, job_id: str) -> Job:
             audit.record(db, workspace, "job.retried", job_id)
             job = jobs.get(db, job_id)
     for queue in set(queues):
-        engine.notify_workers(queue)
+        engine.notify_workers(queue, workspace)
     return job
 
 

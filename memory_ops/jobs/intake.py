@@ -56,7 +56,7 @@ def accept(
         job_id = new_id()
         planned = plan(db, job_id)
         job = store_job(engine, db, workspace, kind, job_id, planned, backlog, key, request_digest)
-    notify_workers(engine, planned)
+    notify_workers(engine, workspace, planned)
     return job
 
 
@@ -67,7 +67,7 @@ def accept_once(engine: Engine, workspace: str, kind: str, plan: Plan) -> Job:
         if under_way := jobs.unfinished_of_kind(db, workspace, kind):
             return jobs.get(db, under_way)
         job = store_job(engine, db, workspace, kind, new_id(), plan, backlog)
-    notify_workers(engine, plan)
+    notify_workers(engine, workspace, plan)
     return job
 
 
@@ -150,6 +150,6 @@ def _check_room(engine: Engine, workspace: str, plan: Plan, backlog: Backlog) ->
         )
 
 
-def notify_workers(engine: Engine, plan: Plan) -> None:
+def notify_workers(engine: Engine, workspace: str, plan: Plan) -> None:
     for queue in {part.queue for part in plan.parts}:
-        engine.notify_workers(queue)
+        engine.notify_workers(queue, workspace)

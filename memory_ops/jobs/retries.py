@@ -75,7 +75,7 @@ def record(engine: Engine, part: Part, error: Exception, usage: Usage) -> Outcom
     elif isinstance(error, IndexMissing):
         submit_reindex(engine)
     elif isinstance(error, Deferred) and not error.delay:
-        engine.notify_workers(part.queue)
+        engine.notify_workers(part.queue, part.workspace)
     return Outcome(outcome, "deferred" if isinstance(error, Deferred) else reason.code)
 
 

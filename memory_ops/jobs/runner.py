@@ -103,7 +103,6 @@ class Runner:
 
     def _claim_and_run(self, part_id: str, queue: QueueName) -> Outcome:
         part = self._claim(part_id, queue)
-        self.engine.notify_workers(queue)  # of the workspace's next part
         if isinstance(part, Outcome):
             return part
         with self._changed:
@@ -128,14 +127,18 @@ class Runner:
     def _claim(self, part_id: str, queue: QueueName) -> Part | Outcome:
         ledger, lease_seconds = self.engine.ledger, self.engine.settings.jobs.lease_seconds
         with ledger.read() as db:
-            if not self._stopping and (part := claims.try_claim(db, queue, part_id, lease_seconds)):
-                return part
-            workspace, status = parts.workspace_and_status(db, part_id)
+            part = None if self._stopping else claims.try_claim(db, queue, part_id, lease_seconds)
+            workspace, status = (
+                (part.workspace, "running") if part else parts.workspace_and_status(db, part_id)
+            )
         if workspace and status == "queued" and not self._stopping:
             with ledger.write(workspace) as db:
-                if part := claims.claim(db, queue, part_id, lease_seconds):
-                    return part
-                _, status = parts.workspace_and_status(db, part_id)
+                if not (part := claims.claim(db, queue, part_id, lease_seconds)):
+                    _, status = parts.workspace_and_status(db, part_id)
+        if workspace:
+            self.engine.notify_workers(queue, workspace)  # of its next part
+        if part:
+            return part
         if status == "queued":
             return Outcome("waiting", "deferred")
         return Outcome("dropped" if status in (None, "cancelled") else "duplicate")

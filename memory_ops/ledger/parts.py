@@ -56,8 +56,15 @@ _WAITING, _NEXT = _workspaces_waiting(), parts.alias("next")
 _OLDEST_READY = (
     select(parts.c.seq).where(READY, parts.c.workspace == _WAITING.c.name).order_by(parts.c.seq)
 )
+_TO_PUBLISH = ("id", "job_id", "workspace", "kind", "token", "queued_at")
+_NEXT_OF_ONE = (
+    select(*parts.c[_TO_PUBLISH])
+    .where(READY, NOT_PAUSED, parts.c.workspace == _WORKSPACE)
+    .order_by(parts.c.seq)
+    .limit(1)
+)
 _NEXT_OF_EACH = (
-    select(*_NEXT.c["id", "job_id", "workspace", "kind", "token", "queued_at"])
+    select(*_NEXT.c[_TO_PUBLISH])
     .join_from(
         _WAITING, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(_WAITING).scalar_subquery()
     )
@@ -164,6 +171,11 @@ def depth(db: Connection, queue: QueueName) -> Depth:
         func.min(parts.c.queued_at).filter(READY),
     ).where(parts.c.status.in_(jobs.UNFINISHED), parts.c.queue == QUEUE)
     return Depth(*db.execute(counts, {"in_queue": queue}).one())
+
+
+def next_of(db: Connection, queue: QueueName, workspace: str) -> NextPart | None:
+    row = db.execute(_NEXT_OF_ONE, {"in_queue": queue, "of": workspace}).first()
+    return NextPart(*row) if row else None
 
 
 def next_of_each_workspace(db: Connection, queue: QueueName) -> list[NextPart]:

@@ -51,7 +51,7 @@ def report_outcome(engine: Engine, workspace: str, outcome: NewOutcome) -> Outco
                 plan = _with_feedback(engine, db, workspace, form, feedback, plan)
         if has_job := bool(plan.parts or plan.skipped):
             store_job(engine, db, workspace, KIND, job_id, plan, backlog)
-    notify_workers(engine, plan)
+    notify_workers(engine, workspace, plan)
     score = outcome.score if run.score is None else run.score
     return Outcome(score=score, replaced=replaced, job_id=job_id if has_job else None)
 

@@ -125,5 +125,5 @@ def accept_erasure(
 
     job = accept(engine, workspace, ERASURE, plan, idempotency_key, request)
     if relearning:
-        engine.notify_workers(relearning[0].queue)
+        engine.notify_workers(relearning[0].queue, workspace)
     return job

@@ -9,6 +9,7 @@ import redis
 from remq.workers.app import Broker
 from remq.workers.publisher import TaskPublisher
 from tests.support import runs
+from tests.support.rig import eventually
 from tests.support.servers import RedisServer
 
 
@@ -22,6 +23,7 @@ def broker(rig):
             for _ in range(2)
         ]
         server.sweep = lambda: [publisher.replace_lost("direct") for publisher in publishers]
+        server.notify = publishers[0].notify_workers
         server.take = lambda: json.loads(client.rpop("remq.direct"))["headers"]["kwargsrepr"]
         server.waiting = lambda: client.llen("remq.direct")
         yield server
@@ -39,6 +41,17 @@ def test_a_bulk_load_delays_another_workspace_by_one_part(rig, broker):
     assert bulk.id in broker.take() and rig.step()
     broker.sweep()
     assert small.id in broker.take() and bulk.id in broker.take()
+
+
+def test_news_of_one_workspace_reads_no_other(rig, broker):
+    jobs = {name: rig.client.add_trajectories(name, [runs.refund()]) for name in "abc"}
+
+    for name in "bbc":
+        broker.notify("direct", name)
+
+    eventually(lambda: broker.waiting() >= 2)
+    assert jobs["b"].id in broker.take() and jobs["c"].id in broker.take()
+    assert not broker.waiting()
 
 
 @pytest.mark.parametrize("loss", ["take", "flush"])
