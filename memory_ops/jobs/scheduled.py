@@ -1,6 +1,7 @@
 """Accepting a job that has fallen due, which the sweepers of several processes may see at once."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -15,10 +16,7 @@ class AlreadySubmitted(Exception):
 
 def accept_due(
     engine: Engine, workspace: str, kind: str, plan: Callable[[Connection, str], Plan]
-) -> bool:
-    """Whether this process submitted the job. A full queue leaves it to a later sweep."""
-    try:
+) -> None:
+    """A full queue leaves it to a later sweep."""
+    with suppress(AlreadySubmitted, QueueFull):
         accept(engine, workspace, kind, plan, None)
-    except (AlreadySubmitted, QueueFull):
-        return False
-    return True

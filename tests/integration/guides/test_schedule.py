@@ -7,6 +7,7 @@ from memory_ops.kinds.tool.ledger import guide_schedule
 from memory_ops.models.ids import now
 from tests.integration.guides.calls import TOOL, failed, guide, guide_after, record, worked
 from tests.support.scripted_llm import Status
+from tests.support.statements import watching
 
 
 @pytest.fixture
@@ -32,6 +33,28 @@ def test_one_call_and_then_silence_gets_one_guide_after_the_quiet_spell(rig, swe
     assert sweep(rig, 31) == ["quiet"]
     assert guide(rig).text == "`search` worked in 1 of 1 call."
     assert sweep(rig, 10_000) == []
+
+
+def test_sweepers_share_the_waiting_guides_out(rig):
+    for workspace in "abcde":
+        rig.finish(rig.client.add_tool_calls(workspace, worked()))
+    time = now()
+
+    with rig.engine.ledger.write("w") as db:
+        until = time + timedelta(seconds=10)
+        turns = [guide_schedule.take_to_look_at(db, time, until, limit=3) for _ in range(3)]
+
+    assert [sorted(its.workspace for its in turn) for turn in turns] == [[*"abc"], [*"de"], []]
+
+
+def test_a_sweep_takes_no_statement_for_each_guide_that_must_wait(rig):
+    for workspace in "abcde":
+        rig.finish(rig.client.add_tool_calls(workspace, worked()))
+
+    with watching(rig.engine.ledger) as sent:
+        schedule.update_due_guides(rig.engine)
+
+    assert sum(statement.startswith("UPDATE") for statement in sent.statements) == 1
 
 
 def test_enough_calls_need_no_quiet_spell(make_rig, llm_settings, sweep):

@@ -17,6 +17,7 @@ from memory_ops.models.ids import now
 _MOST_IN_A_SWEEP = 100
 _LOOKS_IN_A_QUIET_SPELL = 3
 _MOST_DOUBLINGS = 6
+_ANY_WORKSPACE = "/guides"
 
 
 def update_due_guides(engine: Engine) -> None:
@@ -26,14 +27,18 @@ def update_due_guides(engine: Engine) -> None:
         return
     time = now()
     with engine.ledger.read() as db:
-        waiting = guide_schedule.to_look_at(db, time, _MOST_IN_A_SWEEP)
+        if not guide_schedule.any_to_look_at(db, time):
+            return
+    soon = time + timedelta(seconds=settings.quiet_seconds / _LOOKS_IN_A_QUIET_SPELL)
+    with engine.ledger.write_row(_ANY_WORKSPACE) as db:
+        waiting = guide_schedule.take_to_look_at(db, time, soon, _MOST_IN_A_SWEEP)
     for standing in waiting:
         due_at, trigger = _next_update(engine, standing, time)
-        if due_at <= time and _submit(engine, standing, trigger):
-            continue
-        soon = time + timedelta(seconds=settings.quiet_seconds / _LOOKS_IN_A_QUIET_SPELL)
-        with engine.ledger.write_row(standing.workspace) as db:
-            guide_schedule.look_again(db, standing, due_at if time < due_at < soon else soon)
+        if due_at <= time:
+            _submit(engine, standing, trigger)
+        elif due_at < soon:
+            with engine.ledger.write_row(standing.workspace) as db:
+                guide_schedule.look_again(db, standing, due_at)
 
 
 def _next_update(engine: Engine, standing: Standing, time: datetime) -> tuple[datetime, Trigger]:
@@ -63,11 +68,11 @@ def _next_update(engine: Engine, standing: Standing, time: datetime) -> tuple[da
     return due
 
 
-def _submit(engine: Engine, seen: Standing, trigger: Trigger) -> bool:
+def _submit(engine: Engine, seen: Standing, trigger: Trigger) -> None:
     def plan(db: Connection, job_id: str) -> Plan:
         current = guide_schedule.standing(db, seen.workspace, seen.tool)
         if current is None or current.job_id != seen.job_id or not current.changes:
             raise AlreadySubmitted
         return plan_update(engine, db, seen.workspace, seen.tool, job_id, trigger)
 
-    return accept_due(engine, seen.workspace, KIND, plan)
+    accept_due(engine, seen.workspace, KIND, plan)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, literal_column, select, tuple_
 
 from memory_ops.kinds.tool.ledger.guide_tables import guide_schedule as schedule
 from memory_ops.ledger.database import upsert
@@ -63,9 +63,21 @@ def standing(db: Connection, workspace: str, tool: str) -> Standing | None:
     return Standing(**row) if row else None
 
 
-def to_look_at(db: Connection, time: datetime, limit: int) -> list[Standing]:
-    waiting = _WITH_JOB.where(schedule.c.look_at <= time).order_by(schedule.c.look_at)
-    return [Standing(**row) for row in db.execute(waiting.limit(limit)).mappings()]
+def any_to_look_at(db: Connection, time: datetime) -> bool:
+    return bool(db.scalar(select(exists().where(schedule.c.look_at <= time))))
+
+
+def take_to_look_at(db: Connection, time: datetime, until: datetime, limit: int) -> list[Standing]:
+    """Puts them off, so that no other sweeper looks at the same ones."""
+    due = schedule.alias("due")
+    waiting = select(due.c.workspace, due.c.tool).where(due.c.look_at <= time)
+    taken = waiting.order_by(due.c.look_at).limit(limit).with_for_update(skip_locked=True)
+    its_job = select(jobs.c.status).where(literal_column("jobs.id = guide_schedule.job_id"))
+    update = schedule.update().where(tuple_(*schedule.c["workspace", "tool"]).in_(taken))
+    rows = db.execute(
+        update.values(look_at=until).returning(schedule, its_job.label("job_status"))
+    ).mappings()
+    return [Standing(**row) for row in rows]
 
 
 def look_again(db: Connection, seen: Standing, time: datetime) -> None:
