@@ -10,6 +10,7 @@ from memory_ops.index.make import open_index
 from memory_ops.ledger.database import Ledger, open_ledger
 from memory_ops.ledger.parts import QueueName
 from memory_ops.llm.base import LLM
+from memory_ops.models.helper import Helper
 from memory_ops.models.turn import Turn
 from memory_ops.settings import Settings
 from memory_ops.settings.steps import LLMStep
@@ -29,6 +30,7 @@ class Engine:
     """Says that a workspace may have a part ready. It never blocks or raises, and may be lost."""
     reading: Turn = field(default_factory=Turn)
     """Retrievals take turns among themselves, and never wait for a part's."""
+    helper: Helper = field(default_factory=Helper)
 
     def llm_for(self, step: LLMStep) -> LLM | None:
         """None if the step is off, or there is no LLM."""
@@ -40,6 +42,7 @@ class Engine:
     def close(self) -> None:
         for llm in filter(None, [self.llm, *self.step_llms.values()]):
             llm.close()
+        self.helper.close()
         self.index.close()
         self.ledger.close()
 

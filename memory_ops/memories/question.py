@@ -54,9 +54,8 @@ class Question:
             return Found(None, [])
         if (key := (kind, query, cue)) not in self._found:
             scope, words = self.scope(kind), query_vector(cue or query.text)
-            self._found[key] = find(
-                self.engine, query, scope, limit or self.candidates, words=words
-            )
+            engine, limit = self.engine, limit or self.candidates
+            self._found[key] = find(engine, query, scope, limit, words=words, helper=engine.helper)
         return self._found[key]
 
     def hits(self, kind: str) -> list[Candidate]:

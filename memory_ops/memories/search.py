@@ -8,19 +8,23 @@ from typing import Any, NamedTuple
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
-from memory_ops.index.base import IndexMissing, Scope
+from memory_ops.index.base import Hit, IndexMissing, Scope
 from memory_ops.ledger import search_rows
 from memory_ops.ledger.memories import PRIVATE
 from memory_ops.ledger.search_rows import RankingFields, SearchRow
 from memory_ops.memories.generations import check_width, live_generation
+from memory_ops.memories.overlap import term_indices
 from memory_ops.memories.reading import with_live_embedder, with_vectors_of
 from memory_ops.memories.scope import why_outside
 from memory_ops.memories.vectors import embed
+from memory_ops.models.helper import Helper
 from memory_ops.models.lazy import lazy
 from memory_ops.models.memories import Memory
 from memory_ops.models.quotes import Private
 from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.terms import Sparse, query_vector
+
+_LIKELY_WINNERS = 8
 
 
 @dataclass
@@ -66,6 +70,10 @@ class Query:
     def vector(self) -> Vector | None:
         return embed(self.embedder, [self.text])[0].vector
 
+    @property
+    def is_embedded(self) -> bool:
+        return "vector" in vars(self)
+
 
 class Found(NamedTuple):
     query: Vector | None
@@ -94,19 +102,27 @@ def find(
     near: Vector | None = None,
     besides: Collection[MemoryKey] = (),
     even_expired: bool = False,
+    helper: Helper | None = None,
 ) -> Found:
     """`search`, with the query's vector. The memories in `besides` join whatever their status.
 
-    `words` and `near` are searched for in place of the query's own.
+    `words` and `near` are searched for in place of the query's own. A `helper` searches for the
+    words while the query is embedded.
     """
     live = live_generation(engine)
     if live is None:
         return Found(None, [])
-    check_width(live, query.vector)
     words = words or query_vector(query.text)
+    ask = partial(engine.index.search, live.generation, scope=scope, limit=limit)
+    by_words = None
+    if helper and words.indices and not query.is_embedded:
+        with helper.doing(lambda: _read_ahead(engine, ask(None, words).sparse)) as by_words:
+            _ = query.vector
+    check_width(live, query.vector)
     dense = query.vector if near is None else near
     try:
-        hits = engine.index.search(live.generation, dense, words, scope, limit)
+        sparse, rows = by_words.result() if by_words else ([], {})
+        hits = ask(dense, Sparse([], []))._replace(sparse=sparse) if by_words else ask(dense, words)
     except IndexMissing:
         if live_generation(engine) == live:
             raise
@@ -116,16 +132,24 @@ def find(
 
     bm25 = {hit.key: hit.score for hit in hits.sparse}
     keys = dict.fromkeys([*(hit.key for hit in (*hits.dense, *hits.sparse)), *besides])
-    rows = with_vectors_of(query.embedder, _rows(engine, list(keys)))
+    rows |= _rows(engine, [key for key in keys if key not in rows])
+    usable = with_vectors_of(query.embedder, rows)
     candidates = [
         _candidate(row, live.model, query.vector, bm25.get(key, 0.0))
         for key in keys
-        if (row := rows.get(key))
+        if (row := usable.get(key))
         and row.fields.user in (None, scope.user)
         and (row.fields.status == "active" or key in besides)
         and (even_expired or not why_outside(scope, row.fields))
     ]
     return Found(query.vector, candidates)
+
+
+def _read_ahead(engine: Engine, hits: list[Hit]) -> tuple[list[Hit], dict[MemoryKey, SearchRow]]:
+    rows = _rows(engine, [hit.key for hit in hits])
+    for row in filter(None, (rows.get(hit.key) for hit in hits[:_LIKELY_WINNERS])):
+        term_indices(row.fields.content)  # which are cached, for the ranking
+    return hits, rows
 
 
 def _rows(engine: Engine, keys: list[MemoryKey]) -> dict[MemoryKey, SearchRow]:

@@ -193,7 +193,9 @@ def _candidates(
     """With the BM25 at which the word search was cut off, or 0 if it gave every match."""
     words, limit = _stressed(query.text), wanted
     while True:
-        found = find(engine, query, scope, limit, words=words, besides=besides)
+        found = find(
+            engine, query, scope, limit, words=words, besides=besides, helper=engine.helper
+        )
         seen = [each for each in found.candidates if when.sees(each.memory)]
         leave_out(
             "later", *(e.fields for e in found.candidates if when.as_of and not when.sees(e.memory))
