@@ -13,15 +13,18 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from memory_ops.kinds.task.spans.learn import learn_traces
 from memory_ops.kinds.task.submit import learn_quiet_runs
 from memory_ops.kinds.tool.checks.schedule import update_overdue_rules
 from memory_ops.ledger.schema import schema
 from memory_ops.ledger.wipe import all_tables
 from memory_ops.lifecycle.ledger.restore import restore
+from memory_ops.memories.composing import compose_overdue
 from memory_ops.memories.indexing import finish_pending
 from memory_ops.models.ids import digest
 from remq._config import load_settings
-from tests.releases.store import SETTINGS, TEAM, answers, sign_in
+from tests.integration.otlp.exports import TRACE
+from tests.releases.store import REVIEWED, SETTINGS, SHOP, TEAM, answers, sign_in, whole_wording
 from tests.support import scripted_everything
 from tests.support.rig import eventually
 from tests.support.scripted_llm import ScriptedLLM
@@ -96,10 +99,13 @@ def assert_reads_as_it_did(rig, expected):
             apart_from_wording(then)
         ), path
     for then in expected["answers"]["/v1/workspaces/w/memories?status=all&limit=1000"]["items"]:
+        shown = [then["when_to_use"], then["content"]]
         history = rig.client.memory_history("w", then["id"]).items
-        whole = rig.client.memory_triggers("w", then["id"])
-        for kept in [history[then["version"] - 1], *[whole] * (then["kind"] != "tool")]:
-            assert (kept.when_to_use, kept.content) == (then["when_to_use"], then["content"])
+        [kept] = [its for its in history if its.version == then["version"]]
+        assert [kept.when_to_use, kept.content] == shown
+        if then["kind"] != "tool":  # 0.1.0 showed the whole
+            whole = expected.get("whole", {}).get(then["id"], shown)
+            assert whole_wording(rig, then["id"]) == whole
 
 
 def assert_goes_on_working(rig, expected):
@@ -125,6 +131,27 @@ def assert_goes_on_working(rig, expected):
     )
     assert [source.score for source in client.list_sources(TEAM).items] == [0.25]
     assert client.report_outcome("w", 0.5, run_id="run-1").replaced == 1
+    if f"/v1/workspaces/{SHOP}/export" in expected["answers"]:
+        assert_the_shop_goes_on(rig)
+
+
+def assert_the_shop_goes_on(rig):
+    client = rig.client
+    assert client.check_call(SHOP, "search", {"limit": 500}).warnings
+    assert not client.check_call(SHOP, "search", {"limit": 20}).warnings
+    [proposal] = client.list_proposals(REVIEWED).items
+    assert proposal.memory.content == "Look the parcel up."
+    assert [its.name for its in client.list_webhooks(SHOP).items] == ["hook"]
+
+    def has_caught_up():
+        compose_overdue(rig.engine)
+        learn_traces(rig.engine)
+        rig.step()
+        sources = client.list_sources(SHOP, limit=100).items
+        is_traced = any(its.run_id == TRACE and its.learned_at for its in sources)
+        return is_traced and 21 in [its.support for its in rig.memories(SHOP, kind="task")]
+
+    eventually(has_caught_up)
 
 
 def rebuild(rig, job_id):
