@@ -26,9 +26,6 @@ from memory_ops.telemetry import Attributes, span
 log = structlog.get_logger()
 
 _LEDGER_POLL_SECONDS = 0.25
-# Longer than the line for a busy workspace's lock. Threads that went on meanwhile would take the
-# cores from the lock's holder, and the line would grow.
-_LONGEST_TURN_SECONDS = 1
 
 
 class Runner:
@@ -38,7 +35,7 @@ class Runner:
         self.engine, self.handlers = engine, handlers
         self._held: dict[tuple[str, int], Part] = {}
         self._changed = threading.Condition()
-        self._turn = Turn(_LONGEST_TURN_SECONDS)
+        self._turn = Turn()
         self._busy_threads = 0
         self._stopping = False
         self._served_at: dict[str, float] = {}
@@ -113,7 +110,9 @@ class Runner:
                 span(f"process {part.kind}", "CONSUMER", part.traceparent) as traced,
             ):
                 started = time.monotonic()
-                with in_turn(self._turn):
+                # While one is in line for the workspace's lock, others that went on would take
+                # the cores from its holder, and the line would grow.
+                with in_turn(self._turn, group=part.workspace):
                     outcome = self._run(part)
                 traced |= _attributes(part, outcome)
                 seconds = time.monotonic() - started

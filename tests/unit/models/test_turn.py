@@ -1,13 +1,13 @@
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from memory_ops.models.turn import Turn, in_turn
 
 FOR_EVER = 3_600
 
 
-def take(turn):
-    with in_turn(turn):
+def take(turn, group=None):
+    with in_turn(turn, group):
         return True
 
 
@@ -37,3 +37,12 @@ def test_a_thread_that_is_stuck_holds_up_no_other_for_good():
     turn = Turn(0.01)
     with ThreadPoolExecutor() as pool, in_turn(turn):
         assert all(pool.map(take, [turn] * 4))
+
+
+def test_a_stuck_thread_holds_up_its_own_group_until_another_group_waits():
+    turn = Turn(0.01, longest_in_a_group=FOR_EVER)
+    with ThreadPoolExecutor() as pool, in_turn(turn, "busy"):
+        same = [pool.submit(take, turn, "busy") for _ in range(3)]
+        assert not wait(same, timeout=0.2).done
+
+        assert pool.submit(take, turn, "other").result()
