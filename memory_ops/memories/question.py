@@ -31,7 +31,7 @@ class Question:
     """What the run is stuck on. It is searched apart, or the longer text would drown the other."""
     top_k: int
     floor: float
-    _found: dict[tuple[str, Query, str], Found] = field(default_factory=dict)
+    _found: dict[tuple[str, Query, str, int], Found] = field(default_factory=dict)
 
     @property
     def queries(self) -> list[Query]:
@@ -52,7 +52,7 @@ class Question:
         """
         if not query.text:
             return Found(None, [])
-        if (key := (kind, query, cue)) not in self._found:
+        if (key := (kind, query, cue, limit)) not in self._found:
             scope, words = self.scope(kind), query_vector(cue or query.text)
             engine, limit = self.engine, limit or self.candidates
             self._found[key] = find(engine, query, scope, limit, words=words, helper=engine.helper)
@@ -60,7 +60,7 @@ class Question:
 
     def hits(self, kind: str) -> list[Candidate]:
         """All that the searches so far have found."""
-        searches = (found for (of, _, _), found in self._found.items() if of == kind)
+        searches = (found for (of, *_), found in self._found.items() if of == kind)
         return [each for found in searches for each in found.candidates]
 
     def nearest(

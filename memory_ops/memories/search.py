@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from time import monotonic
 from typing import Any, NamedTuple
 
 from memory_ops.embedding.base import Embedder
 from memory_ops.engine import Engine
-from memory_ops.index.base import Hit, IndexMissing, Scope
+from memory_ops.index.base import Hit, Hits, IndexMissing, Scope
 from memory_ops.ledger import search_rows
 from memory_ops.ledger.memories import PRIVATE
 from memory_ops.ledger.search_rows import RankingFields, SearchRow
@@ -21,10 +22,13 @@ from memory_ops.models.helper import Helper
 from memory_ops.models.lazy import lazy
 from memory_ops.models.memories import Memory
 from memory_ops.models.quotes import Private
+from memory_ops.models.turn import in_turn
 from memory_ops.models.vectors import MemoryKey, Vector
 from memory_ops.text.terms import Sparse, query_vector
 
 _LIKELY_WINNERS = 8
+_FRESH_SECONDS = 0.05
+_NO_WORDS = Sparse([], [])
 
 
 @dataclass
@@ -80,16 +84,29 @@ class Found(NamedTuple):
     candidates: list[Candidate]
 
 
+class _Early(NamedTuple):
+    """The hits by words, and their rows."""
+
+    hits: list[Hit]
+    rows: dict[MemoryKey, SearchRow]
+    read_at: float
+
+    @property
+    def is_fresh(self) -> bool:
+        """A slow embedder leaves time for a memory to be erased."""
+        return monotonic() - self.read_at < _FRESH_SECONDS
+
+
 def search(
     engine: Engine, text: str, scope: Scope, limit: int, besides: Collection[MemoryKey] = ()
 ) -> list[Candidate]:
     """The active memories among the best `limit` by meaning and the best `limit` by words."""
-    return with_live_embedder(
-        engine,
-        lambda live: (
-            find(live, Query(live.embedder, text), scope, limit, besides=besides).candidates
-        ),
-    )
+
+    def read(live: Engine) -> list[Candidate]:
+        return find(live, Query(live.embedder, text), scope, limit, besides=besides).candidates
+
+    with in_turn(None):  # it waits for the index
+        return with_live_embedder(engine, read)
 
 
 def find(
@@ -114,15 +131,15 @@ def find(
         return Found(None, [])
     words = words or query_vector(query.text)
     ask = partial(engine.index.search, live.generation, scope=scope, limit=limit)
-    by_words = None
-    if helper and words.indices and not query.is_embedded:
-        with helper.doing(lambda: _read_ahead(engine, ask(None, words).sparse)) as by_words:
-            _ = query.vector
-    check_width(live, query.vector)
-    dense = query.vector if near is None else near
     try:
-        sparse, rows = by_words.result() if by_words else ([], {})
-        hits = ask(dense, Sparse([], []))._replace(sparse=sparse) if by_words else ask(dense, words)
+        by_words = partial(ask, None, words)
+        early = _search_while_embedding(engine, helper, query, by_words) if words.indices else None
+        check_width(live, query.vector)
+        dense = query.vector if near is None else near
+        if early is None:
+            hits = ask(dense, words)
+        else:
+            hits = Hits([] if dense is None else ask(dense, _NO_WORDS).dense, early.hits)
     except IndexMissing:
         if live_generation(engine) == live:
             raise
@@ -132,6 +149,7 @@ def find(
 
     bm25 = {hit.key: hit.score for hit in hits.sparse}
     keys = dict.fromkeys([*(hit.key for hit in (*hits.dense, *hits.sparse)), *besides])
+    rows = early.rows if early and early.is_fresh else {}
     rows |= _rows(engine, [key for key in keys if key not in rows])
     usable = with_vectors_of(query.embedder, rows)
     candidates = [
@@ -145,11 +163,21 @@ def find(
     return Found(query.vector, candidates)
 
 
-def _read_ahead(engine: Engine, hits: list[Hit]) -> tuple[list[Hit], dict[MemoryKey, SearchRow]]:
-    rows = _rows(engine, [hit.key for hit in hits])
-    for row in filter(None, (rows.get(hit.key) for hit in hits[:_LIKELY_WINNERS])):
-        term_indices(row.fields.content)  # which are cached, for the ranking
-    return hits, rows
+def _search_while_embedding(
+    engine: Engine, helper: Helper | None, query: Query, by_words: Callable[[], Hits]
+) -> _Early | None:
+    def read() -> _Early:
+        hits, time = by_words().sparse, monotonic()
+        rows = _rows(engine, [hit.key for hit in hits])
+        for row in filter(None, (rows.get(hit.key) for hit in hits[:_LIKELY_WINNERS])):
+            term_indices(row.fields.content)  # which are cached, for the ranking
+        return _Early(hits, rows, time)
+
+    if helper is None or query.is_embedded:
+        return None
+    with helper.doing(read) as reading:
+        _ = query.vector
+    return reading.result() if reading else None
 
 
 def _rows(engine: Engine, keys: list[MemoryKey]) -> dict[MemoryKey, SearchRow]:

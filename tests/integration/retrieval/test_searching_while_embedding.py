@@ -1,6 +1,7 @@
 """A retrieval searches for its words while its query is embedded."""
 
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -13,8 +14,8 @@ from tests.support.faults import Failing, Interrupted
 
 
 def found(engine, query="git push was rejected"):
-    request = RetrievalRequest(query=query, explain=True)
-    return retrieve(engine, "w", request).model_dump(exclude={"retrieval_id"})["memories"]
+    request = RetrievalRequest(query=query, explain=True, preview=True)
+    return retrieve(engine, "w", request).model_dump()["memories"]
 
 
 def test_the_index_is_asked_before_the_embedder_has_answered(library):
@@ -24,6 +25,17 @@ def test_the_index_is_asked_before_the_embedder_has_answered(library):
 
     assert found(replace(engine, index=index, embedder=embedder))[0]["content"] == PUSH[1]
     assert was_asked == [True]
+
+
+def test_what_is_erased_while_a_slow_embedder_works_is_not_returned(rig):
+    [erased] = rig.note(*PUSH).result.created
+
+    def erase():
+        time.sleep(0.2)
+        rig.finish(rig.client.erase_memory("w", erased))
+
+    assert found(rig.engine)
+    assert not found(replace(rig.engine, embedder=Interrupted(rig.engine.embedder, "embed", erase)))
 
 
 @pytest.mark.parametrize("query", [text for lesson in LESSONS for text in lesson])
