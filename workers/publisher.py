@@ -106,7 +106,8 @@ class TaskPublisher:
     def _publish_if_new(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
         if self._published[queue].get(part.workspace) != part and self._is_first_to_publish(part):
             self._send(connection, queue, part)
-        self._published[queue][part.workspace] = part
+        if not self._redis:  # which remembers for a gateway, where no sweep would clear this
+            self._published[queue][part.workspace] = part
 
     def _is_first_to_publish(self, part: NextPart) -> bool:
         key = f"{self.broker.namespace}.published.{task_id(part)}.{part.token}"

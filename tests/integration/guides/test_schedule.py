@@ -36,15 +36,18 @@ def test_one_call_and_then_silence_gets_one_guide_after_the_quiet_spell(rig, swe
 
 
 def test_sweepers_share_the_waiting_guides_out(rig):
-    for workspace in "abcde":
-        rig.finish(rig.client.add_tool_calls(workspace, worked()))
+    with rig.engine.ledger.write("w") as db:
+        guide_schedule.calls_changed(db, "w", {TOOL: 1})
+        db.exec_driver_sql("ANALYZE guide_schedule")  # so that the planner expects one row
+        guide_schedule.calls_changed(db, "w", {f"tool {number}": 1 for number in range(20)})
     time = now()
 
     with rig.engine.ledger.write("w") as db:
         until = time + timedelta(seconds=10)
-        turns = [guide_schedule.take_to_look_at(db, time, until, limit=3) for _ in range(3)]
+        turns = [guide_schedule.take_to_look_at(db, time, until, limit=12) for _ in range(3)]
 
-    assert [sorted(its.workspace for its in turn) for turn in turns] == [[*"abc"], [*"de"], []]
+    assert list(map(len, turns)) == [12, 9, 0]
+    assert len({its.tool for turn in turns for its in turn}) == 21
 
 
 def test_a_sweep_takes_no_statement_for_each_guide_that_must_wait(rig):
@@ -54,7 +57,7 @@ def test_a_sweep_takes_no_statement_for_each_guide_that_must_wait(rig):
     with watching(rig.engine.ledger) as sent:
         schedule.update_due_guides(rig.engine)
 
-    assert sum(statement.startswith("UPDATE") for statement in sent.statements) == 1
+    assert sum("UPDATE guide_schedule" in statement for statement in sent.statements) == 1
 
 
 def test_enough_calls_need_no_quiet_spell(make_rig, llm_settings, sweep):

@@ -71,9 +71,10 @@ def take_to_look_at(db: Connection, time: datetime, until: datetime, limit: int)
     """Puts them off, so that no other sweeper looks at the same ones."""
     due = schedule.alias("due")
     waiting = select(due.c.workspace, due.c.tool).where(due.c.look_at <= time)
-    taken = waiting.order_by(due.c.look_at).limit(limit).with_for_update(skip_locked=True)
+    # As a plain subquery, PostgreSQL may run it again for each row, and so pass the limit.
+    taken = waiting.order_by(due.c.look_at).limit(limit).with_for_update(skip_locked=True).cte()
     its_job = select(jobs.c.status).where(literal_column("jobs.id = guide_schedule.job_id"))
-    update = schedule.update().where(tuple_(*schedule.c["workspace", "tool"]).in_(taken))
+    update = schedule.update().where(tuple_(*schedule.c["workspace", "tool"]).in_(select(taken)))
     rows = db.execute(
         update.values(look_at=until).returning(schedule, its_job.label("job_status"))
     ).mappings()
