@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from remq._cli.collector import kept_for_good
+from remq._cli.collector import give_large_blocks_back, kept_for_good
 from remq._cli.output import complain
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def in_process(config: str | None, data_dir: Path | None) -> "Client":
     from remq._runtime.logs import log_to_stderr
 
     log_to_stderr("error")  # a job's own record tells of its retries
+    give_large_blocks_back()
     with kept_for_good():
         return Remq(config=config, data_dir=data_dir)
 

@@ -1,11 +1,14 @@
-"""Sparing the garbage collector what start-up makes.
+"""Setting up the garbage collector and the allocator.
 
-Only the command does this. As a library, Remq leaves its host's collector alone.
+Only the command does this. As a library, Remq leaves its host's alone.
 """
 
+import ctypes
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @contextmanager
@@ -17,3 +20,10 @@ def kept_for_good() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def give_large_blocks_back() -> None:
+    """After one large block, glibc keeps all such in its heaps, where a load leaves holes."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 256 * 1024)
+        mallopt(_M_TRIM_THRESHOLD, 2 * 1024 * 1024)

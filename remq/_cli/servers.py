@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from remq._cli.collector import kept_for_good
+from remq._cli.collector import give_large_blocks_back, kept_for_good
 from remq._cli.options import Config, DataDir, Host
 from remq._cli.output import complain, say
 
@@ -88,4 +88,5 @@ def _start(config: str | None, **flags: Any) -> "Settings":
 
     settings = load_settings(config, **flags)
     log_to_stderr(settings.log_level)
+    give_large_blocks_back()
     return settings
