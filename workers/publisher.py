@@ -1,7 +1,8 @@
 """Publishing tasks, without ever making a request wait for the broker.
 
 Only the next part of each workspace is published, and the one after it when that is claimed. The
-broker's first-in, first-out queue then has the workspaces take turns.
+broker's first-in, first-out queue then has the workspaces take turns. A part that must be tried
+again has waited for its turn once, and goes to the front.
 """
 
 import json
@@ -13,7 +14,7 @@ from dataclasses import replace
 import structlog
 from kombu import Connection
 from kombu.exceptions import OperationalError
-from redis import RedisError
+from redis import Redis, RedisError
 
 from memory_ops.engine import Engine
 from memory_ops.ledger import parts
@@ -29,6 +30,7 @@ from .tasks import task_id, task_name
 log = structlog.get_logger()
 
 _REMEMBER_SECONDS = 600
+_LATEST_MESSAGES = 50
 
 
 def open_publishing_engine(
@@ -120,7 +122,7 @@ class TaskPublisher:
         if not self._redis:  # the in-process queue tells only its length
             waiting = connection.default_channel.queue_declare(name).message_count
             return set() if waiting else next_parts
-        queued = {json.loads(text)["headers"].get("id") for text in self._redis.lrange(name, 0, -1)}
+        queued = set(map(_id_of, self._redis.lrange(name, 0, -1)))
         return {part for part in next_parts if task_id(part) not in queued}
 
     def _send(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
@@ -132,6 +134,8 @@ class TaskPublisher:
             queue=self.broker.queue_name(queue),
             connection=connection,
         )
+        if part.attempts and self._redis:
+            _move_to_the_front(self._redis, self.broker.queue_name(queue), task_id(part))
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
@@ -151,3 +155,14 @@ class TaskPublisher:
         if self._connection is not None:
             self._connection.collect()
             self._connection = None
+
+
+def _move_to_the_front(redis: Redis, queue: str, task: str) -> None:
+    """Celery's priorities would split the queue into lists that operators don't watch."""
+    for message in redis.lrange(queue, 0, _LATEST_MESSAGES):
+        if _id_of(message) == task and redis.lrem(queue, 1, message):  # type: ignore[arg-type]
+            redis.rpush(queue, message)
+
+
+def _id_of(message: bytes | str) -> object:
+    return json.loads(message)["headers"].get("id")

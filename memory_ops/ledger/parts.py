@@ -56,7 +56,7 @@ _WAITING, _NEXT = _workspaces_waiting(), parts.alias("next")
 _OLDEST_READY = (
     select(parts.c.seq).where(READY, parts.c.workspace == _WAITING.c.name).order_by(parts.c.seq)
 )
-_TO_PUBLISH = ("id", "job_id", "workspace", "kind", "token", "queued_at")
+_TO_PUBLISH = ("id", "job_id", "workspace", "kind", "token", "queued_at", "attempts")
 _NEXT_OF_ONE = (
     select(*parts.c[_TO_PUBLISH])
     .where(READY, NOT_PAUSED, parts.c.workspace == _WORKSPACE)
@@ -128,6 +128,7 @@ class NextPart(NamedTuple):
     kind: str
     token: int
     queued_at: datetime
+    attempts: int
 
 
 class Backlog(NamedTuple):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 import redis
 
+from memory_ops.ledger import claims, parts
 from remq.workers.app import Broker
 from remq.workers.publisher import TaskPublisher
 from tests.support import runs
@@ -52,6 +53,23 @@ def test_news_of_one_workspace_reads_no_other(rig, broker):
     eventually(lambda: broker.waiting() >= 2)
     assert jobs["b"].id in broker.take() and jobs["c"].id in broker.take()
     assert not broker.waiting()
+
+
+@pytest.mark.parametrize("has_died", [True, False], ids=["its worker died", "it was handed back"])
+def test_only_a_part_that_has_used_an_attempt_goes_to_the_front(rig, broker, has_died):
+    job = rig.client.add_trajectories("w", [runs.refund()])
+    with rig.engine.ledger.write("w") as db:
+        part = claims.claim(db, "direct", parts.next_of(db, "direct", "w").id, lease_seconds=60)
+    for name in "abc":
+        rig.client.add_trajectories(name, [runs.refund()])
+    broker.sweep()
+
+    with rig.engine.ledger.write("w") as db:
+        parts.put_back(db, part, uses_attempt=has_died)
+    broker.sweep()
+
+    order = [job.id in broker.take() for _ in range(4)]
+    assert order.index(True) == (0 if has_died else 3) and not broker.waiting()
 
 
 @pytest.mark.parametrize("loss", ["take", "flush"])
