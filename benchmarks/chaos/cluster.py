@@ -22,6 +22,8 @@ class Cluster:
 
     def __init__(self, stack: ExitStack, folder: Path, settings: dict[str, str]) -> None:
         self._folder = folder
+        self._read_up_to: dict[Path, int] = {}
+        self._events: list[dict] = []
         self.redis = stack.enter_context(RedisServer())
         self.postgres = stack.enter_context(PostgresServer())
         self.index = stack.enter_context(ChromaServer())
@@ -68,10 +70,12 @@ class Cluster:
 
     def events(self, *names: str) -> list[dict]:
         """The log lines of these events from every process, dead or alive, oldest first."""
-        lines = [
-            line
-            for log in self._folder.glob("*.log")
-            for line in log.read_text().splitlines()
-            if any(f'"event": "{name}' in line for name in names) and line.endswith("}")
-        ]
-        return sorted(map(json.loads, lines), key=lambda event: event["timestamp"])
+        for log in self._folder.glob("*.log"):  # only what is new, since a long run polls this
+            with log.open("rb") as file:
+                start = file.seek(self._read_up_to.get(log, 0))
+                whole_lines = b"".join(file.read().rpartition(b"\n")[:2])
+            self._read_up_to[log] = start + len(whole_lines)
+            lines = whole_lines.splitlines()
+            self._events += [json.loads(its) for its in lines if its[:1] + its[-1:] == b"{}"]
+        found = (event for event in self._events if event["event"].startswith(names))
+        return sorted(found, key=lambda event: event["timestamp"])
