@@ -15,7 +15,7 @@ from memory_ops.ledger import parts
 from memory_ops.models.ids import now
 from tests.support import scripted_everything
 from tests.support.rig import eventually
-from tests.support.scripted_llm import Garbage, Hang, Status
+from tests.support.scripted_llm import Drop, Garbage, Hang, Status
 
 
 @dataclass
@@ -96,7 +96,9 @@ class Faults:
             time.sleep(self.seconds / 10)
 
     def silence_llm(self) -> None:
-        self._llm(Hang(), seconds=self.llm_timeout_seconds + self.seconds)
+        silence = Hang(then=Drop())
+        self._llm(silence, seconds=self.llm_timeout_seconds + self.seconds)
+        silence.release()  # or each call's thread would poll until the run ends
 
     def _down(self, server) -> None:
         server.stop()
