@@ -10,6 +10,8 @@ import structlog
 from celery import Celery, Task, signals
 from celery.exceptions import Ignore, Retry
 from celery.worker.state import revoked
+from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from memory_ops.jobs.control import cancel_job
 from memory_ops.jobs.retries import Outcome
@@ -60,7 +62,8 @@ def run_part(task: Task, job: str, part: str, queue: QueueName) -> str:
             # Not `task.retry()`: the ledger has the schedule, and outlives the broker.
             raise Retry(exc=PartFailed(outcome.code))
         case "dropped" if task.app.conf.worker_send_task_events:
-            task.send_event("task-revoked", retry=False)
+            with suppress(OperationalError, RedisError):  # it is only for Flower
+                task.send_event("task-revoked", retry=False)
     raise Ignore
 
 
