@@ -33,6 +33,7 @@ def steps(stage: Stage) -> Iterator[Result]:
     engine = open_engine(Settings(data_dir=stage.room("remq") / "data"))
     stage.callback(engine.close)
     stage.callback(close_backlog, engine)
+    stage.enter_context(engine.helper.doing(lambda: None))  # or the steps would overlap
     spent: Counter[str] = Counter()
 
     def timed(step: str, function: Callable) -> Callable:
