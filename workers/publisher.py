@@ -49,7 +49,7 @@ class TaskPublisher:
         self._redis = broker.redis.client(timeout=5) if broker.redis else None
         self._published: dict[QueueName, dict[str, NextPart]] = {queue: {} for queue in QUEUES}
         self._missed: dict[QueueName, set[NextPart]] = {queue: set() for queue in QUEUES}
-        self._due: list[tuple[QueueName, str]] = []
+        self._due: dict[tuple[QueueName, str], None] = {}  # a set, in order of arrival
         self._changed = threading.Condition()
         self._closed = False
         self._connection: Connection | None = None
@@ -59,7 +59,7 @@ class TaskPublisher:
 
     def notify_workers(self, queue: QueueName, workspace: str) -> None:
         with self._changed:
-            self._due.append((queue, workspace))
+            self._due[queue, workspace] = None
             self._changed.notify()
 
     def replace_lost(self, queue: QueueName) -> None:
@@ -102,8 +102,8 @@ class TaskPublisher:
     def _take_due(self) -> list[tuple[QueueName, str]]:
         with self._changed:
             self._changed.wait_for(lambda: self._due or self._closed)
-            due, self._due = self._due, []
-        return list(dict.fromkeys(due))
+            due, self._due = self._due, {}
+        return list(due)
 
     def _publish_if_new(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
         if self._published[queue].get(part.workspace) != part and self._is_first_to_publish(part):

@@ -44,6 +44,16 @@ _IS_HELD = select(exists().where(HELD))
 _UPDATE_HELD = parts.update().where(HELD)
 
 
+class NextPart(NamedTuple):
+    id: str
+    job_id: str
+    workspace: str
+    kind: str
+    token: int
+    queued_at: datetime
+    attempts: int
+
+
 def _workspaces_waiting() -> CTE:
     """Each is one step through the index, however many parts it has."""
     least = select(func.min(parts.c.workspace).label("name")).where(_QUEUED)
@@ -56,15 +66,14 @@ _WAITING, _NEXT = _workspaces_waiting(), parts.alias("next")
 _OLDEST_READY = (
     select(parts.c.seq).where(READY, parts.c.workspace == _WAITING.c.name).order_by(parts.c.seq)
 )
-_TO_PUBLISH = ("id", "job_id", "workspace", "kind", "token", "queued_at", "attempts")
 _NEXT_OF_ONE = (
-    select(*parts.c[_TO_PUBLISH])
+    select(*parts.c[NextPart._fields])
     .where(READY, NOT_PAUSED, parts.c.workspace == _WORKSPACE)
     .order_by(parts.c.seq)
     .limit(1)
 )
 _NEXT_OF_EACH = (
-    select(*_NEXT.c[_TO_PUBLISH])
+    select(*_NEXT.c[NextPart._fields])
     .join_from(
         _WAITING, _NEXT, _NEXT.c.seq == _OLDEST_READY.limit(1).correlate(_WAITING).scalar_subquery()
     )
@@ -119,16 +128,6 @@ class Part:
     @property
     def is_first_claim(self) -> bool:
         return self.token == 1
-
-
-class NextPart(NamedTuple):
-    id: str
-    job_id: str
-    workspace: str
-    kind: str
-    token: int
-    queued_at: datetime
-    attempts: int
 
 
 class Backlog(NamedTuple):

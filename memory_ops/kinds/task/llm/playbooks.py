@@ -12,7 +12,7 @@ from memory_ops.kinds.task.playbooks.edits import bullet, is_edit
 from memory_ops.kinds.task.playbooks.episode import Episode
 from memory_ops.kinds.task.playbooks.matching import RequestKind, best_fit
 from memory_ops.kinds.task.playbooks.observe import draft_of, episodes_of
-from memory_ops.kinds.task.playbooks.placing import kinds_of, stored_playbooks
+from memory_ops.kinds.task.playbooks.placing import request_kinds, stored_playbooks
 from memory_ops.kinds.task.run import ParsedAttempt
 from memory_ops.ledger import contributions
 from memory_ops.memories.composers import WINDOW
@@ -77,7 +77,7 @@ def playbooks_for(
 ) -> list[Playbook]:
     """`forms` are the ids of all the runs' forms. What those taught before is about to go."""
     rows = stored_playbooks(db, workspace)
-    kinds, served = kinds_of(rows), {row.id for row in rows if row.status == "active"}
+    kinds, served = request_kinds(rows), {row.id for row in rows if row.status == "active"}
     joining: defaultdict[str, list[tuple[ParsedAttempt, Episode]]] = defaultdict(list)
     for run in runs:
         score = run.attempt.score

@@ -21,7 +21,7 @@ def stored_playbooks(db: Connection, workspace: str) -> Sequence[Row[Any]]:
     return memories.composed_of_type(db, workspace, PLAYBOOK, _MOST_PLAYBOOKS)
 
 
-def kinds_of(playbooks: Sequence[Row[Any]]) -> dict[str, RequestKind]:
+def request_kinds(playbooks: Sequence[Row[Any]]) -> dict[str, RequestKind]:
     return {row.id: RequestKind.of_playbook(row.metadata, row.cues) for row in playbooks}
 
 
@@ -32,7 +32,7 @@ def placed(db: Connection, workspace: str, drafts: Sequence[Prepared]) -> list[P
     """
     if all(each.draft.metadata.get("type") != PLAYBOOK for each in drafts):
         return list(drafts)
-    kinds, kept = kinds_of(stored_playbooks(db, workspace)), []
+    kinds, kept = request_kinds(stored_playbooks(db, workspace)), []
     edited = {episode_key(each.draft) for each in drafts if is_edit(each.draft)}
     homes: dict[EpisodeKey, str] = {}
     for prepared in drafts:
