@@ -14,6 +14,7 @@ from dataclasses import replace
 import structlog
 from kombu import Connection
 from kombu.exceptions import OperationalError
+from kombu.transport import memory
 from redis import Redis, RedisError
 
 from memory_ops.engine import Engine
@@ -70,7 +71,8 @@ class TaskPublisher:
             for part in next_parts:
                 self._publish_if_new(connection, queue, part)
             self._published[queue] = {part.workspace: part for part in next_parts}
-            missed = self._without_a_message(connection, queue, set(next_parts))
+            queued = self._queued_tasks(queue)
+            missed = {part for part in next_parts if task_id(part) not in queued}
             for part in missed & self._missed[queue]:
                 self._send(connection, queue, part)
             self._missed[queue] = missed - self._missed[queue]
@@ -115,15 +117,14 @@ class TaskPublisher:
         key = f"{self.broker.namespace}.published.{task_id(part)}.{part.token}"
         return not self._redis or bool(self._redis.set(key, 1, nx=True, ex=_REMEMBER_SECONDS))
 
-    def _without_a_message(
-        self, connection: Connection, queue: QueueName, next_parts: set[NextPart]
-    ) -> set[NextPart]:
+    def _queued_tasks(self, queue: QueueName) -> set[object]:
         name = self.broker.queue_name(queue)
-        if not self._redis:  # the in-process queue tells only its length
-            waiting = connection.default_channel.queue_declare(name).message_count
-            return set() if waiting else next_parts
-        queued = set(map(_id_of, self._redis.lrange(name, 0, -1)))
-        return {part for part in next_parts if task_id(part) not in queued}
+        if self._redis:
+            return set(map(_id_of, self._redis.lrange(name, 0, -1)))
+        if (in_process := memory.Channel.queues.get(name)) is None:
+            return set()
+        with in_process.mutex:
+            return {message["headers"].get("id") for message in in_process.queue}
 
     def _send(self, connection: Connection, queue: QueueName, part: NextPart) -> None:
         self._app.send_task(

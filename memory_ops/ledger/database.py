@@ -4,9 +4,9 @@ There is one locking rule: whoever changes a workspace first takes that workspac
 holds it until the commit. So a check made in a write transaction still holds at its end, and
 no two writers can deadlock.
 
-A part's bookkeeping does without it, in single statements that hold no row while they wait for
-another: its claim and end, its lease, a vector and the index's marks. So a transaction that needs
-a part or a job to keep its status locks that row.
+Bookkeeping does without it, in single statements that hold no row while they wait for another: a
+part's claim, end and lease, a vector, the index's marks, and when a guide is next looked at. So a
+transaction that needs a part or a job to keep its status locks that row.
 """
 
 import json

@@ -54,15 +54,15 @@ class NextPart(NamedTuple):
     attempts: int
 
 
-def _workspaces_waiting() -> CTE:
-    """Each is one step through the index, however many parts it has."""
+def _with_queued_parts() -> CTE:
+    """Each workspace is one step through the index, however many parts it has."""
     least = select(func.min(parts.c.workspace).label("name")).where(_QUEUED)
     first = least.cte("waiting", recursive=True)
     following = least.where(parts.c.workspace > first.c.name).correlate(first).scalar_subquery()
     return first.union_all(select(following).where(first.c.name.is_not(None)))
 
 
-_WAITING, _NEXT = _workspaces_waiting(), parts.alias("next")
+_WAITING, _NEXT = _with_queued_parts(), parts.alias("next")
 _OLDEST_READY = (
     select(parts.c.seq).where(READY, parts.c.workspace == _WAITING.c.name).order_by(parts.c.seq)
 )

@@ -2,11 +2,14 @@
 
 import json
 from contextlib import ExitStack, closing
+from uuid import uuid4
 
 import pytest
 import redis
+from kombu import Connection
 
 from memory_ops.ledger import claims, parts
+from memory_ops.settings import IN_PROCESS
 from remq.workers.app import Broker
 from remq.workers.publisher import TaskPublisher
 from tests.support import runs
@@ -82,3 +85,24 @@ def test_a_lost_message_is_replaced_once(rig, broker, loss):
         broker.sweep()
 
     assert broker.waiting() == 1 and job.id in broker.take()
+
+
+def test_in_process_a_lost_message_is_replaced_while_another_workspace_s_waits(rig):
+    broker = Broker(IN_PROCESS, namespace=uuid4().hex)
+    name = broker.queue_name("direct")
+    with (
+        closing(TaskPublisher(broker, rig.engine.ledger)) as publisher,
+        Connection(f"{IN_PROCESS}localhost") as connection,
+    ):
+        small = rig.client.add_trajectories("small", [runs.refund()])
+        publisher.replace_lost("direct")
+        bulk = rig.client.add_trajectories("bulk", [runs.refund()])
+        publisher.replace_lost("direct")
+        # As by a worker that can't claim the part, since its queue has just paused.
+        assert connection.default_channel.basic_get(name, no_ack=True)
+
+        for _ in range(4):
+            publisher.replace_lost("direct")
+
+        messages = iter(lambda: connection.default_channel.basic_get(name, no_ack=True), None)
+        assert [message.decode()[1]["job"] for message in messages] == [bulk.id, small.id]
