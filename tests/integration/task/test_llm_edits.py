@@ -99,6 +99,23 @@ def test_a_run_that_only_confirms_its_playbook_costs_no_call_unless_it_has_feedb
     assert "[3/3]" in served(rig)
 
 
+def test_a_run_that_leaves_its_playbook_without_lines_is_read(rig):
+    def looked_up(order, asks="Where is"):
+        return runs.run(
+            runs.user(f"{asks} the parcel of my order {order}?"),
+            runs.call("get_order", {"order_id": order}, {"order_id": order, "parcel": "P77"}),
+            runs.call("get_parcel", {"parcel": "P77"}, {"status": "in transit"}),
+            runs.agent("It is on its way."),
+        )
+
+    assert [rig.learn(looked_up(order)).usage.llm_calls for order in ("W1001", "W1002")] == [1, 0]
+    assert rig.memories(kind="task")
+
+    job = rig.learn(looked_up("W1003", "Could you cancel"))
+
+    assert not rig.memories(kind="task") and job.usage.llm_calls == 1
+
+
 @pytest.mark.parametrize("known_from", ["calls", "definitions", "another run's definitions", None])
 def test_a_line_may_name_a_tool_that_its_run_never_called(rig, edit, llm_server, known_from):
     tools = [{"name": "find_price", "description": "Gives an item's price."}]

@@ -46,8 +46,9 @@ class Playbook:
     def _confirms(self, episode: Episode) -> bool:
         if episode.succeeded:
             is_usual = repeats_a_success(episode, episodes_in(self._stored))
-            # One that is served has lines, and a run like its others takes none away.
-            return is_usual and (self._is_served or bool(self._wording.lines))
+            # Only a playbook whose successes changed nothing can lose its lines to one more.
+            keeps_its_lines = self._is_served and bool(episode.changes)
+            return is_usual and (keeps_its_lines or bool(self._wording.lines))
         return episode.succeeded is False and is_explained(episode, self._wording.lines)
 
     @lazy
